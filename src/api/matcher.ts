@@ -35,4 +35,3 @@ export const matcherSchema = filled(
 );
 
 export type MatcherSpec = z.output<typeof matcherSchema>;
-export type SelectorSpec = z.output<typeof selector>;

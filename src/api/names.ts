@@ -11,6 +11,8 @@ export const finalizer = 'heirloom.dev/withdraw';
 export const fieldManager = 'heirloom';
 /** Owns the values that Heirloom gives back, so that they are not mistaken for its own. */
 export const restoreManager = 'heirloom-restore';
+/** Owns what `migrate` writes, which is the user's and must not be taken back. */
+export const migrateManager = 'heirloom-migrate';
 
 export const defaultNamespace = 'heirloom-system';
 /** The hub's name in matchers. */

@@ -14,12 +14,8 @@ export const pathRule =
 
 const pathExpression = new RegExp(pathPattern);
 
-export function isPath(text: string): boolean {
-  return pathExpression.test(text);
-}
-
 export function parsePath(text: string): Path {
-  if (!isPath(text)) throw new Error(`${JSON.stringify(text)} is not a path: ${pathRule}`);
+  if (!pathExpression.test(text)) throw new Error(`${JSON.stringify(text)} is not a path: ${pathRule}`);
   return Array.from(text.matchAll(/\['([^']+)'\]|\[\*\]|[-\w$]+/g), ([step, key]) =>
     step === '[*]' ? everyItem : (key ?? step),
   );

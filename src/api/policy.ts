@@ -82,7 +82,7 @@ const rule = constrained(
   },
 );
 
-export const templatePathSchema = z.strictObject({
+const templatePathSchema = z.strictObject({
   group: z.string().max(253).optional().describe('API group glob; omitted matches any.'),
   kind: glob.describe('Kind glob.'),
   path: path.describe("The map that holds the pods' labels and annotations, such as spec.template.metadata."),

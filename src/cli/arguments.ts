@@ -1,5 +1,7 @@
 // Parsers for the values of flags. Commander adds the flag's name to what they throw.
+
 import { InvalidArgumentError } from 'commander';
+import { keyProblem } from '../api/keys.ts';
 import type { Address } from '../controller/endpoints.ts';
 
 /** `HOST:PORT`, or `0` for none. */
@@ -22,4 +24,31 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
 
 export function repeated(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];
+}
+
+export function namespaceName(name: string): string {
+  if (!/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name))
+    throw new InvalidArgumentError('A namespace is up to 63 lower-case letters, digits or "-".');
+  return name;
+}
+
+/** Gathers words, given one by one or with commas. */
+export function commaList(text: string, earlier: readonly string[] = []): string[] {
+  return [...new Set([...earlier, ...text.split(',').map((word) => word.trim())])];
+}
+
+/** A `commaList` of label or annotation keys. */
+export function keyList(text: string, earlier: readonly string[] = []): string[] {
+  const keys = commaList(text, earlier);
+  const problem = keys.map(keyProblem).find(Boolean);
+  if (problem) throw new InvalidArgumentError(`Expected a key: ${problem}.`);
+  return keys;
+}
+
+/** A policy's id: its name, or for a MetadataPolicy, NAMESPACE/NAME. */
+export function policyName(text: string): string {
+  const id = text.replace(/^clustermetadatapolic(?:y|ies)(?:\.heirloom\.dev)?\//i, '');
+  if (!/^(?:[a-z0-9][-a-z0-9]*\/)?[^/\s]+$/.test(id))
+    throw new InvalidArgumentError('Expected NAME, or NAMESPACE/NAME for a MetadataPolicy.');
+  return id;
 }

@@ -1,4 +1,5 @@
 // What plan, sync, withdraw and adopt do. It is imported on demand.
+
 import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
@@ -7,12 +8,13 @@ import { count, someObjects } from '../report/words.ts';
 import { type ApplyOptions, applyOnce } from '../snapshot/apply.ts';
 import type { Snapshot, SnapshotOptions } from '../snapshot/load.ts';
 import type { Outcome } from '../snapshot/outcome.ts';
-import { refuseLocks, sync, tryDryRuns } from '../snapshot/sync.ts';
+import { refuseLocks, sync } from '../snapshot/sync.ts';
+import { enforce, tryDryRuns } from '../snapshot/trial.ts';
 import { withdrawPolicies } from '../snapshot/withdraw.ts';
 import { didYouMean } from '../text/nearest.ts';
 import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
-import { withSession } from './snapshot.ts';
+import { withSession } from './session.ts';
 
 /** Until this is called, an interrupt simply ends the process. From then on there is a result to report. */
 function writing(label: string, { dryRun }: ChangeFlags, terminal: Terminal, context: Context): ApplyOptions {
@@ -95,13 +97,9 @@ export function runWithdraw(id: string, flags: ChangeFlags & { retain?: boolean 
 export function runAdopt(id: string, flags: ChangeFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal }) => {
     // The other policies stay in view, since they decide what this one offers and which entries are orphans.
-    const snapshot = await load({
-      check: ({ policies }) => void adopter(id, policies),
-    });
-    const { engine, inputs } = snapshot;
+    const snapshot = await load({ check: ({ policies }) => checkAdopter(id, policies) });
     // Adopting first, while the policy is in DryRun, is a safe way to leave another tool.
-    const policy = adopter(id, inputs.policies);
-    engine.configure({ ...inputs, policies: inputs.policies.map((each) => (policyId(each) === id ? policy : each)) });
+    enforce(snapshot, [id]);
     const outcome = await applyOnce(snapshot, { ...writing('Adopting', flags, terminal, context), adopt: id });
     const problems = outcome.problems.filter((problem) => problem.policy === id && !problem.withheld);
     const differing = problems.filter(({ reason }) => reason === 'Conflict').length;
@@ -111,8 +109,7 @@ export function runAdopt(id: string, flags: ChangeFlags, context: Context): Prom
   });
 }
 
-/** The policy to adopt for, as if enforced. */
-function adopter(id: string, policies: readonly PolicyInput[]): PolicyInput {
+function checkAdopter(id: string, policies: readonly PolicyInput[]): void {
   const policy = policies.find((each) => policyId(each) === id);
   if (!policy)
     throw new Error(
@@ -120,7 +117,6 @@ function adopter(id: string, policies: readonly PolicyInput[]): PolicyInput {
     );
   if (policy.ending) throw new Error(`the policy ${id} is being deleted, so it can adopt nothing`);
   if (!policy.spec) throw new Error(`the policy ${id} is not valid; its status says why`);
-  return { ...policy, spec: { ...policy.spec, mode: 'Enforce' } };
 }
 
 /** The installed policies, and those that the ledgers name. */

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Client, ClientOptions } from '../kube/client.ts';
 import type { ConnectionFlags } from '../kube/connection.ts';
+import { repeated } from './arguments.ts';
 import type { Context } from './context.ts';
 
 export type { ConnectionFlags };
@@ -17,9 +18,7 @@ export function addConnectionFlags(command: Command): Command {
     new Option('--certificate-authority <file>', "the authority that signed the server's certificate"),
     new Option('--insecure-skip-tls-verify', "do not check the server's certificate"),
     new Option('--as <user>', 'the user to impersonate'),
-    new Option('--as-group <group>', 'a group to impersonate; may be repeated').argParser(
-      (group: string, earlier: string[] = []) => [...earlier, group],
-    ),
+    new Option('--as-group <group>', 'a group to impersonate (repeatable)').argParser(repeated),
     new Option('--request-timeout <duration>', 'how long to wait for one request; 0 for no limit (default: 1m)'),
   ];
   for (const option of options) command.addOption(option.helpGroup('Connection options:'));

@@ -1,13 +1,15 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { keyProblem } from '../api/keys.ts';
+import { type Command, Option } from 'commander';
 import { defaultNamespace } from '../api/names.ts';
+import type { Format } from '../report/data.ts';
+import { namespaceName, repeated } from './arguments.ts';
 import { addConnectionFlags, type ConnectionFlags } from './connection.ts';
 import { memberOptions } from './member-flags.ts';
+
+export { namespaceName };
 
 /** The flags of the commands that read a cluster once. */
 export interface SnapshotFlags extends ConnectionFlags {
   readonly namespace?: string;
-  readonly allNamespaces?: boolean;
   readonly policy?: readonly string[];
   readonly with?: readonly string[];
   readonly reservedKey?: readonly string[];
@@ -18,7 +20,7 @@ export interface SnapshotFlags extends ConnectionFlags {
 }
 
 export interface FlagChoices {
-  /** The help for `-n`. By default it narrows a command that covers all namespaces, and `-A` is accepted too. */
+  /** The help for `-n`. By default it is as in `addScopeFlags`. */
   readonly namespace?: string | false;
   /** The help for `--policy`. */
   readonly policy?: string | false;
@@ -26,14 +28,15 @@ export interface FlagChoices {
   readonly with?: boolean;
 }
 
-export function repeated(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
+/** Adds `-n`, which narrows a command that covers all namespaces, and `-A`, which kubectl's users expect. */
+export function addScopeFlags(command: Command): Command {
+  return command
+    .option('-n, --namespace <name>', 'only this namespace', namespaceName)
+    .addOption(new Option('-A, --all-namespaces', 'all namespaces, which is the default').conflicts('namespace'));
 }
 
-export function namespaceName(name: string): string {
-  if (!/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name))
-    throw new InvalidArgumentError('A namespace is up to 63 lower-case letters, digits or "-".');
-  return name;
+export function reservedKeyOption(): Option {
+  return new Option('--reserved-key <glob>', 'a key that no rule may write (repeatable)').argParser(repeated);
 }
 
 /** Adds the flags that `withSession` reads, the connection flags included. */
@@ -41,14 +44,11 @@ export function addSnapshotFlags(command: Command, choices: FlagChoices = {}): C
   const { namespace, policy = 'use these policies in place of installed ones of the same name' } = choices;
   if (policy) command.option('--policy <file>', `${policy} (repeatable)`, repeated);
   if (choices.with) command.option('--with <file>', 'act as if these objects were applied (repeatable)', repeated);
-  if (namespace !== false) command.option('-n, --namespace <name>', namespace ?? 'only this namespace', namespaceName);
-  if (namespace === undefined)
-    command.addOption(
-      new Option('-A, --all-namespaces', 'all namespaces, which is the default').conflicts('namespace'),
-    );
+  if (namespace === undefined) addScopeFlags(command);
+  else if (namespace) command.option('-n, --namespace <name>', namespace, namespaceName);
 
   const shared = [
-    new Option('--reserved-key <glob>', 'a key that no rule may write (repeatable)').argParser(repeated),
+    reservedKeyOption(),
     ...memberOptions(),
     new Option('--heirloom-namespace <name>', `where Heirloom runs (default: ${defaultNamespace})`).argParser(
       namespaceName,
@@ -64,25 +64,9 @@ export function outputOption(...more: string[]): Option {
     .default('text');
 }
 
-/** Gathers label or annotation keys, given one by one or with commas. */
-export function keyList(text: string, earlier: readonly string[] = []): string[] {
-  const keys = text.split(',').map((key) => key.trim());
-  const problem = keys.map(keyProblem).find(Boolean);
-  if (problem) throw new InvalidArgumentError(`Expected a key: ${problem}.`);
-  return [...new Set([...earlier, ...keys])];
-}
-
-/** A policy's id: its name, or for a MetadataPolicy, NAMESPACE/NAME. */
-export function policyName(text: string): string {
-  const id = text.replace(/^clustermetadatapolic(?:y|ies)(?:\.heirloom\.dev)?\//i, '');
-  if (!/^(?:[a-z0-9][-a-z0-9]*\/)?[^/\s]+$/.test(id))
-    throw new InvalidArgumentError('Expected NAME, or NAMESPACE/NAME for a MetadataPolicy.');
-  return id;
-}
-
 /** The flags of the commands that print changes. */
 export interface ChangeFlags extends SnapshotFlags {
-  readonly output: 'text' | 'json' | 'yaml';
+  readonly output: Format;
   readonly all?: boolean;
   readonly dryRun?: boolean;
 }
@@ -93,7 +77,7 @@ export const dryRunHelp = 'print what would be done, and write nothing';
 /** The flags of the commands that are about one object. */
 export interface ObjectFlags extends SnapshotFlags {
   readonly in?: string;
-  readonly output: 'text' | 'json' | 'yaml';
+  readonly output: Format;
 }
 
 export function addObjectArguments(command: Command): Command {

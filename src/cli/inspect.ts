@@ -18,7 +18,7 @@ import { findTarget, type Named, resolveTarget, splitName } from '../snapshot/ta
 import { didYouMean } from '../text/nearest.ts';
 import type { Context } from './context.ts';
 import type { ObjectFlags, SnapshotFlags } from './flags.ts';
-import { withSession } from './snapshot.ts';
+import { withSession } from './session.ts';
 
 type Words = readonly [string, string | undefined];
 
@@ -116,8 +116,7 @@ function typesNamed({ hub, all }: Clusters, names: readonly string[] | undefined
     return hub.discovery.resolve(name);
   };
   return names
-    ?.flatMap((list) => list.split(','))
-    .map(resolve)
+    ?.map(resolve)
     .flatMap(({ group, kind }) => [...all.keys()].map((cluster) => objectType(cluster, group, kind)));
 }
 

@@ -20,7 +20,7 @@ function member(text: string, earlier: ReadonlyMap<string, string> = new Map()):
 /** `--member`, which gives `member`, a map of contexts by name; and `--hub-name`. */
 export function memberOptions(): Option[] {
   return [
-    new Option('--member <name=context>', 'a member cluster; may be repeated').argParser(member),
+    new Option('--member <name=context>', 'a member cluster (repeatable)').argParser(member),
     new Option('--hub-name <name>', `the hub's name in members' ledgers (default: ${defaultHubName})`).argParser(
       clusterName,
     ),

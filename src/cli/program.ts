@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { printable } from '../text/printable.ts';
+import { printableLines } from '../text/printable.ts';
 import { version } from '../version.ts';
 import { addAdopt } from './commands/adopt.ts';
 import { addAudit } from './commands/audit.ts';
@@ -66,7 +66,7 @@ export async function runProgram(args: readonly string[], context: Context): Pro
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode !== 0;
     const message = error instanceof Error ? error.message : String(error);
-    context.stderr.write(`error: ${message.split('\n').map(printable).join('\n')}\n`);
+    context.stderr.write(`error: ${printableLines(message)}\n`);
     return true;
   }
 }

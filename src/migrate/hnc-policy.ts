@@ -1,4 +1,4 @@
-import { key } from '../api/fields.ts';
+import { keyProblem } from '../api/keys.ts';
 import { apiVersion } from '../api/names.ts';
 import { parseResource } from '../api/parse.ts';
 import type { PolicySpec } from '../api/policy.ts';
@@ -66,7 +66,7 @@ export function chosenKeys(given: Readonly<Record<Field, readonly string[] | und
   return fields.flatMap((field) =>
     [...new Set(given[field])].map((text) => {
       const flag = `--${field.slice(0, -1)} ${text}`;
-      if (!key.safeParse(text).success) throw new Error(`${flag}: give one whole key, such as example.com/team`);
+      if (keyProblem(text)) throw new Error(`${flag}: give one whole key, such as example.com/team`);
       if (isNeverWritten(text)) throw new Error(`${flag}: the key is reserved, and no policy may write it`);
       return slotOf(field, text);
     }),

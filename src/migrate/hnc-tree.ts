@@ -24,15 +24,16 @@ export interface HncTree {
 
 type Marks = Map<Slot, string>;
 
-interface Member {
+/** A namespace in the tree. */
+interface Branch {
   readonly namespace: KubeObject;
   readonly marks: Marks;
   /** What its HierarchyConfiguration and its anchor ask for. */
   readonly declared: Marks;
-  parent?: Member | undefined;
+  parent?: Branch | undefined;
 }
 
-const nameOf = ({ namespace }: Member): string => namespace.metadata.name;
+const nameOf = ({ namespace }: Branch): string => namespace.metadata.name;
 
 /** Throws if the tree has a cycle or contradicts a parent label. */
 export function readHncTree({ namespaces, hierarchies, anchors }: HncObjects): HncTree {
@@ -40,33 +41,33 @@ export function readHncTree({ namespaces, hierarchies, anchors }: HncObjects): H
     hierarchies.filter(({ metadata }) => metadata.name === 'hierarchy').map((each) => [each.metadata.namespace, each]),
   );
   const anchorsByName = new Map(anchors.map((each) => [`${each.metadata.namespace}/${each.metadata.name}`, each]));
-  const members = new Map<string, Member>();
+  const branches = new Map<string, Branch>();
   for (const namespace of namespaces) {
     const { name, deletionTimestamp } = namespace.metadata;
     if (deletionTimestamp) continue;
     const marks = marksOn(namespace);
     const anchor = anchorsByName.get(`${anchoredIn(marks)}/${name}`);
     const declared = new Map([...declaredBy(configurations.get(name)), ...declaredBy(anchor)]);
-    members.set(name, { namespace, marks, declared });
+    branches.set(name, { namespace, marks, declared });
   }
 
   const remarks: HncTree['remarks'][number][] = [];
-  for (const [name, member] of members) {
-    const parent = parentInHnc(name, member.marks, configurations.get(name));
+  for (const [name, branch] of branches) {
+    const parent = parentInHnc(name, branch.marks, configurations.get(name));
     if (parent === undefined) continue;
-    const labelled = member.marks.get(parentLabel);
+    const labelled = branch.marks.get(parentLabel);
     if (labelled !== undefined && labelled !== parent)
       throw new Error(
         `Namespace ${name} has the label ${parentLabel}=${labelled}, but its parent in HNC is ${parent}; ` +
           'remove the label or move the namespace in HNC',
       );
-    member.parent = members.get(parent);
-    if (!member.parent)
+    branch.parent = branches.get(parent);
+    if (!branch.parent)
       remarks.push({ message: `Namespace ${name} stays a root: its parent ${parent} is missing or being deleted` });
   }
 
-  const depths = new Map([...members.values()].map((member) => [member, depthOf(member, members)]));
-  const ordered = [...members.values()].sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
+  const depths = new Map([...branches.values()].map((branch) => [branch, depthOf(branch, branches)]));
+  const ordered = [...branches.values()].sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
   const keys = managedKeys(ordered);
   return {
     children: ordered.flatMap(({ namespace, parent }) => (parent ? { namespace, parent: nameOf(parent) } : [])),
@@ -109,10 +110,10 @@ function parentInHnc(name: string, marks: Marks, configuration: KubeObject | und
 }
 
 /** In the tree as it will be, which has the parent labels that are already there. */
-function depthOf(member: Member, members: ReadonlyMap<string, Member>): number {
-  const line = new Set<Member>();
-  let at: Member | undefined = member;
-  for (; at && !line.has(at); at = at.parent ?? members.get(at.marks.get(parentLabel) ?? '')) line.add(at);
+function depthOf(branch: Branch, branches: ReadonlyMap<string, Branch>): number {
+  const line = new Set<Branch>();
+  let at: Branch | undefined = branch;
+  for (; at && !line.has(at); at = at.parent ?? branches.get(at.marks.get(parentLabel) ?? '')) line.add(at);
   if (!at) return line.size;
   const cycle = [...line].slice([...line].indexOf(at));
   throw new Error(`these namespaces form a cycle: ${[...cycle, at].map(nameOf).join(' → ')}; take a parent from one`);
@@ -122,19 +123,19 @@ function depthOf(member: Member, members: ReadonlyMap<string, Member>): number {
  * Which keys HNC manages is in its flags, and a tenant can write any key in a spec. So a key counts only if each
  * namespace has what HNC would have made of the specs: the topmost value, or none.
  */
-function managedKeys(ordered: readonly Member[]): Pick<HncTree, 'managed' | 'remarks'> {
+function managedKeys(ordered: readonly Branch[]): Pick<HncTree, 'managed' | 'remarks'> {
   const slots = new Set(ordered.flatMap(({ declared }) => [...declared.keys()]));
   const managed: Slot[] = [];
   const remarks: HncTree['remarks'][number][] = [];
   for (const slot of [...slots].sort()) {
-    const values = new Map<Member | undefined, string | undefined>();
-    for (const member of ordered) {
-      const external = isExternalToHnc(member.marks) ? member.marks.get(slot) : undefined;
-      values.set(member, values.get(member.parent) ?? external ?? member.declared.get(slot));
+    const values = new Map<Branch | undefined, string | undefined>();
+    for (const branch of ordered) {
+      const external = isExternalToHnc(branch.marks) ? branch.marks.get(slot) : undefined;
+      values.set(branch, values.get(branch.parent) ?? external ?? branch.declared.get(slot));
     }
     const key = describeSlot(slot);
     const odd = ordered.find(
-      (member) => (values.get(member) !== undefined || member.parent) && member.marks.get(slot) !== values.get(member),
+      (branch) => (values.get(branch) !== undefined || branch.parent) && branch.marks.get(slot) !== values.get(branch),
     );
     if (isNeverWritten(slot)) remarks.push({ slot, message: `the ${key} is not imported: it is reserved` });
     else if (odd)
@@ -146,9 +147,9 @@ function managedKeys(ordered: readonly Member[]): Pick<HncTree, 'managed' | 'rem
       });
     else {
       managed.push(slot);
-      for (const member of ordered) {
-        if ((member.declared.get(slot) ?? values.get(member)) === values.get(member)) continue;
-        const message = `Namespace ${nameOf(member)} asks for a value of the ${key} that an ancestor overrides; only the ancestor's is carried over`;
+      for (const branch of ordered) {
+        if ((branch.declared.get(slot) ?? values.get(branch)) === values.get(branch)) continue;
+        const message = `Namespace ${nameOf(branch)} asks for a value of the ${key} that an ancestor overrides; only the ancestor's is carried over`;
         remarks.push({ message });
       }
     }

@@ -1,4 +1,4 @@
-import { apiGroup, parentLabel } from '../api/names.ts';
+import { apiGroup, migrateManager, parentLabel } from '../api/names.ts';
 import { hnc } from '../engine/data/tenancy.ts';
 import { describeRef } from '../engine/explain/explanation.ts';
 import { describeSlot, type Slot } from '../engine/objects/slot.ts';
@@ -25,9 +25,6 @@ export interface HncMigration {
   readonly keys: readonly Slot[];
   readonly dryRun: boolean;
 }
-
-/** Not `heirloom`: a key that only that manager owns would count as handed down. */
-const fieldManager = 'heirloom-migrate';
 
 /**
  * Turns HNC's tree into parent labels and its managed keys into a policy, then adopts the values that are there.
@@ -57,7 +54,8 @@ export async function migrateHnc(migration: HncMigration): Promise<void> {
     say('Labelled', 'Would label', `Namespace ${namespace.metadata.name} ${parentLabel}=${parent}`);
   }
   if (policy && policy.added.length > 0) {
-    if (policies && !dryRun) await client[installed ? 'update' : 'create'](policies, policy.object, { fieldManager });
+    if (policies && !dryRun)
+      await client[installed ? 'update' : 'create'](policies, policy.object, { fieldManager: migrateManager });
     const what = `${policyKind} ${policyName}: ${policy.added.map(describeSlot).join(', ')}`;
     if (installed) say('Extended', 'Would extend', what);
     else say('Created', 'Would create', what);
@@ -100,7 +98,7 @@ async function readPolicy(client: Client, resource: Resource): Promise<KubeObjec
 async function attach(client: Client, { metadata: { name, uid } }: KubeObject, parent: string): Promise<void> {
   try {
     const patch = { metadata: { uid, labels: { [parentLabel]: parent } } };
-    await client.mergePatch(namespaces, { name }, patch, { fieldManager });
+    await client.mergePatch(namespaces, { name }, patch, { fieldManager: migrateManager });
   } catch (error) {
     throw new Error(`cannot label Namespace ${name}: ${asError(error).message}\nNothing is lost; run this again.`);
   }

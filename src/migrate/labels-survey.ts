@@ -8,7 +8,7 @@ import { isLeftAloneKind } from '../engine/values/targets.ts';
 import { ApiError, type Client, type KubeObject, type Resource } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { Cluster } from '../snapshot/cluster.ts';
-import { type Gap, gapFor } from '../snapshot/gaps.ts';
+import { type Gap, gapFor, staleGaps } from '../snapshot/gaps.ts';
 import { readInstalled } from '../snapshot/installed.ts';
 import { inParallel } from '../snapshot/parallel.ts';
 import { MentionFinder } from './labels-mentions.ts';
@@ -45,14 +45,11 @@ export function observe(object: KubeObject, { group, kind }: Resource): Observed
 /** Reads every stored kind, for the objects that carry the labels and for what still uses them. */
 export async function survey(client: Client, { keys, namespace, progress }: SurveyOptions): Promise<Survey> {
   const cluster = new Cluster(localCluster, client, namespace, undefined);
-  const { resources, staleGroups } = await cluster.discovery.refresh();
+  const { resources } = await cluster.discovery.refresh();
   const finder = new MentionFinder(keys);
   const carriers = new Map<string, Carrier>();
   const uses = await policyUses(cluster, keys, namespace);
-  const message = 'its server is not answering';
-  const unseen = new Map<string, Gap>(
-    [...staleGroups].map((group) => [group, { cluster: localCluster, group, reason: 'Unavailable', message }]),
-  );
+  const unseen = new Map(staleGaps(cluster).map((gap) => [gap.group ?? '', gap]));
 
   const findCarriers = async (resource: Resource): Promise<void> => {
     const isNamespace = isKind(resource, kinds.namespace);

@@ -1,9 +1,10 @@
+import { localCluster } from '../api/names.ts';
 import { karmadaOperator, klusterletOperator } from '../engine/data/operators.ts';
 import { selecting } from '../engine/data/selecting.ts';
 import { accurate } from '../engine/data/tenancy.ts';
 import { karmadaIdLabels } from '../engine/links/karmada.ts';
 import { anyGlob } from '../engine/match/glob.ts';
-import { isKind } from '../engine/objects/type.ts';
+import { describeObject, isKind, objectType } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
 import type { Mention, MentionFinder } from './labels-mentions.ts';
@@ -53,10 +54,6 @@ export function mayUseLabels(resource: Resource): boolean {
   return !inert.some((kind) => isKind(resource, kind));
 }
 
-export function nameOf({ kind, metadata: { namespace, name } }: KubeObject): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
-}
-
 /** With `namespace`, what can only concern another namespace is left out. */
 export function usesByObject(
   object: KubeObject,
@@ -68,8 +65,14 @@ export function usesByObject(
   const own = selecting.find((kind) => isKind(resource, kind))?.path;
   const isLocal = ({ role, path }: Mention): boolean =>
     role === 'template' || (own !== undefined && path.startsWith(own));
+  const { namespace: home = '', name } = object.metadata;
+  const described = describeObject({
+    type: objectType(localCluster, resource.group, resource.kind),
+    namespace: home,
+    name,
+  });
   return finder
     .in(object)
     .filter((mention) => !(elsewhere && isLocal(mention)))
-    .map((mention) => ({ ...mention, object: nameOf(object) }));
+    .map((mention) => ({ ...mention, object: described }));
 }

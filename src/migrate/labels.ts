@@ -1,4 +1,5 @@
 import { keyProblem } from '../api/keys.ts';
+import { migrateManager } from '../api/names.ts';
 import { isStale } from '../controller/send.ts';
 import { isNeverWritten } from '../engine/match/reserved.ts';
 import { describeObject } from '../engine/objects/type.ts';
@@ -11,8 +12,6 @@ import { type Move, type MoveProblem, patchFor, planMove } from './labels-move.t
 import { type Carrier, observe, survey } from './labels-survey.ts';
 import type { Use } from './labels-uses.ts';
 
-/** Not `heirloom`: a key that Heirloom alone owns is taken for one that it handed down, and would be taken back. */
-const fieldManager = 'heirloom-migrate';
 const mostKeys = 64;
 const mostTries = 6;
 
@@ -121,7 +120,7 @@ async function moveOne({ resource, object: listed }: Carrier, work: Work): Promi
       }
       if (!changesAnything(move)) return move;
       const storage = await discovery.storageResource(resource);
-      const options = { fieldManager, metadataOnly: true };
+      const options = { fieldManager: migrateManager, metadataOnly: true };
       const { metadata } = await client.mergePatch(storage, object, patchFor(move, object), options);
       const back = move.removed.filter((key) => Object.hasOwn(metadata.labels ?? {}, key));
       const message = 'the label came straight back, from a webhook or from a template; remove it there';

@@ -1,4 +1,4 @@
-import { localCluster } from '../api/names.ts';
+import { apiGroup, localCluster } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
 import { describeType, isKind, kinds } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
@@ -24,7 +24,7 @@ export function describeGaps(gaps: readonly Gap[]): string[] {
   const forbidden = new Map<string, Gap[]>();
   for (const gap of gaps) if (gap.reason === 'Forbidden') append(forbidden, gap.seenIn?.join(' ') ?? '', gap);
   const telling = ({ group, kind }: Gap): number =>
-    Number(group === 'heirloom.dev') * 2 + Number(Object.values(kinds).some((each) => isKind({ group, kind }, each)));
+    Number(group === apiGroup) * 2 + Number(Object.values(kinds).some((each) => isKind({ group, kind }, each)));
   return [
     ...[...forbidden.values()].map((alike) => {
       const sorted = alike.toSorted(

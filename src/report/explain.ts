@@ -107,7 +107,7 @@ function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
       `that policy is not installed: give its file with --policy, or run "heirloom withdraw ${policy}"`,
     ]);
   }
-  if (held) facts.warn('held', [held.message]);
+  if (held) facts.warn('held', [printable(held.message)]);
   if (displaced !== undefined) facts.warn('displaced', [`its own value, ${shownValue(displaced)}`]);
   if (lockedBy) facts.add('locked', [`by ${shownRule(lockedBy)}`]);
   facts.add(
@@ -116,7 +116,9 @@ function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
   );
   for (const loss of explained.lost) {
     const source = loss.source ? ` from ${shownObject(loss.source)}` : '';
-    facts.add('lost', [`${shownValue(loss.value)}${source} (${shownRule(loss.policy, loss.rule)}): ${loss.message}`]);
+    facts.add('lost', [
+      `${shownValue(loss.value)}${source} (${shownRule(loss.policy, loss.rule)}): ${printable(loss.message)}`,
+    ]);
   }
   for (const { policy, rule, message } of explained.notOffered)
     facts.add('no offer', [

@@ -3,6 +3,12 @@ import { printable } from '../text/printable.ts';
 
 export type Palette = ReturnType<typeof picocolors.createColors>;
 
+export interface Style {
+  readonly colours: Palette;
+  /** List every object, and fold nothing. */
+  readonly all: boolean;
+}
+
 interface Stream {
   readonly isTTY?: boolean;
   readonly columns?: number;

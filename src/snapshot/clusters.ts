@@ -1,9 +1,9 @@
 import { defaultNamespace, localCluster } from '../api/names.ts';
 import type { Client } from '../kube/client.ts';
-import { asError } from '../kube/errors.ts';
 import { readMembers } from '../members/read.ts';
+import type { Environment } from '../members/secrets.ts';
 import { Cluster } from './cluster.ts';
-import type { Gap } from './gaps.ts';
+import { type Gap, unreachable } from './gaps.ts';
 
 export interface ClusterOptions {
   /** `--member`: clients by name, which the caller closes. Those from member Secrets close with the hub's client. */
@@ -11,7 +11,7 @@ export interface ClusterOptions {
   /** Heirloom's own namespace, which has the member Secrets. */
   readonly ownNamespace?: string | undefined;
   /** For the proxy settings of members. */
-  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  readonly env?: Environment | undefined;
   /** `-n`: the snapshot is about this namespace. What its objects hang below is read all the same. */
   readonly namespace?: string | undefined;
   readonly signal?: AbortSignal | undefined;
@@ -27,10 +27,6 @@ export interface Clusters {
 }
 
 const memberAnswersWithinMs = 15_000;
-
-export function unreachable(cluster: string, error: unknown): Gap {
-  return { cluster, reason: 'Unavailable', message: asError(error).message };
-}
 
 export async function openHub(client: Client, { namespace, signal }: ClusterOptions): Promise<Cluster> {
   const hub = new Cluster(localCluster, client, namespace, signal);

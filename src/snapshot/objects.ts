@@ -4,8 +4,7 @@ import type { Reads } from '../engine/objects/project.ts';
 import { groupOf, isKind, type ObjectType, objectId, objectType } from '../engine/objects/type.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
 import type { Cluster } from './cluster.ts';
-import { unreachable } from './clusters.ts';
-import { type Gap, gapFor } from './gaps.ts';
+import { type Gap, gapFor, unreachable } from './gaps.ts';
 import { asIfApplied } from './overlay.ts';
 import { inParallel } from './parallel.ts';
 

@@ -5,7 +5,7 @@ import { isKind, type TypePattern } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { entersCluster, type NamedKind } from '../engine/scope.ts';
 import type { Clusters } from './clusters.ts';
-import type { Gap } from './gaps.ts';
+import { type Gap, staleGaps } from './gaps.ts';
 
 /** By these links, what an object hangs below is in its own namespace, or is cluster-scoped. */
 const confinedLinks = ['owner', 'namespace', 'namespace-tree', 'volume', 'node', 'same-name'];
@@ -23,12 +23,7 @@ export function clusterGaps(engine: Engine, { all, gaps }: Clusters): Gap[] {
   const unconnected = [...new Set(written.map(({ cluster = localCluster }) => cluster))]
     .filter((name) => !all.has(name) && !gaps.some(({ cluster }) => cluster === name))
     .map((cluster): Gap => ({ cluster, reason: 'Unavailable', message: `add --member ${cluster}=CONTEXT` }));
-  const stale = [...all.values()].flatMap(({ name, discovery }) =>
-    [...discovery.staleGroups].map(
-      (group): Gap => ({ cluster: name, group, reason: 'Unavailable', message: 'its API server is not answering' }),
-    ),
-  );
-  return [...gaps, ...unconnected, ...stale];
+  return [...gaps, ...unconnected, ...[...all.values()].flatMap(staleGaps)];
 }
 
 export function sightOf(engine: Engine, clusters: Clusters, gaps: readonly Gap[]): Sight {

@@ -34,20 +34,3 @@ export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions
   const last = await withdrawPolicies(stillWaiting, { ...options, policies: 'installed', asUser: false });
   return { ...outcome, written: [...outcome.written, ...last.written], stopped: last.stopped, released: last.released };
 }
-
-/** What the policies in DryRun would change if they were enforced too. It spends the snapshot. */
-export async function tryDryRuns(snapshot: Snapshot): Promise<{ policies: string[]; outcome: Outcome } | undefined> {
-  const { engine, inputs } = snapshot;
-  const tried = inputs.policies.filter(({ spec, ending }) => spec?.mode === 'DryRun' && !ending);
-  if (tried.length === 0) return undefined;
-  const policies = inputs.policies.map((policy) =>
-    policy.spec && tried.includes(policy) ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' as const } } : policy,
-  );
-  engine.configure({ ...inputs, policies });
-  const ids = tried.map(policyId);
-  const outcome = await applyOnce(snapshot, { dryRun: true });
-  return {
-    policies: ids,
-    outcome: { ...outcome, problems: outcome.problems.filter(({ policy }) => ids.includes(policy)) },
-  };
-}

@@ -1,6 +1,7 @@
 import { localCluster } from '../api/names.ts';
 import type { Node } from '../engine/links/graph.ts';
 import { describeObject, type ObjectType, objectId, objectType } from '../engine/objects/type.ts';
+import { namespaces } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Resource } from '../kube/objects.ts';
 import { didYouMean, nearest } from '../text/nearest.ts';
@@ -68,22 +69,23 @@ async function suggestion({ cluster, resource, namespace, name }: Target): Promi
     metadataOnly: true,
     keep: ({ metadata }) => ({ name: metadata.name, namespace: metadata.namespace ?? '' }),
   });
-  const [here, elsewhere] = [true, false].map((same) =>
-    items.filter((item) => (item.namespace === namespace) === same),
-  );
-  const namesakes = elsewhere?.filter((item) => item.name === name).map((item) => item.namespace) ?? [];
+  const namesakes = items
+    .filter((item) => item.name === name && item.namespace !== namespace)
+    .map((item) => item.namespace);
   if (namesakes.length > 0)
     return `; did you mean -n ${nearest(namespace, namesakes) ?? namesakes.slice(0, 3).join(', or -n ')}?`;
-  return didYouMean(name, here?.map((item) => item.name) ?? []);
+  return didYouMean(
+    name,
+    items.filter((item) => item.namespace === namespace).map((item) => item.name),
+  );
 }
 
 /** An answer about a mistyped namespace would be an empty one, and pass for good news. */
 export async function checkNamespace(snapshot: Snapshot, name: string): Promise<void> {
   for (const node of snapshot.engine.nodes()) if (snapshot.covers(node)) return;
-  const { hub, all } = snapshot.clusters;
   const names: string[] = [];
-  for (const cluster of all.values()) {
-    const { items, refusal } = await cluster.read(hub.discovery.resolve('namespaces'), {
+  for (const cluster of snapshot.clusters.all.values()) {
+    const { items, refusal } = await cluster.read(namespaces, {
       metadataOnly: true,
       keep: ({ metadata }) => metadata.name,
     });

@@ -85,7 +85,7 @@ export function waitingPolicies({ engine, installed }: Snapshot): string[] {
 }
 
 /** Lets go each deleted policy of which this reading, made after the last write, shows no entry and could hide none. */
-export async function releaseFinished(snapshot: Snapshot, signal: AbortSignal | undefined): Promise<string[]> {
+async function releaseFinished(snapshot: Snapshot, signal: AbortSignal | undefined): Promise<string[]> {
   const records = new PolicyRecords(snapshot, signal);
   const released: string[] = [];
   for (const id of waitingPolicies(snapshot)) {

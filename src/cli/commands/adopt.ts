@@ -1,5 +1,6 @@
+import { policyName } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { addSnapshotFlags, allHelp, type ChangeFlags, dryRunHelp, outputOption, policyName } from '../flags.ts';
+import { addSnapshotFlags, allHelp, type ChangeFlags, dryRunHelp, outputOption } from '../flags.ts';
 
 const examples = `
 Own values that equal the policy's offers are recorded as Heirloom's. No value changes now; from then

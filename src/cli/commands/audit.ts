@@ -1,5 +1,6 @@
+import { commaList, keyList } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { addSnapshotFlags, allHelp, keyList, outputOption, repeated } from '../flags.ts';
+import { addSnapshotFlags, allHelp, outputOption } from '../flags.ts';
 import type { AuditFlags } from '../inspect.ts';
 
 const examples = `
@@ -14,7 +15,7 @@ export const addAudit: AddCommand = (program, context) => {
   addSnapshotFlags(program.command('audit'), { policy: 'audit the cluster as it would be once these are applied' })
     .description('Report missing keys, conflicts and orphans')
     .option('--require <key>', 'a key that each object must have, as a label or annotation (repeatable)', keyList)
-    .option('--kind <kind>', 'look only at this kind (repeatable)', repeated)
+    .option('--kind <kind>', 'look only at this kind (repeatable)', commaList)
     .option('--all', allHelp)
     .addOption(outputOption('csv'))
     .addHelpText('after', examples)

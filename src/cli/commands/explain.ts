@@ -1,12 +1,6 @@
+import { keyList } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import {
-  addObjectArguments,
-  addSnapshotFlags,
-  keyList,
-  type ObjectFlags,
-  objectNamespaceHelp,
-  outputOption,
-} from '../flags.ts';
+import { addObjectArguments, addSnapshotFlags, type ObjectFlags, objectNamespaceHelp, outputOption } from '../flags.ts';
 
 const examples = `
 Examples:

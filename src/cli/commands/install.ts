@@ -1,9 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { defaultNamespace } from '../../api/names.ts';
-import { repeated, wholeNumber } from '../arguments.ts';
+import { namespaceName, repeated, wholeNumber } from '../arguments.ts';
 import { addConnectionFlags, type ConnectionFlags, connect } from '../connection.ts';
 import type { AddCommand, Context } from '../context.ts';
-import { namespaceName } from '../flags.ts';
 
 interface InstallFlags extends ConnectionFlags {
   readonly namespace: string;
@@ -55,8 +54,8 @@ export const addInstall: AddCommand = (program, context) => {
     .option('-n, --namespace <name>', "Heirloom's own namespace", namespaceName, defaultNamespace)
     .option('--image <name>', 'the image that you built from the Dockerfile and pushed', imageName)
     .option('--replicas <n>', 'one leads; the others stand by', wholeNumber(0, 100), 2)
-    .option('--kind <plural.group>', 'grant rights on these kinds only; may be repeated', repeated)
-    .option('--arg <flag>', 'a flag for "heirloom run", as in --arg=--qps=50; may be repeated', repeated)
+    .option('--kind <plural.group>', 'grant rights on these kinds only (repeatable)', repeated)
+    .option('--arg <flag>', 'a flag for "heirloom run", as in --arg=--qps=50 (repeatable)', repeated)
     .addOption(
       new Option('--crds-only', 'install only the CRDs, for a controller that runs elsewhere').conflicts([
         'image',

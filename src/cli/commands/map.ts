@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type { MapRequest } from '../../report/map/run.ts';
-import { repeated } from '../arguments.ts';
+import { keyList } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
 import { addSnapshotFlags, type SnapshotFlags } from '../flags.ts';
 
@@ -21,7 +21,7 @@ export const addMap: AddCommand = (program, context) => {
     .command('map')
     .description('Draw the graph as one web page that needs no network')
     .option('--out <file>', 'where to write it; - is standard output')
-    .option('--key <key>', 'colour by this key, in place of the most used; may be repeated', repeated)
+    .option('--key <key>', 'colour by this key, in place of the most used (repeatable)', keyList)
     .addOption(
       new Option('-o, --output <format>', 'the page, or its data').choices(['html', 'json', 'yaml']).default('html'),
     );
@@ -30,7 +30,7 @@ export const addMap: AddCommand = (program, context) => {
     .action(async (flags: Flags) => {
       const out = flags.out ?? (flags.output === 'html' ? '' : '-');
       if (!out) throw new Error('say where to write the page, as in: heirloom map --out map.html');
-      const { withSession } = await import('../snapshot.ts');
+      const { withSession } = await import('../session.ts');
       const { checkDestination, writeMap } = await import('../../report/map/run.ts');
       await checkDestination(out);
       await withSession(flags, context, async ({ client, load, terminal }) => {

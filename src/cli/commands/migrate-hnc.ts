@@ -1,6 +1,6 @@
 import { repeated } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { addSnapshotFlags, type SnapshotFlags } from '../flags.ts';
+import { addSnapshotFlags, dryRunHelp, type SnapshotFlags } from '../flags.ts';
 
 interface Flags extends SnapshotFlags {
   readonly label?: readonly string[];
@@ -20,13 +20,13 @@ export const addMigrateHnc: AddCommand = (migrate, context) => {
   const command = migrate
     .command('hnc')
     .description("Turn HNC's tree into parent labels, and its managed keys into a policy")
-    .option('--label <key>', 'import this label, in place of the keys found; may be repeated', repeated)
-    .option('--annotation <key>', 'import this annotation, likewise; may be repeated', repeated)
-    .option('--dry-run', 'say what would be done, and write nothing');
+    .option('--label <key>', 'import this label, in place of the keys found (repeatable)', repeated)
+    .option('--annotation <key>', 'import this annotation, likewise (repeatable)', repeated)
+    .option('--dry-run', dryRunHelp);
   addSnapshotFlags(command, { namespace: false, policy: false })
     .addHelpText('after', examples)
     .action(async (flags: Flags) => {
-      const { withSession } = await import('../snapshot.ts');
+      const { withSession } = await import('../session.ts');
       const { migrateHnc } = await import('../../migrate/hnc.ts');
       const { chosenKeys } = await import('../../migrate/hnc-policy.ts');
       const keys = chosenKeys({ labels: flags.label, annotations: flags.annotation });

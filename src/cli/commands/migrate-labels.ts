@@ -1,15 +1,15 @@
-import { Option } from 'commander';
 import type { MigrationOptions } from '../../migrate/labels.ts';
+import type { Format } from '../../report/data.ts';
 import type { Terminal } from '../../report/terminal.ts';
 import { addConnectionFlags, type ConnectionFlags, connect } from '../connection.ts';
 import type { AddCommand, Context } from '../context.ts';
-import { namespaceName, outputOption } from '../flags.ts';
+import { addScopeFlags, dryRunHelp, outputOption } from '../flags.ts';
 
 interface Flags extends ConnectionFlags {
   readonly namespace?: string;
   readonly keepLabels?: boolean;
   readonly dryRun?: boolean;
-  readonly output: 'text' | 'json' | 'yaml';
+  readonly output: Format;
 }
 
 /** Where there is no terminal to draw a bar on, a line is printed for each so many objects. */
@@ -51,11 +51,9 @@ export const addMigrateLabels: AddCommand = (parent, context) => {
     .description('Move labels to annotations of the same keys, unless something still uses them')
     .argument('<key...>', 'the label keys, in full')
     .option('--keep-labels', 'only add the annotations; a later run removes the labels')
-    .option('--dry-run', 'show what would change, and write nothing')
-    .option('-n, --namespace <name>', 'only this namespace', namespaceName)
-    .addOption(new Option('-A, --all-namespaces', 'all namespaces, which is the default').conflicts('namespace'))
+    .option('--dry-run', dryRunHelp)
     .addOption(outputOption());
-  addConnectionFlags(command)
+  addConnectionFlags(addScopeFlags(command))
     .addHelpText(
       'after',
       '\nExamples:\n  heirloom migrate labels-to-annotations example.com/owner --keep-labels\n  heirloom migrate labels-to-annotations example.com/owner',

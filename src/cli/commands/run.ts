@@ -1,9 +1,9 @@
 import { Option } from 'commander';
 import { defaultNamespace } from '../../api/names.ts';
-import { address, repeated, wholeNumber } from '../arguments.ts';
+import { address, namespaceName, wholeNumber } from '../arguments.ts';
 import { addConnectionFlags } from '../connection.ts';
 import type { AddCommand } from '../context.ts';
-import { namespaceName } from '../flags.ts';
+import { reservedKeyOption } from '../flags.ts';
 import { admission } from '../run/admission.ts';
 import { leadership } from '../run/leadership.ts';
 import { members } from '../run/members.ts';
@@ -27,7 +27,7 @@ export const addRun: AddCommand = (program, context) => {
     .addOption(addressFlag('--metrics-address', 'where to serve /metrics', 8080))
     .option('--concurrency <n>', 'writes in flight, in each cluster', wholeNumber(1, 1024), 16)
     .option('--qps <n>', 'requests a second to each cluster; 0 for no limit', wholeNumber(0, 1_000_000), 0)
-    .option('--reserved-key <glob>', 'a key that no rule may write; may be repeated', repeated)
+    .addOption(reservedKeyOption())
     .addOption(
       new Option('--log-level <level>', 'the least that is logged')
         .choices(['debug', 'info', 'warn', 'error'])

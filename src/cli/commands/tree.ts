@@ -1,5 +1,6 @@
+import { commaList, keyList } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { addObjectArguments, addSnapshotFlags, allHelp, keyList, objectNamespaceHelp, outputOption } from '../flags.ts';
+import { addObjectArguments, addSnapshotFlags, allHelp, objectNamespaceHelp, outputOption } from '../flags.ts';
 import type { TreeFlags } from '../inspect.ts';
 
 const examples = `
@@ -8,15 +9,11 @@ Examples:
   heirloom tree sts/db -n payments -L team,example.com/cost-center
   heirloom tree namespace/retail --through namespace-tree    only the namespaces`;
 
-function linkList(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(',')];
-}
-
 export const addTree: AddCommand = (program, context) => {
   addSnapshotFlags(addObjectArguments(program.command('tree')), { namespace: objectNamespaceHelp, with: true })
     .description('Show all that hangs below an object')
     .option('-L, --label-columns <keys>', 'labels to show as columns (default: those handed down)', keyList)
-    .option('--through <links>', 'follow only these links (default: all)', linkList)
+    .option('--through <links>', 'follow only these links (default: all)', commaList)
     .option('--all', allHelp)
     .addOption(outputOption())
     .addHelpText('after', examples)

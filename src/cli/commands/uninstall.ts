@@ -16,7 +16,7 @@ It needs no running controller, and is safe to interrupt and to repeat.`;
 
 async function run({ namespace, ...flags }: UninstallFlags, context: Context): Promise<void> {
   const [{ withSession }, { uninstall }, { printOutcome }] = await Promise.all([
-    import('../snapshot.ts'),
+    import('../session.ts'),
     import('../../install/uninstall.ts'),
     import('../../report/changes/print.ts'),
   ]);

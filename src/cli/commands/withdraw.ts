@@ -1,5 +1,6 @@
+import { policyName } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { addSnapshotFlags, allHelp, type ChangeFlags, dryRunHelp, outputOption, policyName } from '../flags.ts';
+import { addSnapshotFlags, allHelp, type ChangeFlags, dryRunHelp, outputOption } from '../flags.ts';
 
 const examples = `
 Examples:

@@ -1,8 +1,7 @@
 import { localCluster } from '../../api/names.ts';
 import { printable } from '../../text/printable.ts';
-import type { Style } from '../changes/diff.ts';
-import { callout } from '../changes/text.ts';
-import { type Cell, paragraphs, table } from '../table.ts';
+import { type Cell, callout, paragraphs, table } from '../table.ts';
+import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownValue } from '../words.ts';
 import type { Audit, Coverage, Finding } from './audit.ts';
 

@@ -3,15 +3,9 @@ import type { Action } from '../../engine/plan/change.ts';
 import { compareText } from '../../engine/structures/collections.ts';
 import { printable } from '../../text/printable.ts';
 import { type Cell, indented, table } from '../table.ts';
-import type { Palette } from '../terminal.ts';
+import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownRule, shownValue, someObjects } from '../words.ts';
 import type { ObjectChange } from './summary.ts';
-
-export interface Style {
-  readonly colours: Palette;
-  /** List every object, and fold nothing. */
-  readonly all: boolean;
-}
 
 interface Look {
   readonly sign: string;

@@ -1,12 +1,13 @@
 import type { Snapshot } from '../../snapshot/load.ts';
+import { networkChanges } from '../../snapshot/network.ts';
 import type { Outcome } from '../../snapshot/outcome.ts';
+import type { Trial } from '../../snapshot/trial.ts';
 import { printable } from '../../text/printable.ts';
 import { describeGaps } from '../cautions.ts';
 import { documentText, type Format } from '../data.ts';
 import { indented, paragraphs } from '../table.ts';
 import type { Terminal } from '../terminal.ts';
 import { count } from '../words.ts';
-import { networkChanges } from './network.ts';
 import { summarize } from './summary.ts';
 import { changeBlocks } from './text.ts';
 
@@ -18,8 +19,7 @@ export interface Printing {
 }
 
 export interface Extras {
-  /** What the policies in DryRun would add to a plan. */
-  readonly trial?: { readonly policies: readonly string[]; readonly outcome: Outcome } | undefined;
+  readonly trial?: Trial | undefined;
   /** The deleted policies that were let go. */
   readonly released?: readonly string[] | undefined;
 }

@@ -2,9 +2,9 @@ import { type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
 import type { Observed } from '../../engine/objects/observed.ts';
 import type { Action } from '../../engine/plan/change.ts';
 import { sameMap } from '../../engine/structures/collections.ts';
+import type { NetworkChange } from '../../snapshot/network.ts';
 import type { Failure, KeyChange, ObjectProblem, Outcome, Written } from '../../snapshot/outcome.ts';
 import { grouped } from '../words.ts';
-import type { NetworkChange } from './network.ts';
 
 export interface ObjectChange extends KeyChange {
   readonly object: ObjectRef;

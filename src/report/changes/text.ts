@@ -1,23 +1,13 @@
 import type { Action } from '../../engine/plan/change.ts';
 import type { ObjectProblem } from '../../snapshot/outcome.ts';
 import { printable } from '../../text/printable.ts';
-import { type Cell, indented, table } from '../table.ts';
+import { callout } from '../table.ts';
+import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownValue, someObjects } from '../words.ts';
-import { describeAlike, diffBlocks, looks, type Style } from './diff.ts';
+import { describeAlike, diffBlocks, looks } from './diff.ts';
 import type { ChangeSummary } from './summary.ts';
 
 export type Tense = 'planned' | 'done' | 'stopped';
-
-const rowsShown = 8;
-
-/** A heading with the first few of its rows. */
-export function callout<T>(heading: string, items: readonly T[], row: (item: T) => Cell[], style: Style): string[] {
-  if (items.length === 0) return [];
-  const shown = style.all || items.length <= rowsShown + 1 ? items : items.slice(0, rowsShown);
-  const more = items.length - shown.length;
-  const rest = more > 0 ? [style.colours.dim(`… and ${more.toLocaleString('en')} more; --all lists them`)] : [];
-  return [style.colours.bold(style.colours.yellow(heading)), ...indented([...table(shown.map(row)), ...rest])];
-}
 
 /** The diff, then what deserves a second look, then the totals. */
 export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense): string[][] {

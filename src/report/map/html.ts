@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { printable } from '../../text/printable.ts';
+import { printableLines } from '../../text/printable.ts';
 import type { MapData } from './data.ts';
 
 export interface Assets {
@@ -21,7 +21,7 @@ const longestText = 2000;
 function shown(text: string): string {
   const rest = text.length - longestText;
   const cut = rest > 0 ? `${text.slice(0, longestText)}… and ${rest.toLocaleString('en')} more characters` : text;
-  return cut.includes('\n') ? cut.split('\n').map(printable).join('\n') : printable(cut);
+  return printableLines(cut);
 }
 
 function hashSource(text: string): string {

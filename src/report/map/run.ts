@@ -43,7 +43,7 @@ export async function writeMap(snapshot: Snapshot, request: MapRequest, terminal
   const text =
     format === 'html'
       ? toHtml(data, await readAssets(request.packageRoot))
-      : await documentText(format, 'Map', data, snapshot.gaps);
+      : documentText(format, 'Map', data, snapshot.gaps);
   if (out === '-') return terminal.print(text);
   await writeFile(out, text);
   terminal.warn(`wrote a map of ${count(graph.objects.length, 'object')} to ${out}`, 'notice');

@@ -1,9 +1,8 @@
 import { localCluster } from '../../api/names.ts';
 import { append } from '../../engine/structures/collections.ts';
 import { printable } from '../../text/printable.ts';
-import type { Style } from '../changes/diff.ts';
 import { type Cell, paragraphs, table } from '../table.ts';
-import type { Palette } from '../terminal.ts';
+import type { Palette, Style } from '../terminal.ts';
 import { count, countOfKind, shownValue } from '../words.ts';
 import type { Tree, TreeLabel, TreeRow } from './tree.ts';
 

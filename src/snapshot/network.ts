@@ -1,18 +1,17 @@
 // The guards keep Services and workloads selecting what they did. A NetworkPolicy is often meant to follow
 // handed-down labels, so it is not guarded: a plan says what it would come to match.
-import { type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
-import { child } from '../../engine/objects/json.ts';
-import type { Observed } from '../../engine/objects/observed.ts';
-import type { Labels } from '../../engine/objects/slot.ts';
-import { isKind, kinds, objectId, objectType } from '../../engine/objects/type.ts';
-import { type Selector, selectorFrom, selects } from '../../engine/selectors.ts';
-import { append } from '../../engine/structures/collections.ts';
-import { ApiError, ConnectionError } from '../../kube/errors.ts';
-import type { KubeObject } from '../../kube/objects.ts';
-import { unreachable } from '../../snapshot/clusters.ts';
-import { type Gap, gapFor } from '../../snapshot/gaps.ts';
-import type { Snapshot } from '../../snapshot/load.ts';
-import type { Written } from '../../snapshot/outcome.ts';
+import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
+import { child } from '../engine/objects/json.ts';
+import type { Observed } from '../engine/objects/observed.ts';
+import type { Labels } from '../engine/objects/slot.ts';
+import { isKind, kinds, objectId, objectType } from '../engine/objects/type.ts';
+import { type Selector, selectorFrom, selects } from '../engine/selectors.ts';
+import { append } from '../engine/structures/collections.ts';
+import { ApiError, ConnectionError } from '../kube/errors.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import { type Gap, gapFor, unreachable } from './gaps.ts';
+import type { Snapshot } from './load.ts';
+import type { Written } from './outcome.ts';
 
 /** One selector of a NetworkPolicy whose matches change. */
 export interface NetworkChange {

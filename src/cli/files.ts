@@ -1,0 +1,58 @@
+// The files that `--policy` and `--with` name, for the commands that read a cluster.
+import { apiGroup } from '../api/names.ts';
+import { formatPath } from '../api/path.ts';
+import { LinkCatalogue, linkIssues } from '../engine/links/catalogue.ts';
+import { ReservedKeys } from '../engine/match/reserved.ts';
+import { groupOf } from '../engine/objects/type.ts';
+import type { Inputs } from '../engine/policies/configuration.ts';
+import { policyIssues } from '../engine/policies/validate.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import type { PolicySet } from '../manifests/index.ts';
+import type { Terminal } from '../report/terminal.ts';
+import type { Context } from './context.ts';
+import type { SnapshotFlags } from './flags.ts';
+
+interface Files {
+  readonly set?: PolicySet | undefined;
+  readonly overlays?: KubeObject[];
+  /** Throws if the files' policies and links cannot work beside the installed ones. */
+  readonly check?: (inputs: Inputs) => void;
+}
+
+export async function readFiles(flags: SnapshotFlags, context: Context, terminal: Terminal): Promise<Files> {
+  const paths = [...(flags.policy ?? []), ...(flags.with ?? [])];
+  if (paths.length === 0) return {};
+  if (paths.filter((path) => path === '-').length > 1) throw new Error('standard input can be read only once');
+  const { located, readObjects, readPolicies, remarkText } = await import('../manifests/index.ts');
+  const options: Parameters<typeof readObjects>[1] = {
+    stdin: paths.includes('-') ? context.stdin : undefined,
+    env: context.env,
+    report: (remark) => terminal.warn(remarkText(remark), remark.severity),
+  };
+  const overlays = (flags.with ? await readObjects(flags.with, options) : []) as unknown as KubeObject[];
+  for (const { apiVersion, kind, metadata } of overlays) {
+    if (groupOf(apiVersion) === apiGroup)
+      terminal.warn(`--with does not put ${kind} ${metadata?.name} in force; give its file with --policy`);
+  }
+  if (!flags.policy) return { overlays };
+
+  const set = await readPolicies(flags.policy, options);
+  if (set.imports.length > 0)
+    throw new Error('--policy: only "heirloom render" takes kustomize and Flux files; write a ClusterMetadataPolicy');
+  if (set.policies.length + set.links.length === 0)
+    throw new Error(`--policy: there is no policy in ${flags.policy.join(', ')}`);
+  // A file's policy may follow an installed link, so this waits until those are known.
+  const check = ({ links }: Inputs): void => {
+    const catalogue = new LinkCatalogue(links, false);
+    const reserved = new ReservedKeys(flags.reservedKey ?? []);
+    const lines = [...set.links, ...set.policies].flatMap((resource) => {
+      const issues =
+        resource.kind === 'MetadataLink'
+          ? linkIssues(resource.metadata.name, resource.spec)
+          : policyIssues(resource.spec, catalogue, reserved);
+      return issues.map(({ path, message }) => located(set.locate(resource, path), `${formatPath(path)}: ${message}`));
+    });
+    if (lines.length > 0) throw new Error(lines.join('\n'));
+  };
+  return { set, overlays, check };
+}

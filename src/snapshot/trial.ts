@@ -1,0 +1,32 @@
+import { policyId } from '../engine/policies/policy.ts';
+import { applyOnce } from './apply.ts';
+import type { Snapshot } from './load.ts';
+import type { Outcome } from './outcome.ts';
+
+/** What the policies in DryRun would change if they were enforced too. */
+export interface Trial {
+  readonly policies: readonly string[];
+  readonly outcome: Outcome;
+}
+
+/** From now on the snapshot's engine takes these policies as enforced, whatever their mode. */
+export function enforce({ engine, inputs }: Snapshot, ids: readonly string[]): void {
+  const policies = inputs.policies.map((policy) =>
+    policy.spec && ids.includes(policyId(policy))
+      ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' as const } }
+      : policy,
+  );
+  engine.configure({ ...inputs, policies });
+}
+
+/** Undefined if no policy is in DryRun. It spends the snapshot. */
+export async function tryDryRuns(snapshot: Snapshot): Promise<Trial | undefined> {
+  const policies = snapshot.inputs.policies
+    .filter(({ spec, ending }) => spec?.mode === 'DryRun' && !ending)
+    .map(policyId);
+  if (policies.length === 0) return undefined;
+  enforce(snapshot, policies);
+  const outcome = await applyOnce(snapshot, { dryRun: true });
+  const problems = outcome.problems.filter(({ policy }) => policies.includes(policy));
+  return { policies, outcome: { ...outcome, problems } };
+}
