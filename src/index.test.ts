@@ -75,3 +75,36 @@ test('handDown names an argument that is not a list', () => {
   for (const options of [undefined, { policy: {} }])
     expect(() => handDown([object], options as never)).toThrow('policies: give a list');
 });
+
+const manifest = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\n  labels: {team: a, t: b}\n';
+
+test('render warns of an option that it does not know, and still applies the rest', () => {
+  const { text, warnings } = render(manifest, {
+    label: { a: 'b' },
+    removeLabels: ['t'],
+    colour: true,
+    name: undefined,
+  });
+  expect(text).toContain('labels: {team: a}\n');
+  expect(warnings).toEqual([
+    'options: "label" is unknown, and has no effect; did you mean "labels"?',
+    expect.stringContaining('"colour" is unknown, and has no effect; the options are labels, annotations,'),
+  ]);
+});
+
+test.each([
+  [{ removeLabels: 'team' }, 'removeLabels: give a list of strings'],
+  [{ policies: [policy({ set: { labels: { a: 'b' } } })] }, 'policies: give a list of strings'],
+  [{ with: manifest }, 'with: give a list of strings'],
+  [{ labels: 'a=b' }, 'labels: give a plain object'],
+  [{ labels: new Map([['a', 'b']]) }, 'labels: give a plain object'],
+  [{ annotations: { replicas: 3 } }, 'annotations: give a plain object whose values are strings'],
+  [{ includeSelectors: 'false' }, 'includeSelectors: give true or false'],
+  [null, 'options: give an object'],
+])('render refuses options of the wrong form: %#', (options, message) => {
+  expect(() => render(manifest, options)).toThrow(message);
+});
+
+test('render refuses bytes in place of text', () => {
+  expect(() => render(Buffer.from(manifest))).toThrow('text: give a string');
+});

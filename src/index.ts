@@ -1,5 +1,6 @@
 // The library: the engine and the renderer, with no I/O.
 import { handDownTo } from './library/hand-down.ts';
+import { checkRenderArguments } from './library/render-options.ts';
 import type { HandDownOptions, HandedDown, KubernetesObject, Rendered, RenderOptions } from './library/types.ts';
 import { renderText } from './manifests/render.ts';
 
@@ -15,5 +16,7 @@ export function handDown<T extends KubernetesObject>(objects: readonly T[], opti
 
 /** Labels the manifests in a YAML text, and keeps every other byte. Bad input throws an Error that gives the line. */
 export function render(text: string, options?: RenderOptions): Rendered {
-  return renderText(text, options);
+  const warnings = checkRenderArguments(text, options);
+  const rendered = renderText(text, options);
+  return { ...rendered, warnings: [...warnings, ...rendered.warnings] };
 }

@@ -5,6 +5,8 @@ export const apiVersion = `${apiGroup}/${apiVersionName}`;
 export const parentLabel = 'heirloom.dev/parent';
 export const memberLabel = 'heirloom.dev/member';
 export const skipAnnotation = 'heirloom.dev/skip';
+/** The API server keeps this on every Namespace. */
+export const namespaceNameLabel = 'kubernetes.io/metadata.name';
 export const finalizer = 'heirloom.dev/withdraw';
 
 /** Owns the keys that Heirloom hands down. A key that it alone owns is Heirloom's, even with no ledger. */

@@ -45,10 +45,13 @@ export function keyList(text: string, earlier: readonly string[] = []): string[]
   return keys;
 }
 
-/** A policy's id: its name, or for a MetadataPolicy, NAMESPACE/NAME. */
+/**
+ * A policy's id: its name, or for a MetadataPolicy, NAMESPACE/NAME. No API server has checked the name of a policy
+ * that was synced from a file, so any text may be one.
+ */
 export function policyName(text: string): string {
   const id = text.replace(/^clustermetadatapolic(?:y|ies)(?:\.heirloom\.dev)?\//i, '');
-  if (!/^(?:[a-z0-9][-a-z0-9]*\/)?[^/\s]+$/.test(id))
+  if (id === '' || /^metadatapolic(?:y|ies)\.heirloom\.dev\//i.test(id))
     throw new InvalidArgumentError('Expected NAME, or NAMESPACE/NAME for a MetadataPolicy.');
   return id;
 }

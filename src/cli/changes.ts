@@ -1,8 +1,10 @@
 // What plan, sync, withdraw and adopt do. It is imported on demand.
 
+import { isDeepStrictEqual } from 'node:util';
 import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
+import { policyHint } from '../report/policy-hint.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { count, someObjects } from '../report/words.ts';
 import { type ApplyOptions, applyOnce } from '../snapshot/apply.ts';
@@ -11,7 +13,6 @@ import type { Outcome } from '../snapshot/outcome.ts';
 import { refuseLocks, sync } from '../snapshot/sync.ts';
 import { enforce, tryDryRuns } from '../snapshot/trial.ts';
 import { withdrawPolicies } from '../snapshot/withdraw.ts';
-import { didYouMean } from '../text/nearest.ts';
 import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
 import { withSession } from './session.ts';
@@ -58,7 +59,7 @@ export function runSync(flags: ChangeFlags, context: Context): Promise<void> {
     for (const { id, input } of snapshot.engine.config.policies) {
       if (input.spec?.mode === 'DryRun') terminal.warn(`the policy ${id} is in DryRun, so it writes nothing`, 'notice');
       const installed = files && snapshot.installed.policies.get(id)?.input;
-      if (installed && JSON.stringify(installed.spec) !== JSON.stringify(input.spec))
+      if (installed && !isDeepStrictEqual(installed.spec, input.spec))
         terminal.warn(`another version of the policy ${id} is installed, and a running controller will return to it`);
     }
     const outcome = await sync(snapshot, load, writing('Syncing', flags, terminal, context));
@@ -80,11 +81,9 @@ export function runWithdraw(id: string, flags: ChangeFlags & { retain?: boolean 
       terminal.warn(
         `the policy ${id} is still installed and enforced, so the controller would write it again; ${remedy}`,
       );
-    } else if (!installed && written.length + remaining.length === 0) {
-      terminal.warn(
-        `no object in sight has an entry of the policy ${id}${didYouMean(id, policiesIn(snapshot))}`,
-        'notice',
-      );
+    } else if (!installed && !stopped && written.length + remaining.length === 0) {
+      const hint = policyHint(id, policiesIn(snapshot), flags.namespace);
+      terminal.warn(`the policy ${id} is not installed, and no object in sight has an entry of it${hint}`, 'notice');
     }
     if (remaining.length > 0 && !stopped) {
       terminal.warn(`entries ${flags.dryRun ? 'would ' : ''}remain on ${someObjects(remaining)}`);
@@ -97,7 +96,7 @@ export function runWithdraw(id: string, flags: ChangeFlags & { retain?: boolean 
 export function runAdopt(id: string, flags: ChangeFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal }) => {
     // The other policies stay in view, since they decide what this one offers and which entries are orphans.
-    const snapshot = await load({ check: ({ policies }) => checkAdopter(id, policies) });
+    const snapshot = await load({ check: ({ policies }) => checkAdopter(id, policies, flags.namespace) });
     // Adopting first, while the policy is in DryRun, is a safe way to leave another tool.
     enforce(snapshot, [id]);
     const outcome = await applyOnce(snapshot, { ...writing('Adopting', flags, terminal, context), adopt: id });
@@ -109,12 +108,12 @@ export function runAdopt(id: string, flags: ChangeFlags, context: Context): Prom
   });
 }
 
-function checkAdopter(id: string, policies: readonly PolicyInput[]): void {
+function checkAdopter(id: string, policies: readonly PolicyInput[], namespace: string | undefined): void {
   const policy = policies.find((each) => policyId(each) === id);
-  if (!policy)
-    throw new Error(
-      `there is no policy ${id}${didYouMean(id, policies.map(policyId)) || '; install it, or give its file with --policy'}`,
-    );
+  if (!policy) {
+    const hint = policyHint(id, policies.map(policyId), namespace);
+    throw new Error(`there is no policy ${id}: install it, or give its file with --policy${hint}`);
+  }
   if (policy.ending) throw new Error(`the policy ${id} is being deleted, so it can adopt nothing`);
   if (!policy.spec) throw new Error(`the policy ${id} is not valid; its status says why`);
 }

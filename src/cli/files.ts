@@ -9,6 +9,7 @@ import { policyIssues } from '../engine/policies/validate.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { PolicySet } from '../manifests/index.ts';
 import type { Terminal } from '../report/terminal.ts';
+import { metadataProblem } from '../snapshot/overlay.ts';
 import type { Context } from './context.ts';
 import type { SnapshotFlags } from './flags.ts';
 
@@ -30,7 +31,13 @@ export async function readFiles(flags: SnapshotFlags, context: Context, terminal
     report: (remark) => terminal.warn(remarkText(remark), remark.severity),
   };
   const overlays = (flags.with ? await readObjects(flags.with, options) : []) as unknown as KubeObject[];
-  for (const { apiVersion, kind, metadata } of overlays) {
+  // As when the command that feeds `--with -` has failed.
+  if (flags.with && overlays.length === 0)
+    terminal.warn(`--with: there is no object in ${flags.with.join(', ').replace(/^-$/, 'standard input')}`);
+  for (const object of overlays) {
+    const { apiVersion, kind, metadata } = object;
+    const problem = metadataProblem(object);
+    if (problem) throw new Error(`--with: Kubernetes would refuse ${kind} ${metadata.name}: ${problem}`);
     if (groupOf(apiVersion) === apiGroup)
       terminal.warn(`--with does not put ${kind} ${metadata?.name} in force; give its file with --policy`);
   }

@@ -26,3 +26,8 @@ export function memberOptions(): Option[] {
     ),
   ];
 }
+
+/** Says which `--member` a failure to connect is about. */
+export function asMember<T>(name: string, connecting: Promise<T>): Promise<T> {
+  return connecting.catch((error: Error) => Promise.reject(new Error(`--member ${name}: ${error.message}`)));
+}

@@ -45,8 +45,8 @@ function pointToPolicyFlag(command: Command): void {
   });
 }
 
-/** Runs one command line, and returns whether it failed. */
-export async function runProgram(args: readonly string[], context: Context): Promise<boolean> {
+/** All the commands and their flags. The context is not used until a command line is parsed. */
+export function createProgram(context: Context): Command {
   const program = new Command('heirloom')
     .description(
       'Hand Kubernetes labels and annotations down, keep them in step, and take back exactly what was given.',
@@ -59,9 +59,13 @@ export async function runProgram(args: readonly string[], context: Context): Pro
     });
   for (const add of commands) add(program, context);
   program.commands.forEach(pointToPolicyFlag);
+  return program;
+}
 
+/** Runs one command line, and returns whether it failed. */
+export async function runProgram(args: readonly string[], context: Context): Promise<boolean> {
   try {
-    await program.parseAsync(args, { from: 'user' });
+    await createProgram(context).parseAsync(args, { from: 'user' });
     return false;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode !== 0;

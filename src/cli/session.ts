@@ -11,6 +11,7 @@ import { connect } from './connection.ts';
 import type { Context } from './context.ts';
 import { readFiles } from './files.ts';
 import type { SnapshotFlags } from './flags.ts';
+import { asMember } from './member-flags.ts';
 
 /** A command's clusters and files. */
 export interface Session {
@@ -35,7 +36,7 @@ export async function withSession<T>(
   try {
     const { kubeconfig, requestTimeout } = flags;
     for (const [name, memberContext] of flags.member ?? [])
-      members.set(name, await connect({ kubeconfig, requestTimeout, context: memberContext }, context));
+      members.set(name, await asMember(name, connect({ kubeconfig, requestTimeout, context: memberContext }, context)));
     const resources = [...(files.set?.policies ?? []), ...(files.set?.links ?? [])];
     const options: SnapshotOptions = {
       namespace: flags.namespace,

@@ -135,7 +135,7 @@ export interface RenderOptions {
 export interface Rendered {
   readonly text: string;
   readonly changed: boolean;
-  /** Each is `name:line: message`. */
+  /** Each is `name:line: message`, or for an unknown option, `options: message`. */
   readonly warnings: string[];
   /** Documents that were left as they are, and why. */
   readonly notices: string[];

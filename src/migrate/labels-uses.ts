@@ -1,9 +1,8 @@
 import { localCluster } from '../api/names.ts';
-import { karmadaOperator, klusterletOperator } from '../engine/data/operators.ts';
 import { selecting } from '../engine/data/selecting.ts';
-import { accurate } from '../engine/data/tenancy.ts';
+import { bundledLinkNames, LinkCatalogue } from '../engine/links/catalogue.ts';
+import type { Join } from '../engine/links/join.ts';
 import { karmadaIdLabels } from '../engine/links/karmada.ts';
-import { anyGlob } from '../engine/match/glob.ts';
 import { describeObject, isKind, objectType } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
@@ -14,16 +13,29 @@ export interface Use extends Mention {
   readonly object: string;
 }
 
-/** The labels that bundled links read, and for which they take no annotation. Reserved keys are never moved. */
+/** The labels that a join in the MetadataLink form matches or selects by. */
+function labelsReadBy(join: Join): string[] {
+  return [join.parent, join.child].flatMap(({ group = '', kind = '', selector } = {}) => [
+    ...Object.keys(selector?.matchLabels ?? {}),
+    ...(selector?.matchExpressions ?? []).map(({ key }) => key),
+    ...(join.reads?.(objectType(localCluster, group, kind)) ?? []).flatMap(([top, field, key]) =>
+      top === 'metadata' && field === 'labels' && typeof key === 'string' ? key : [],
+    ),
+  ]);
+}
+
+/** The labels that joins written as code read, and for which they take no annotation. */
+const readByCode = new Map<string, readonly string[]>([
+  ['argocd', ['argocd.argoproj.io/instance', 'app.kubernetes.io/instance']],
+  ['karmada', karmadaIdLabels],
+]);
+
+const catalogue = new LinkCatalogue([], false);
 const readByLink = new Map(
-  Object.entries({
-    accurate: [accurate.parentLabel, accurate.templateLabel],
-    argocd: ['argocd.argoproj.io/instance', 'app.kubernetes.io/instance'],
-    flux: ['*.toolkit.fluxcd.io/name', '*.toolkit.fluxcd.io/namespace'],
-    karmada: karmadaIdLabels,
-    'karmada-operator': [karmadaOperator.managerLabel, karmadaOperator.instanceLabel],
-    klusterlet: klusterletOperator.labels,
-  }).map(([link, globs]) => [link, anyGlob(globs)]),
+  bundledLinkNames.map((link) => [
+    link,
+    [...catalogue.joins(link).flatMap(labelsReadBy), ...(readByCode.get(link) ?? [])],
+  ]),
 );
 
 /** Where a policy's rules and bundled links read or write these labels. Its matchers are found like any selector. */
@@ -31,7 +43,7 @@ export function usesByPolicy(policy: Policy, keys: readonly string[]): Use[] {
   const object = `${policy.input.namespace ? 'MetadataPolicy' : 'ClusterMetadataPolicy'} ${policy.id}`;
   return keys.flatMap((key) => {
     const rules = policy.rules.filter((rule) => rule.writes(key) || (!rule.at && rule.inherited?.written(key)));
-    const links = policy.through.filter((link) => readByLink.get(link)?.(key));
+    const links = policy.through.filter((link) => readByLink.get(link)?.includes(key));
     const paths = [
       ...rules.map(({ index }) => `spec.rules[${index}]`),
       ...links.map((link) => `spec.through (the link ${link})`),

@@ -1,6 +1,7 @@
 import { describeRef, type ObjectRef } from '../engine/explain/explanation.ts';
 import type { Field } from '../engine/objects/slot.ts';
 import { append } from '../engine/structures/collections.ts';
+import type { Sides } from '../snapshot/outcome.ts';
 import { printable } from '../text/printable.ts';
 
 /** As in `1,200 objects`. */
@@ -58,4 +59,10 @@ export function someObjects(objects: readonly ObjectRef[]): string {
   const others = objects.length - shown.flat().length;
   const parts = shown.map((group) => countOfKind(group.length, group[0].kind));
   return parts.join(', ') + (others > 0 ? ` and ${count(others, 'other')}` : '');
+}
+
+/** To follow a key, as in `: mine (offered shop)`. */
+export function shownSides({ value, offered }: Sides): string {
+  const has = value === undefined ? '' : `: ${shownValue(value, 32)}`;
+  return offered === undefined ? has : `${has} (offered ${shownValue(offered, 32)})`;
 }

@@ -167,9 +167,8 @@ function placed(object: KubeObject, { hub }: Clusters, namespace: string | undef
   const resource = hub.discovery.find(groupOf(object.apiVersion), object.kind);
   if (!resource) {
     const known = hub.discovery.resolve(object.kind);
-    throw new Error(
-      `--with: the cluster has no kind ${object.kind} in ${object.apiVersion}; its ${known.kind} is in the ${known.group || 'core'} group`,
-    );
+    const meant = `${known.kind} in ${known.group ? `${known.group}/` : ''}${known.version}`;
+    throw new Error(`--with: the cluster has no kind ${object.kind} in ${object.apiVersion}; did you mean ${meant}?`);
   }
   if (!object.metadata?.name) throw new Error(`--with: a ${object.kind} has no metadata.name; give it one`);
   const fallback = object.metadata.namespace || namespace || hub.client.connection.namespace;

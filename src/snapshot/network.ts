@@ -1,5 +1,6 @@
 // The guards keep Services and workloads selecting what they did. A NetworkPolicy is often meant to follow
 // handed-down labels, so it is not guarded: a plan says what it would come to match.
+import { namespaceNameLabel } from '../api/names.ts';
 import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
 import { child } from '../engine/objects/json.ts';
 import type { Observed } from '../engine/objects/observed.ts';
@@ -135,6 +136,6 @@ class Relabelling {
   #labelsOf(name: string, moment: Moment): Labels {
     const id = objectId(objectType(this.#cluster, '', kinds.namespace.kind), '', name);
     const namespace = this.#namespaces.get(name)?.[moment] ?? this.#snapshot.engine.get(id)?.object;
-    return namespace?.metadata.values ?? new Map([['kubernetes.io/metadata.name', name]]);
+    return namespace?.metadata.values ?? new Map([[namespaceNameLabel, name]]);
   }
 }

@@ -4,7 +4,7 @@ import type { Observed } from '../engine/objects/observed.ts';
 import { type Field, fieldOf, keyOf } from '../engine/objects/slot.ts';
 import type { Action, Change } from '../engine/plan/change.ts';
 import type { Plan } from '../engine/plan/plan.ts';
-import { describeProblem } from '../engine/plan/problems.ts';
+import { describeProblem, type Problem } from '../engine/plan/problems.ts';
 import { valueIn } from '../engine/values/choice.ts';
 
 /** One change to one key, as plain data. */
@@ -31,7 +31,14 @@ export interface Written {
   readonly changes: KeyChange[];
 }
 
-export interface ObjectProblem extends Omit<StatusProblem, 'object'> {
+/** What an object has under a problem's key, and what is handed down to it. */
+export interface Sides {
+  readonly value?: string | undefined;
+  readonly offered?: string | undefined;
+}
+
+/** Only a `Conflict` has its sides. */
+export interface ObjectProblem extends Omit<StatusProblem, 'object'>, Sides {
   readonly object: ObjectRef;
   readonly policy: string;
   /** The change that a safety rule stops, if that is the problem. */
@@ -69,7 +76,18 @@ export function keyChange({ action, slot, place, from, to, policy, offer }: Chan
   };
 }
 
-export function problemsOf({ decision, problems, withheld }: Plan): ObjectProblem[] {
+export function sidesOf({ places, withheld }: Plan, { slot, template, policy }: Problem): Sides {
+  const place = places.find((each) => each.template === template);
+  if (slot === undefined || !place) return {};
+  const barred = place.rankings
+    .get(slot)
+    ?.barred.find(({ offer }) => offer.rule.policy.id === policy && !offer.rule.spec.fallback);
+  const change = withheld.find((each) => each.slot === slot && each.place === place);
+  return { value: place.holdings.present(slot), offered: change ? change.to : valueIn(barred?.offer.cell)?.value };
+}
+
+export function problemsOf(plan: Plan): ObjectProblem[] {
+  const { decision, problems, withheld } = plan;
   const { object } = decision.node;
   return problems.map((problem) => {
     const change =
@@ -80,6 +98,7 @@ export function problemsOf({ decision, problems, withheld }: Plan): ObjectProble
       ...describeProblem(object, problem),
       object: refTo(object),
       policy: problem.policy,
+      ...(problem.reason === 'Conflict' && sidesOf(plan, problem)),
       withheld: change && keyChange(change),
     };
   });

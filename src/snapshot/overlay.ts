@@ -1,5 +1,9 @@
+import { keyProblem, labelValueProblem } from '../api/keys.ts';
+import { namespaceNameLabel } from '../api/names.ts';
+import { formatPath } from '../api/path.ts';
 import { child, isRecord } from '../engine/objects/json.ts';
 import { fields } from '../engine/objects/slot.ts';
+import { groupOf, isKind, kinds } from '../engine/objects/type.ts';
 import type { KubeObject } from '../kube/objects.ts';
 
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -30,6 +34,24 @@ function lastAppliedTo(live: KubeObject | undefined): unknown {
   }
 }
 
+/** Why the API server would refuse the labels or annotations that a file gives, if it would. Null removes a key. */
+export function metadataProblem({ metadata }: KubeObject): string | undefined {
+  for (const field of fields) {
+    const pairs = child(metadata, field) ?? {};
+    if (!isRecord(pairs)) return `metadata.${field}: give a map from key to value`;
+    for (const [key, value] of Object.entries(pairs)) {
+      if (value === null) continue;
+      const problem =
+        typeof value === 'string'
+          ? (keyProblem(field === 'labels' ? key : key.toLowerCase()) ??
+            (field === 'labels' && labelValueProblem(value)))
+          : 'a value must be a string; quote it';
+      if (problem) return `${formatPath(['metadata', field, key])}: ${problem}`;
+    }
+  }
+  return undefined;
+}
+
 /** An object as it would be after `kubectl apply` of `given`. A new one gets `uid`. */
 export function asIfApplied(live: KubeObject | undefined, given: KubeObject, uid: string): KubeObject {
   const object = merge(live, given, lastAppliedTo(live)) as KubeObject;
@@ -42,8 +64,10 @@ export function asIfApplied(live: KubeObject | undefined, given: KubeObject, uid
     return [`f:${field}`, Object.fromEntries(keys.map((key) => [`f:${key}`, {}]))];
   });
   const applier = { manager: 'kubectl', operation: 'Update', fieldsV1: { 'f:metadata': Object.fromEntries(changed) } };
+  const isNamespace = isKind({ group: groupOf(given.apiVersion), kind: given.kind }, kinds.namespace);
   const metadata = {
     ...object.metadata,
+    ...(isNamespace && { labels: { ...object.metadata.labels, [namespaceNameLabel]: given.metadata.name } }),
     ...kept,
     name: given.metadata.name,
     namespace: given.metadata.namespace,

@@ -15,7 +15,7 @@ export function refuseLocks({ engine }: Snapshot): void {
   if (!rule) return;
   throw new Error(
     `the policy ${rule.policy.id} has a locked rule (spec.rules[${rule.index}]), which only the controller and its ` +
-      'webhook can enforce; run "heirloom install", or sync other policies with --policy',
+      'webhook can enforce; leave it to them (see "heirloom install"), and sync other policies with --policy',
   );
 }
 
@@ -32,5 +32,7 @@ export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions
         extra.only?.(policies.filter((each) => each.ending && waiting.includes(policyId(each)))) ?? [],
     });
   const last = await withdrawPolicies(stillWaiting, { ...options, policies: 'installed', asUser: false });
-  return { ...outcome, written: [...outcome.written, ...last.written], stopped: last.stopped, released: last.released };
+  const failures = new Map([...outcome.failures, ...last.failures].map((each) => [JSON.stringify(each.object), each]));
+  const { written, stopped, released } = last;
+  return { ...outcome, written: [...outcome.written, ...written], failures: [...failures.values()], stopped, released };
 }

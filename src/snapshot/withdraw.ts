@@ -55,7 +55,7 @@ export async function withdrawPolicies(load: Load, options: WithdrawOptions): Pr
 
 function ending(known: readonly PolicyInput[], { policies, retain, asDeleted }: WithdrawOptions): PolicyInput[] {
   const unknown = (id: string): PolicyInput => {
-    const [name = '', namespace] = id.split('/').reverse();
+    const [, namespace, name = id] = /^([^/]+)\/(.*)$/s.exec(id) ?? [];
     return { name, namespace, spec: undefined };
   };
   const chosen =

@@ -132,6 +132,9 @@ describe('with nothing installed', () => {
     const result = await json(`sync --policy ${path}`, { kubeconfig: proxy.kubeconfig() });
     expect(result).toMatchObject({ status: 2, totals: { objects: 7 }, failures: [{ object: { name: 'app-03' } }] });
     expect(result.problems).toMatchObject([{ reason: 'Conflict', object: { name: 'app-00' } }]);
+    expect((await run(`plan -n busy --policy ${path}`)).stdout).toMatch(
+      /busy\/app-00 +label team: mine \(offered blue\) /,
+    );
     expect(await cluster.labels('busy/configmap/app-01')).toEqual({ other: 'x', team: 'blue' });
     expect(await cluster.exists('busy/configmap/app-02')).toBe(false);
   });
@@ -161,24 +164,44 @@ describe('with nothing installed', () => {
     expect(await cluster.labels('busy/configmap/app-39')).toEqual({ team: 'blue' });
   });
 
+  test.each(['odd name', 'even/a/b'])('what a file called %j wrote can be withdrawn', async (name) => {
+    await cluster.apply([object('Namespace', 'odd', { team: 'x' }), object('ConfigMap', 'odd/app')]);
+    await run(`sync -n odd --policy ${file({ ...policy('odd', [team]), metadata: { name } })}`);
+    expect(await cluster.labels('odd/configmap/app')).toEqual({ team: 'x' });
+    expect(await heirloom(['withdraw', name, '-n', 'odd'], { cluster })).toMatchObject({ status: 0, stderr: '' });
+    expect(await cluster.labels('odd/configmap/app')).toEqual({});
+  });
+
   test('bad input is refused with the place and a remedy, and --dry-run writes nothing', async () => {
     const writes = (await cluster.writesBy('heirloom/')).length;
     const unknownLink = file(policy('busy', [team], { through: ['ownr'] }));
     const locked = file(
       policy('busy', [{ ...team, onConflict: 'Overwrite', locked: true }], { through: ['namespace'] }),
     );
-    const [link, lock, typo, dry] = await Promise.all([
+    const [link, lock, typo, dry, unquoted, empty] = await Promise.all([
       run(`sync --policy ${unknownLink}`),
       run(`sync --policy ${locked}`),
       run('withdraw bussy'),
       run('withdraw busy --dry-run'),
+      run(`plan --with ${file(object('Namespace', 'busy', { team: 5 }))}`),
+      heirloom(['plan', '--with', '-'], { cluster, stdin: '' }),
     ]);
     expect(link.status).toBe(2);
     expect(link.stderr).toMatch(
       new RegExp(`^error: ${unknownLink}:\\d+.*spec.through\\[0\\]: there is no link named ownr`),
     );
     expect(lock).toMatchObject({ status: 2, stderr: expect.stringContaining('has a locked rule (spec.rules[0])') });
-    expect(typo.stderr).toContain('did you mean "busy"?');
+    expect(typo).toEqual({
+      status: 0,
+      stdout: 'Nothing to change.\n',
+      stderr:
+        'notice: the policy bussy is not installed, and no object in sight has an entry of it; did you mean "busy"?\n',
+    });
+    expect(unquoted).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Namespace busy: metadata.labels.team'),
+    });
+    expect(empty.stderr).toContain('warning: --with: there is no object in standard input');
     expect(dry.stdout).toContain('Would change 37 objects: 37 to withdraw.');
     expect(await cluster.writesBy('heirloom/')).toHaveLength(writes);
   });
@@ -222,6 +245,35 @@ describe('with policies installed', () => {
     expect(await json('sync')).toMatchObject({ status: 0, released: ['cron'] });
     expect(await cluster.exists('clustermetadatapolicy/cron')).toBe(false);
     expect(await cluster.labels('cron/configmap/app')).toEqual({});
+  });
+
+  test('a file that lists its keys in another order than the API server is the same policy', async () => {
+    const same = policy('order', [{ set: { labels: { z: '1', a: '2' } } }]);
+    await cluster.apply(same);
+    expect((await run(`sync -n cron --dry-run --policy ${file(same)}`)).stderr).toBe('');
+    await cluster.remove('clustermetadatapolicy/order');
+  });
+
+  test('sync reports a write that fails while it sees off a deleted policy', async () => {
+    await cluster.apply([
+      object('Namespace', 'going', { team: 'ops' }),
+      object('Secret', 'going/app'),
+      policy('going', [{ ...team, to: [{ kind: 'Secret' }] }]),
+    ]);
+    await run('sync');
+    // The record does not lead to the Secret, so only the last sweep of all kinds finds it.
+    await cluster.apply(policy('going', [team]));
+    const forget = ['--subresource=status', '--type=merge', '-p', '{"status":{"kinds":[]}}'];
+    await cluster.kubectl('patch', 'clustermetadatapolicy/going', ...forget);
+    await cluster.remove('clustermetadatapolicy/going');
+    const proxy = await startFaultProxy(cluster);
+    proxy.refuse(403, { when: ({ method }) => method === 'PATCH' });
+    expect(await json('sync', { kubeconfig: proxy.kubeconfig() })).toMatchObject({
+      status: 2,
+      failures: [{ object: { kind: 'Secret', name: 'app' } }],
+      released: [],
+    });
+    expect(await json('sync')).toMatchObject({ status: 0, released: ['going'] });
   });
 
   test('a MetadataPolicy is written as its account, and a controller then has nothing to add', async () => {

@@ -1,10 +1,19 @@
 import type { Connection } from '../../kube/connection.ts';
-import { memberOptions } from '../member-flags.ts';
-import type { RunPart } from './part.ts';
+import { asMember, memberOptions } from '../member-flags.ts';
+import type { RunHost, RunPart } from './part.ts';
 
 interface MemberFlags {
   /** Contexts, by member name. */
   readonly member?: ReadonlyMap<string, string>;
+}
+
+export function addMemberGauge(metrics: RunHost['metrics'], clusters: RunHost['controller']['clusters']): void {
+  metrics.gauge(
+    'heirloom_member_up',
+    'Whether a member cluster is in reach and in sync: 1 or 0.',
+    () => new Map(clusters.members.map(({ name, state }) => [name, Number(state === 'Ready')])),
+    'member',
+  );
 }
 
 export const members: RunPart<MemberFlags> = {
@@ -24,16 +33,11 @@ export const members: RunPart<MemberFlags> = {
     const flagged = new Map<string, Connection>();
     for (const [name, memberContext] of flags.member ?? []) {
       const loaded = loadConnection({ kubeconfig, requestTimeout, context: memberContext }, env);
-      flagged.set(name, await loaded.catch((error) => Promise.reject(new Error(`--member ${name}: ${error.message}`))));
+      flagged.set(name, await asMember(name, loaded));
     }
     const roster = new Roster({ sink: clusters, flagged, env, client: { qps } });
     roster.update([]);
-    metrics.gauge(
-      'heirloom_member_up',
-      'Whether a member cluster is in reach and in sync: 1 or 0.',
-      () => new Map(clusters.members.map(({ name, state }) => [name, Number(state === 'Ready')])),
-      'member',
-    );
+    addMemberGauge(metrics, clusters);
 
     const stop = new AbortController();
     let failure = '';

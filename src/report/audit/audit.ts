@@ -7,12 +7,12 @@ import { describeObject, type ObjectType } from '../../engine/objects/type.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { describeProblem } from '../../engine/plan/problems.ts';
 import { compareText } from '../../engine/structures/collections.ts';
-import { valueIn } from '../../engine/values/choice.ts';
 import { hasWritableTemplates, isLeftAloneKind } from '../../engine/values/targets.ts';
 import type { Snapshot } from '../../snapshot/load.ts';
+import { type Sides, sidesOf } from '../../snapshot/outcome.ts';
 import { type ReportedProblem, reportedProblems } from '../../snapshot/reported.ts';
 
-export interface Finding {
+export interface Finding extends Sides {
   /** `Missing`, `Orphan`, or a problem's reason, such as `Conflict`. */
   readonly finding: string;
   readonly object: ObjectRef;
@@ -20,9 +20,6 @@ export interface Finding {
   readonly field?: Field | undefined;
   readonly key?: string | undefined;
   readonly template?: string | undefined;
-  /** What the object has, and what is handed down to it. */
-  readonly value?: string | undefined;
-  readonly offered?: string | undefined;
   readonly policy?: string | undefined;
   readonly message: string;
   readonly remedy: string;
@@ -121,20 +118,14 @@ function missing(node: Node, key: string, explained: readonly KeyExplanation[]):
   };
 }
 
-function problems({ decision, places, problems, withheld }: Plan): Finding[] {
-  const { object } = decision.node;
-  return problems.map((problem) => {
+function problems(plan: Plan): Finding[] {
+  const { object } = plan.decision.node;
+  return plan.problems.map((problem) => {
     const { reason, slot, template, policy } = problem;
     const { message, remedy } = describeProblem(object, problem);
     const finding = { finding: reason, object: refTo(object), template, policy, message, remedy };
-    const place = places.find((each) => each.template === template);
-    if (slot === undefined || !place) return finding;
-    const barred = place.rankings
-      .get(slot)
-      ?.barred.find(({ offer }) => offer.rule.policy.id === policy && !offer.rule.spec.fallback);
-    const change = withheld.find((each) => each.slot === slot && each.place === place);
-    const offered = change ? change.to : valueIn(barred?.offer.cell)?.value;
-    return { ...finding, field: fieldOf(slot), key: keyOf(slot), value: place.holdings.present(slot), offered };
+    if (slot === undefined) return finding;
+    return { ...finding, field: fieldOf(slot), key: keyOf(slot), ...sidesOf(plan, problem) };
   });
 }
 

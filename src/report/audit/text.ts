@@ -2,7 +2,7 @@ import { localCluster } from '../../api/names.ts';
 import { printable } from '../../text/printable.ts';
 import { type Cell, callout, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
-import { count, grouped, shownKey, shownObject, shownValue } from '../words.ts';
+import { count, grouped, shownKey, shownObject, shownSides } from '../words.ts';
 import type { Audit, Coverage, Finding } from './audit.ts';
 
 const rowsShown = 15;
@@ -86,9 +86,11 @@ function coverageTable(
 
 function findingBlock(findings: readonly [Finding, ...Finding[]], style: Style): string[] {
   const row = ({ object, field = 'labels', key, value, offered, message }: Finding): Cell[] => {
-    const has = value === undefined ? '' : `: ${shownValue(value, 32)}`;
-    const instead = offered === undefined ? '' : ` (offered ${shownValue(offered, 32)})`;
-    return [shownObject(object), key === undefined ? '' : shownKey({ field, key }) + has + instead, printable(message)];
+    return [
+      shownObject(object),
+      key === undefined ? '' : shownKey({ field, key }) + shownSides({ value, offered }),
+      printable(message),
+    ];
   };
   const heading = `${printable(findings[0].finding)}: ${findings.length.toLocaleString('en')}`;
   const remedies = [...new Set(findings.map(({ remedy }) => remedy))].slice(0, 3);

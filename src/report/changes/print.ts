@@ -8,7 +8,7 @@ import { documentText, type Format } from '../data.ts';
 import { indented, paragraphs } from '../table.ts';
 import type { Terminal } from '../terminal.ts';
 import { count } from '../words.ts';
-import { summarize } from './summary.ts';
+import { type ChangeSummary, summarize } from './summary.ts';
 import { changeBlocks } from './text.ts';
 
 export interface Printing {
@@ -22,6 +22,15 @@ export interface Extras {
   readonly trial?: Trial | undefined;
   /** The deleted policies that were let go. */
   readonly released?: readonly string[] | undefined;
+}
+
+export interface PlanBody extends ChangeSummary {
+  readonly ifEnforced: (ChangeSummary & Pick<Trial, 'policies'>) | undefined;
+}
+
+export interface ResultBody extends ChangeSummary {
+  readonly released: readonly string[];
+  readonly stopped: string | undefined;
 }
 
 /** Prints what was or would be changed. Then throws if a write failed, or if the work was cut short. */
@@ -52,10 +61,10 @@ export async function printOutcome(
       ]),
     );
   } else {
-    const more = dryRun ? { ifEnforced: tried && { policies: trial.policies, ...tried } } : { released, stopped };
-    terminal.print(
-      documentText(output, dryRun ? 'Plan' : 'Result', { ...summary, ...more }, [...snapshot.gaps, ...unseen]),
-    );
+    const body: PlanBody | ResultBody = dryRun
+      ? { ...summary, ifEnforced: tried && { policies: trial.policies, ...tried } }
+      : { ...summary, released, stopped };
+    terminal.print(documentText(output, dryRun ? 'Plan' : 'Result', body, [...snapshot.gaps, ...unseen]));
   }
 
   if (stopped) throw new Error(`stopped before the end (${stopped}). Nothing is half written: run it again to finish`);

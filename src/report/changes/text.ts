@@ -3,7 +3,7 @@ import type { ObjectProblem } from '../../snapshot/outcome.ts';
 import { printable } from '../../text/printable.ts';
 import { callout } from '../table.ts';
 import type { Style } from '../terminal.ts';
-import { count, grouped, shownKey, shownObject, shownValue, someObjects } from '../words.ts';
+import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObjects } from '../words.ts';
 import { describeAlike, diffBlocks, looks } from './diff.ts';
 import type { ChangeSummary } from './summary.ts';
 
@@ -59,11 +59,11 @@ function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], st
   const lines = callout(
     heading,
     problems,
-    ({ object, key = '', message, withheld }) => [
+    ({ object, key = '', message, withheld, value, offered }) => [
       shownObject(object),
       withheld
         ? `${shownKey(withheld)}: ${withheld.to === undefined ? '(removal)' : shownValue(withheld.to, 32)}`
-        : printable(key),
+        : printable(key) + shownSides({ value, offered }),
       printable(message),
     ],
     style,
