@@ -3,7 +3,19 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { maxRequestBytes } from '../../src/admission/server.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController } from '../support/heirloom.ts';
-import { configMap, crd, deployment, job, namespace, ownedBy, policy, treePolicy } from '../support/objects.ts';
+import {
+  configMap,
+  crd,
+  deployment,
+  job,
+  namespace,
+  ownedBy,
+  pod,
+  policy,
+  refusingPolicy,
+  service,
+  treePolicy,
+} from '../support/objects.ts';
 import { countWrites, deletePolicy, installCrds, readyOf, statusOf } from '../support/policies.ts';
 import { enforce, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
 import { startFaultProxy } from './fault-proxy.ts';
@@ -92,19 +104,9 @@ describe('the mutating webhook', () => {
   });
 
   test('admits an object that an admission policy would refuse without the label', async () => {
-    await cluster.apply(`
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicy
-      metadata: {name: needs-team}
-      spec:
-        matchConstraints:
-          resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps], resourceNames: [required]}]
-        validations: [{expression: "has(object.metadata.labels) && 'team' in object.metadata.labels"}]
-      ---
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicyBinding
-      metadata: {name: needs-team}
-      spec: {policyName: needs-team, validationActions: [Deny]}`);
+    const rule = { operations: ['CREATE'], resources: ['configmaps'], resourceNames: ['required'] };
+    const expression = "has(object.metadata.labels) && 'team' in object.metadata.labels";
+    await cluster.apply(refusingPolicy('needs-team', rule, { expression }));
     const body = configMap('default/required');
     const elsewhere = () => cluster.request('POST', '/api/v1/namespaces/default/configmaps?dryRun=All', { body });
     await expect.poll(async () => (await elsewhere()).status).toBe(422);
@@ -157,6 +159,17 @@ describe('the mutating webhook', () => {
     await expect.poll(() => webhooksOf(cluster, 'mutating')).toEqual(webhooks);
     await cluster.patch('mutatingwebhookconfiguration/heirloom', { webhooks: [] });
     await expect.poll(() => webhooksOf(cluster, 'mutating')).toEqual(webhooks);
+  });
+
+  test('withholds from a new pod the label that would put it behind a Service', async () => {
+    await cluster.create([
+      namespace('guard', { site: 'north', role: 'web' }),
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: 'guard', name: 'default' } },
+      service('guard/front', { role: 'web' }),
+    ]);
+    await enforce(cluster, treePolicy('guard', [{ inherit: { labels: ['site', 'role'] }, to: [{ kind: 'Pod' }] }]));
+    expect((await born(pod('guard/batch'))).metadata.labels).toEqual({ site: 'north' });
+    await deletePolicy(cluster, 'guard');
   });
 
   test('leaves a policy with admission: false to the controller', async () => {

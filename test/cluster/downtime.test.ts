@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
-import { freePort, heirloom, startController } from '../support/heirloom.ts';
+import { freePort, heirloom, startController, startHeirloom } from '../support/heirloom.ts';
 import { configMap, crd, namespace, ownedBy, policy, secret, treePolicy } from '../support/objects.ts';
 import {
   applyPolicy,
@@ -26,6 +26,20 @@ async function start(connection: { kubeconfig: string } = cluster) {
   const controller = await startController(connection);
   onTestFinished(() => controller.stop().then(() => {}));
   return controller;
+}
+
+/** For `proxy.before`: requests wait at `pass` until `open`. */
+function closedGate() {
+  let arrivals = 0;
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  const pass = () => {
+    arrivals++;
+    return opened;
+  };
+  return { pass, open, arrivals: () => arrivals };
 }
 
 test('without the CRDs, a cluster or a sound kubeconfig, run gives one line and status 2', async () => {
@@ -217,6 +231,78 @@ describe('with the CRDs', () => {
     expect(await labelOn(cluster, 'race/secrets', 'team')).toEqual(['own']);
     await deletePolicy(cluster, 'race');
     expect((await writes()).map(({ status }) => status >= 400)).toEqual([true, true]);
+  });
+
+  test('a deleted policy waits for the write that is on its way, and then takes that back too', async () => {
+    await cluster.apply([namespace('slow', { team: 'a' }), secret('slow/s')]);
+    const proxy = await startFaultProxy(cluster);
+    const gate = closedGate();
+    proxy.before(gate.pass, { times: 1, when: ({ method, url }) => method === 'PATCH' && url.includes('/secrets/') });
+    await start({ kubeconfig: proxy.kubeconfig() });
+    await cluster.apply(treePolicy('slow', [{ ...team, to: [{ kind: 'Secret' }] }]));
+    await expect.poll(gate.arrivals).toBe(1);
+
+    await cluster.remove('cmp/slow');
+    await expect.poll(() => readyOf(cluster, 'slow')).toMatchObject({ reason: 'Withdrawing' });
+    // Another policy's whole start gives this one time enough to go, if it would.
+    await applyPolicy(cluster, treePolicy('idle', [team], { through: ['namespace-tree'] }));
+    expect(await cluster.exists('cmp/slow')).toBe(true);
+
+    const writes = await countWrites(cluster);
+    gate.open();
+    await expect.poll(() => cluster.exists('cmp/slow')).toBe(false);
+    expect((await writes()).map(({ patch }) => patch.metadata.labels.team)).toEqual(['a', null]);
+    await deletePolicy(cluster, 'idle');
+  });
+
+  test('a deleted policy reads afresh, and so finds a copy that no watch has brought; of Secrets, only metadata', async () => {
+    await cluster.apply([namespace('deaf', { team: 'a' }), secret('deaf/s')]);
+    const proxy = await startFaultProxy(cluster);
+    const ofSecrets = ({ url }) => url.includes('/secrets') && !url.includes('/heirloom-system/');
+    proxy.before(closedGate().pass, { when: (request) => request.watch && ofSecrets(request) });
+    await start({ kubeconfig: proxy.kubeconfig() });
+    const to = [{ kind: 'Secret' }, { kind: 'Secre*', fields: { 'data.password': '*' } }];
+    await applyPolicy(cluster, treePolicy('deaf', [{ ...team, to }]));
+
+    const { labels, annotations } = (await cluster.get('deaf/secret/s')).metadata;
+    await cluster.create({
+      ...secret('deaf/copy'),
+      metadata: { namespace: 'deaf', name: 'copy', labels, annotations },
+    });
+    expect(await teamOf('deaf/secret/copy')()).toBe('a');
+    await deletePolicy(cluster, 'deaf');
+    expect(await labelOn(cluster, 'deaf/secrets', 'team')).toEqual([undefined, undefined]);
+
+    const requests = proxy.requests.filter(ofSecrets);
+    expect(new Set(requests.map(({ method, watch }) => (watch ? 'WATCH' : method)))).toEqual(
+      new Set(['GET', 'WATCH', 'PATCH']),
+    );
+    expect(requests.filter(({ accept }) => !accept.split(',')[0].includes('as=PartialObjectMetadata'))).toEqual([]);
+  });
+
+  test('run heeds -n, --reserved-key and --concurrency, and needs no address to serve', async () => {
+    const names = ['a', 'b', 'c', 'd', 'e'];
+    const labels = { team: 'a', 'mine.example.com/key': 'x' };
+    await cluster.create([namespace('flags', labels), namespace('flags-home', labels), secret('flags-home/s')]);
+    await cluster.create(names.map((name) => secret(`flags/${name}`)));
+    const proxy = await startFaultProxy(cluster);
+    const gate = closedGate();
+    proxy.before(gate.pass, { when: ({ method, url }) => method === 'PATCH' && url.includes('/secrets/') });
+    const flags =
+      '-n flags-home --reserved-key mine.example.com/* --concurrency 2 --health-address 0 --metrics-address 0';
+    const controller = startHeirloom(['run', ...flags.split(' ')], { KUBECONFIG: proxy.kubeconfig() });
+    onTestFinished(() => controller.stop().then(() => {}));
+
+    await cluster.apply(treePolicy('flags', [{ inherit: { labels: ['*'] }, to: [{ kind: 'Secret' }] }]));
+    await expect.poll(gate.arrivals).toBe(2);
+    await applyPolicy(cluster, treePolicy('idle', [team], { through: ['namespace-tree'] }));
+    expect(gate.arrivals()).toBe(2);
+
+    gate.open();
+    await expect.poll(() => readyOf(cluster, 'flags')).toMatchObject({ status: 'True' });
+    for (const name of names) expect(await cluster.labels(`flags/secret/${name}`)).toEqual({ team: 'a' });
+    expect(await cluster.labels('flags-home/secret/s')).toEqual({});
+    await Promise.all(['flags', 'idle'].map((name) => deletePolicy(cluster, name)));
   });
 
   test('kinds are followed as their CRDs come and go, and only those that a policy involves are watched', async () => {

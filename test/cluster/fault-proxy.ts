@@ -13,6 +13,7 @@ export interface SeenRequest {
   /** With the query. */
   url: string;
   watch: boolean;
+  accept: string | undefined;
 }
 
 export interface Scope {
@@ -124,7 +125,8 @@ export class FaultProxy {
   }
 
   #serve(request: IncomingMessage, response: ServerResponse) {
-    const seen = { method: request.method, url: request.url, watch: /[?&]watch=/.test(request.url) };
+    const { method, url, headers } = request;
+    const seen = { method, url, watch: /[?&]watch=/.test(url), accept: headers.accept };
     this.requests.push(seen);
     if (this.#silenced.has(request.socket)) return;
     const rule = this.#faults.find(({ when, times }) => times > 0 && when(seen));

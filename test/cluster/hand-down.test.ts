@@ -10,6 +10,7 @@ import {
   namespace,
   ownedBy,
   policy,
+  refusingPolicy,
   secret,
   service,
   treePolicy,
@@ -25,6 +26,7 @@ import {
   readyOf,
   statusOf,
 } from '../support/policies.ts';
+import { startThirdPartyWebhook } from '../support/third-party-webhook.ts';
 
 const cluster = useCluster();
 const team = { inherit: { labels: ['team'] } };
@@ -37,10 +39,12 @@ beforeAll(async () => {
     properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } },
   };
   await cluster.apply(
-    crd('Gadget', [
-      { name: 'v2', schema: { openAPIV3Schema: { type: 'object' } } },
-      { name: 'v1', schema: { openAPIV3Schema: onlyInStorage } },
-    ]),
+    crd('Gadget', {
+      versions: [
+        { name: 'v2', schema: { openAPIV3Schema: { type: 'object' } } },
+        { name: 'v1', schema: { openAPIV3Schema: onlyInStorage } },
+      ],
+    }),
   );
   await installCrds(cluster);
   controller = await startController(cluster);
@@ -217,6 +221,43 @@ describe('a policy', () => {
     expect(await teamOf('bad/secret/s')()).toBeUndefined();
   });
 
+  test('has its finalizer and its record of a kind before the first write to that kind', async () => {
+    await cluster.apply([namespace('first', { team: 'a' }), secret('first/s')]);
+    await applyPolicy(cluster, treePolicy('first', [{ ...team, to: [{ kind: 'Secret' }] }]));
+
+    const writes = (await cluster.writesBy('heirloom/')).filter(({ status }) => status === 200);
+    const written = writes.findIndex(({ object }) => object === 'first/secrets/s');
+    expect(written).toBeGreaterThan(0);
+    const earlier = writes.slice(0, written).filter(({ object }) => object === 'clustermetadatapolicies/first');
+    expect(earlier.flatMap(({ patch }) => patch.status?.kinds ?? [])).toEqual([{ group: '', kind: 'Secret' }]);
+    expect(earlier.flatMap(({ patch }) => patch.metadata.finalizers ?? [])).toHaveLength(1);
+    await deletePolicy(cluster, 'first');
+  });
+
+  test('counts all its problems, lists the first 20, and is Ready all the same', async () => {
+    const secrets = Array.from({ length: 25 }, (_, index) => secret(`many/s${index}`, { team: 'own' }));
+    await cluster.create([namespace('many', { team: 'a' }), ...secrets]);
+    await applyPolicy(cluster, treePolicy('many', [{ ...team, to: [{ kind: 'Secret' }] }]));
+    await expect
+      .poll(() => statusOf(cluster, 'many'))
+      .toMatchObject({ conditions: [{ status: 'True' }], counts: { problems: 25 } });
+    expect(await problemsOf(cluster, 'many')).toHaveLength(20);
+    await deletePolicy(cluster, 'many');
+  });
+
+  test('with a locked rule is not Ready while there is no webhook', async () => {
+    const rule = { ...team, onConflict: 'Overwrite', locked: true };
+    await cluster.apply(treePolicy('unguarded', [rule], { through: ['namespace-tree'] }));
+    await expect
+      .poll(() => readyOf(cluster, 'unguarded'))
+      .toMatchObject({
+        status: 'False',
+        reason: 'NeedsWebhook',
+        message: expect.stringContaining('--webhook-address'),
+      });
+    await deletePolicy(cluster, 'unguarded');
+  });
+
   const everything = [{ kind: '*' }];
   test.each([
     [
@@ -320,6 +361,10 @@ describe('harmlessness', () => {
     expect(await cluster.annotations('lb/service/inner')).toEqual({});
     await cluster.patch('lb/service/outer', { spec: { type: 'ClusterIP' } });
     await expect.poll(() => cluster.annotations('lb/service/outer')).toEqual({});
+
+    await applyPolicy(cluster, treePolicy('lb', [{ ...rule, to: [{ kind: 'Service', name: 'inner' }] }]));
+    expect(await cluster.annotations('lb/service/inner')).toHaveProperty(['lb.example.com/internal'], 'true');
+    expect(await cluster.annotations('lb/service/outer')).toEqual({});
     await deletePolicy(cluster, 'lb');
   });
 
@@ -347,19 +392,10 @@ describe('harmlessness', () => {
   });
 
   test('an object that is too large, or that is refused, is reported, and all others are written', async () => {
-    await cluster.apply(`
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicy
-      metadata: {name: frozen}
-      spec:
-        matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [configmaps], resourceNames: [frozen]}]}
-        validations: [{expression: "false", messageExpression: "'frozen, so no ' + object.metadata.?annotations.?note.orValue('')"}]
-      ---
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicyBinding
-      metadata: {name: frozen}
-      spec: {policyName: frozen, validationActions: [Deny]}
-    `);
+    const messageExpression = "'frozen, so no ' + object.metadata.?annotations.?note.orValue('')";
+    await cluster.apply(
+      refusingPolicy('frozen', { resources: ['configmaps'], resourceNames: ['frozen'] }, { messageExpression }),
+    );
     const nearlyFull = { annotations: { big: 'x'.repeat(256 * 1024 - 20) } };
     await cluster.apply([
       namespace('odd'),
@@ -387,6 +423,35 @@ describe('harmlessness', () => {
     await cluster.remove('validatingadmissionpolicybinding/frozen');
     await expect.poll(() => cluster.annotations('odd/cm/frozen')).toHaveProperty('note');
     await deletePolicy(cluster, 'odd');
+  });
+
+  test("an object that another's webhook refuses is reported, whatever the status, and all others are written", async () => {
+    // A webhook chooses the status, even one that otherwise means that the object has changed or gone.
+    const codes = [400, 403, 409, 500];
+    await cluster.create([namespace('veto'), secret('veto/plain'), ...codes.map((code) => secret(`veto/${code}`))]);
+    let strict = true;
+    const webhook = {
+      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'veto' } },
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['secrets'] }],
+    };
+    await startThirdPartyWebhook(cluster, 'Validating', webhook, ({ name }) =>
+      strict && name !== 'plain'
+        ? { allowed: false, status: { code: Number(name), message: 'vetoed' } }
+        : { allowed: true },
+    );
+    await expect
+      .poll(() => cluster.label('veto/secret/400', { n: String(Date.now()) }).catch(String))
+      .toContain('vetoed');
+
+    await applyPolicy(cluster, treePolicy('veto', [{ set: { labels: { team: 'a' } }, to: [{ kind: 'Secret' }] }]));
+    expect(await teamOf('veto/secret/plain')()).toBe('a');
+    await expect
+      .poll(() => problemsOf(cluster, 'veto'))
+      .toMatchObject(
+        codes.map((code) => ({ object: `Secret veto/${code}`, message: expect.stringContaining('vetoed') })),
+      );
+    strict = false;
+    await deletePolicy(cluster, 'veto');
   });
 
   test('a corrupt ledger, or one of a newer version, loses no label', async () => {

@@ -7,8 +7,9 @@ import { Discovery } from '../../src/kube/discovery.ts';
 import { runElection } from '../../src/kube/lease.ts';
 import { selfSigned } from '../../src/kube/testing/certificates.ts';
 import { useCluster } from '../support/cluster.ts';
+import { crd } from '../support/objects.ts';
 import { startFaultProxy } from './fault-proxy.ts';
-import { clientFor, configMaps, crd, untilTestEnds } from './kube-clients.ts';
+import { clientFor, configMaps, untilTestEnds } from './kube-clients.ts';
 
 const [carol, dave] = [selfSigned('carol'), selfSigned('dave')];
 const cluster = useCluster({
@@ -232,7 +233,7 @@ describe('discovery', () => {
 
   test('gives the storage version, and says what to grant when it must know it and may not', async () => {
     const versions = (stored: string) => ['v1', 'v2'].map((name) => ({ name, storage: name === stored }));
-    await cluster.apply([crd('Single'), crd('Double', versions('v1'))]);
+    await cluster.apply([crd('Single'), crd('Double', { versions: versions('v1') })]);
     const [admin, alice] = [await discover(), await discover(cluster.as('alice').kubeconfig)];
     const stored = async (discovery, name) => (await discovery.storageResource(discovery.resolve(name))).version;
 
@@ -244,7 +245,7 @@ describe('discovery', () => {
 
     void admin.follow(() => {}, untilTestEnds());
     for (const version of ['v2', 'v1']) {
-      await cluster.apply(crd('Double', versions(version)));
+      await cluster.apply(crd('Double', { versions: versions(version) }));
       await expect.poll(() => stored(admin, 'double')).toBe(version);
     }
   });

@@ -20,19 +20,3 @@ export function untilTestEnds() {
   onTestFinished(() => stop.abort());
   return stop.signal;
 }
-
-export function crd(kind: string, versions: object[] = [{ name: 'v1', storage: true }]) {
-  const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.example.com` },
-    spec: {
-      group: 'example.com',
-      scope: 'Cluster',
-      names: { kind, plural },
-      versions: versions.map((version) => ({ served: true, storage: false, schema, ...version })),
-    },
-  };
-}

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { listAndWatch } from '../../src/kube/watch.ts';
 import { startCluster, useCluster } from '../support/cluster.ts';
+import { crd } from '../support/objects.ts';
 import { compactEtcd, startFaultProxy } from './fault-proxy.ts';
-import { clientFor, configMaps, crd, secrets, untilTestEnds } from './kube-clients.ts';
+import { clientFor, configMaps, secrets, untilTestEnds } from './kube-clients.ts';
 
 // Secrets are read straight from etcd, so that they feel a compaction at once.
 const cluster = useCluster({
@@ -216,12 +217,12 @@ describe('list and watch', () => {
 
   test('reports a deleted CRD, and finds the kind again when it is back', async () => {
     const widgets = { group: 'example.com', version: 'v1', kind: 'Widget', plural: 'widgets', namespaced: false };
-    await cluster.apply(crd('Widget'));
+    await cluster.apply(crd('Widget', { scope: 'Cluster' }));
     const { log, errors } = consume(await clientFor(cluster.kubeconfig), widgets);
     await expect.poll(() => log.at(-1)).toBe('listed');
     await cluster.remove('crd/widgets.example.com');
     await expect.poll(() => errors.at(-1)).toMatchObject({ status: 404 });
-    await cluster.apply(crd('Widget'));
+    await cluster.apply(crd('Widget', { scope: 'Cluster' }));
     await expect.poll(() => log.at(-1)).toBe('listed');
   });
 

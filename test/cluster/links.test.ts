@@ -2,15 +2,15 @@
 import { beforeAll, describe, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { policy as clusterPolicy, configMap, namespace, secret } from '../support/objects.ts';
+import { policy as clusterPolicy, configMap, crd, namespace, secret } from '../support/objects.ts';
 import { installCrds } from '../support/policies.ts';
-import { core, looseCrd } from './operators/objects.ts';
+import { core } from './operators/objects.ts';
 import { deletePolicy, metadataLink, statusOf } from './operators/policies.ts';
 
 const cluster = useCluster({ controllerManager: false });
 
 beforeAll(async () => {
-  await cluster.apply(looseCrd('argoproj.io/v1alpha1', 'Application'));
+  await cluster.apply(crd('Application.argoproj.io/v1alpha1'));
   await installCrds(cluster);
   await startController(cluster);
 });
@@ -156,7 +156,7 @@ describe.concurrent('bad input withdraws nothing', () => {
     }
     expect(await writesIn('kind')).toHaveLength(1);
 
-    await cluster.apply([looseCrd('acme.example.com/v1', 'Vault'), policy('kind', { from: [vault] })]);
+    await cluster.apply([crd('Vault.acme.example.com/v1'), policy('kind', { from: [vault] })]);
     const metadata = { namespace: 'kind', name: 'db', labels: { team: 'vault' } };
     await cluster.apply({ apiVersion: 'acme.example.com/v1', kind: 'Vault', metadata });
     await expect.poll(() => teamOf('kind/secret/db-password')).toBe('vault');

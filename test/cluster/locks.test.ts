@@ -1,13 +1,10 @@
 // Alice is a tenant: she may create and edit any namespace, and is an admin of some. Heirloom runs as its own account.
-import { once } from 'node:events';
-import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { selfSigned } from '../../src/kube/testing/certificates.ts';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { type Client, useCluster } from '../support/cluster.ts';
 import { heirloom } from '../support/heirloom.ts';
 import { configMap, deployment, namespace, ownedBy, policy } from '../support/objects.ts';
 import { deletePolicy, labelOn } from '../support/policies.ts';
+import { startThirdPartyWebhook } from '../support/third-party-webhook.ts';
 import { binding, enforce, grant, recipe, startWithWebhooks, untilAllowed, webhooksOf } from '../support/webhooks.ts';
 
 const cluster = useCluster({
@@ -124,34 +121,13 @@ describe('the recipes', () => {
   });
 
   test("a new child's first pod gets its sidecar, unless the child opts out", async () => {
-    const { cert, key } = selfSigned('injector');
     const sidecar = [{ op: 'add', path: '/spec/containers/-', value: { name: 'proxy', image: 'example.com/proxy:1' } }];
-    const injector = createServer({ cert, key }, async (request, response) => {
-      const review = JSON.parse((await request.toArray()).join(''));
-      const answer = {
-        uid: review.request.uid,
-        allowed: true,
-        patchType: 'JSONPatch',
-        patch: btoa(JSON.stringify(sidecar)),
-      };
-      response.setHeader('content-type', 'application/json').end(JSON.stringify({ ...review, response: answer }));
-    });
-    await once(injector.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(async () => {
-      await cluster.remove('mutatingwebhookconfiguration/injector');
-      injector.close().closeAllConnections();
-    });
-    await cluster.apply(`
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: MutatingWebhookConfiguration
-      metadata: {name: injector}
-      webhooks:
-        - name: injector.example.com
-          clientConfig: {url: "https://127.0.0.1:${(injector.address() as AddressInfo).port}", caBundle: ${btoa(cert)}}
-          namespaceSelector: {matchLabels: {istio-injection: enabled}}
-          rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
-          sideEffects: None
-          admissionReviewVersions: [v1]`);
+    const injector = {
+      namespaceSelector: { matchLabels: { 'istio-injection': 'enabled' } },
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }],
+    };
+    const injected = { allowed: true, patchType: 'JSONPatch', patch: btoa(JSON.stringify(sidecar)) };
+    await startThirdPartyWebhook(cluster, 'Mutating', injector, () => injected);
     await cluster.create([
       namespace('mesh', { 'istio-injection': 'enabled' }, 'lax'),
       binding('alice', 'admin', 'mesh'),
@@ -315,6 +291,22 @@ describe('with the webhook up', () => {
     const { stdout } = await heirloom(['explain', 'configmap/other', '-n', 'vault', '--key', 'zone'], { cluster });
     expect(stdout).toMatch(/rival.*the key is locked/s);
     expect(await cluster.labels('vault/configmap/other')).toEqual({ zone: 'a' });
+  });
+
+  test('an unrelated label is allowed beside the locked ones, by a patch or a PUT', async () => {
+    const locked = await cluster.labels('namespace/sibling');
+    const { metadata, ...rest } = await alice.label('namespace/sibling', { colour: 'red' });
+    await alice.replace({ ...rest, metadata: { ...metadata, labels: { ...metadata.labels, size: 'small' } } });
+    expect(await cluster.labels('namespace/sibling')).toEqual({
+      ...locked,
+      [level]: 'restricted',
+      colour: 'red',
+      size: 'small',
+    });
+  });
+
+  test('the parent guard asks for attach, even where no lock would mind', async () => {
+    await expect(alice.create(namespace('cuckoo', {}, 'foreign'))).rejects.toThrow('needs the verb "attach"');
   });
 
   test('a move that keeps every locked value is allowed', async () => {

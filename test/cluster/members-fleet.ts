@@ -2,23 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 import type { Client } from '../support/cluster.ts';
-import { deployment, namespace } from '../support/objects.ts';
+import { crd, deployment, namespace } from '../support/objects.ts';
 
 export const recipe = (name: string) =>
   readFileSync(new URL(`../../examples/recipes/${name}.yaml`, import.meta.url), 'utf8');
-
-/** A CRD that takes any fields. `type` is `Kind.group/version`. */
-export function looseCrd(type: string, scope = 'Namespaced') {
-  const [, kind, group, version] = /^(\w+)\.(.+)\/(\w+)$/.exec(type);
-  const plural = `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
-    spec: { group, scope, names: { kind, plural }, versions: [{ name: version, served: true, storage: true, schema }] },
-  };
-}
 
 /** A kubeconfig with nothing but inline data. */
 export function kubeconfigOf({ plane }: Client, user: object = { token: plane.token }, server = plane.url): string {
@@ -38,13 +25,13 @@ export const memberSecret = (member: string, kubeconfig: string, { name = member
 });
 
 export const karmadaCrds = [
-  looseCrd('PropagationPolicy.policy.karmada.io/v1alpha1'),
-  looseCrd('ClusterPropagationPolicy.policy.karmada.io/v1alpha1', 'Cluster'),
-  looseCrd('ResourceBinding.work.karmada.io/v1alpha2'),
-  looseCrd('ClusterResourceBinding.work.karmada.io/v1alpha2', 'Cluster'),
-  looseCrd('Work.work.karmada.io/v1alpha1'),
-  looseCrd('Cluster.cluster.karmada.io/v1alpha1', 'Cluster'),
-  looseCrd('Karmada.operator.karmada.io/v1alpha1'),
+  crd('PropagationPolicy.policy.karmada.io/v1alpha1'),
+  crd('ClusterPropagationPolicy.policy.karmada.io/v1alpha1', { scope: 'Cluster' }),
+  crd('ResourceBinding.work.karmada.io/v1alpha2'),
+  crd('ClusterResourceBinding.work.karmada.io/v1alpha2', { scope: 'Cluster' }),
+  crd('Work.work.karmada.io/v1alpha1'),
+  crd('Cluster.cluster.karmada.io/v1alpha1', { scope: 'Cluster' }),
+  crd('Karmada.operator.karmada.io/v1alpha1'),
 ];
 
 export const idLabel = (step: string) => `${step}.karmada.io/permanent-id`;

@@ -5,10 +5,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { type Cluster, startCluster } from '../support/cluster.ts';
 import { heirloom, startController } from '../support/heirloom.ts';
-import { configMap, namespace, policy } from '../support/objects.ts';
+import { configMap, crd, namespace, policy } from '../support/objects.ts';
 import { deletePolicy, installCrds, readyOf, statusOf } from '../support/policies.ts';
 import { startFaultProxy } from './fault-proxy.ts';
-import { idLabel, karmadaCrds, kubeconfigOf, looseCrd, memberSecret, propagate, recipe } from './members-fleet.ts';
+import { idLabel, karmadaCrds, kubeconfigOf, memberSecret, propagate, recipe } from './members-fleet.ts';
 
 let hub: Cluster;
 let east: Cluster;
@@ -29,7 +29,7 @@ const teams = (name = 'teams', labels = ['team']) =>
 
 beforeAll(async () => {
   [hub, east, west] = await Promise.all([start(), start(), start()]);
-  await hub.apply([...karmadaCrds, looseCrd('ManifestWork.work.open-cluster-management.io/v1')]);
+  await hub.apply([...karmadaCrds, crd('ManifestWork.work.open-cluster-management.io/v1')]);
   await Promise.all([installCrds(hub), installCrds(east)]);
   await hub.apply([namespace('heirloom-system'), namespace('shop'), configMap('shop/settings', { team: 'a' })]);
   for (const member of [east, west]) await member.apply([namespace('shop'), configMap('shop/settings')]);

@@ -1,18 +1,22 @@
 // What happens when something else writes the same objects.
-import { beforeAll, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
 import { policy as clusterPolicy } from '../support/objects.ts';
-import { installCrds } from '../support/policies.ts';
-import { core } from './operators/objects.ts';
+import { countWrites, installCrds } from '../support/policies.ts';
+import { enforce, recipe, startWithWebhooks } from '../support/webhooks.ts';
+import { karmadaCrd, karmadaObjects, reconcileKarmada } from './operators/karmada.ts';
+import { klusterletCrd, reconcileKlusterlet } from './operators/klusterlet.ts';
+import { core, refOf } from './operators/objects.ts';
 import { deletePolicy, statusOf } from './operators/policies.ts';
 import { startReverter } from './operators/reverter.ts';
 
 const cluster = useCluster({ controllerManager: false });
+let controller: Awaited<ReturnType<typeof startController>>;
 
 beforeAll(async () => {
   await installCrds(cluster);
-  await startController(cluster);
+  controller = await startController(cluster);
 });
 
 const configMap = (namespace, name, metadata = {}) =>
@@ -48,11 +52,13 @@ test.concurrent('keys that a whole-object replace wipes come back, at one write 
   expect(await cluster.annotations('wiped/cm/settings')).toEqual({});
 });
 
-test.concurrent.for([
+const writers = [
   { name: 'rebuilds', does: 'rebuilds the label map', undo: { labels: { app: 'a' } } },
   { name: 'replaces', does: 'replaces all metadata', undo: { labels: { app: 'a' }, annotations: {} } },
   { name: 'insists', does: 'puts its own value back', undo: { labels: { app: 'a', team: 'red' } } },
-])(
+];
+
+test.concurrent.for(writers)(
   'a writer that $does on every change gets a few tries, and is named',
   async ({ name, undo }, { expect, onTestFinished }) => {
     await handDown(name, [configMap(name, 'a', undo), configMap(name, 'calm')], { onConflict: 'Overwrite' });
@@ -143,4 +149,86 @@ test.concurrent('a tracking key does not stay on an object whose protections are
     .toContainEqual(expect.objectContaining({ key: `annotation ${sync}` }));
   await expect.poll(() => cluster.labels('stripped/cm/a')).toEqual({ app: 'a' });
   expect((await writesTo('stripped/configmaps/a')).length).toBeLessThanOrEqual(12);
+});
+
+describe('with the webhook there is no fight', () => {
+  beforeAll(async () => {
+    await Promise.all([controller.stop(), cluster.apply([karmadaCrd, klusterletCrd])]);
+    controller = await startWithWebhooks(cluster);
+    await handDown('mark', [configMap('mark', 'a')]);
+  });
+
+  /** Starts counting. The result waits until the controller has caught up, and gives the objects that it wrote. */
+  async function countRepairs() {
+    const caughtUp = async () => {
+      const team = String(Math.random());
+      await cluster.label('Namespace/mark', { team });
+      await expect.poll(() => teamOf('mark/cm/a')).toBe(team);
+    };
+    await caughtUp();
+    const writes = await countWrites(cluster);
+    return async () => {
+      await caughtUp();
+      return (await writes()).map(({ object }) => object).filter((object) => !object.startsWith('mark/'));
+    };
+  }
+
+  test.for(writers)('with a writer that $does on every change', async ({ name: writerName, undo }) => {
+    const name = `${writerName}-admitted`;
+    await handDown(name, [configMap(name, 'a', undo)], { onConflict: 'Overwrite' });
+    await expect.poll(async () => (await statusOf(cluster, name)).ready?.status).toBe('True');
+    const repairs = await countRepairs();
+
+    const writer = startReverter(cluster, `${name}/cm/a`, `${name}-operator`, (object) => ({
+      ...object,
+      metadata: { ...object.metadata, ...undo },
+    }));
+    onTestFinished(writer.stop);
+    await expect.poll(writer.reverts).toBeGreaterThan(0);
+    const { resourceVersion } = (await cluster.get(`${name}/cm/a`)).metadata;
+    await expect.poll(writer.reverts).toBeGreaterThan(writer.reverts() + 8);
+    await writer.stop();
+
+    // With no new version there is no event, so a real operator would have come to rest.
+    expect((await cluster.get(`${name}/cm/a`)).metadata).toMatchObject({ resourceVersion, labels: { team: 'blue' } });
+    expect([await repairs(), await contestsOf(name)]).toEqual([[], []]);
+    await deletePolicy(cluster, name);
+    expect(await cluster.labels(`${name}/cm/a`)).toEqual(undo.labels);
+  });
+
+  test('with the Karmada operator, which replaces all its objects whole on each restart', async () => {
+    const labels = { team: 'platform', 'argocd.argoproj.io/instance': 'platform' };
+    const metadata = { namespace: 'karmada', name: 'karmada', labels, annotations: { 'example.com/on-call': 'sre' } };
+    const karmada = { apiVersion: 'operator.karmada.io/v1alpha1', kind: 'Karmada', metadata };
+    await cluster.create([core('Namespace', { name: 'karmada' }), karmada]);
+    await enforce(cluster, recipe('karmada-operator'));
+    const repairs = await countRepairs();
+    const made = () => Promise.all(karmadaObjects(karmada).map((object) => cluster.get(refOf(object))));
+
+    await reconcileKarmada(cluster, refOf(karmada));
+    const born = await made();
+    for (const object of born) expect(object.metadata).toMatchObject({ labels, annotations: metadata.annotations });
+    for (let restart = 0; restart < 5; restart++) await reconcileKarmada(cluster, refOf(karmada));
+    expect(await made()).toEqual(born);
+    expect([await repairs(), await contestsOf('karmada-operator')]).toEqual([[], []]);
+  });
+
+  test('with the klusterlet operator, which puts its own pod template back', async () => {
+    await cluster.create({
+      apiVersion: 'operator.open-cluster-management.io/v1',
+      kind: 'Klusterlet',
+      metadata: { name: 'edge', labels: { team: 'fleet' } },
+      spec: { namespace: 'agent' },
+    });
+    const rules = [{ inherit: { labels: ['team'] }, to: [{ kind: 'Deployment' }], podTemplates: true }];
+    await enforce(cluster, clusterPolicy('agents', { from: [{ kind: 'Klusterlet' }], through: ['klusterlet'], rules }));
+    const repairs = await countRepairs();
+
+    for (let pass = 0; pass < 3; pass++) await reconcileKlusterlet(cluster, 'Klusterlet/edge');
+    expect(await cluster.get('agent/deploy/edge-agent')).toMatchObject({
+      metadata: { generation: 1 },
+      spec: { template: { metadata: { labels: { team: 'fleet' } } } },
+    });
+    expect([await repairs(), await contestsOf('agents')]).toEqual([[], []]);
+  });
 });

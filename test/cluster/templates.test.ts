@@ -2,9 +2,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { policy as clusterPolicy, deployment } from '../support/objects.ts';
+import { policy as clusterPolicy, crd, deployment } from '../support/objects.ts';
 import { installCrds } from '../support/policies.ts';
-import { byValue, core, listAll, looseCrd, podTemplate, podUids, withLedger, workload } from './operators/objects.ts';
+import { byValue, core, listAll, podTemplate, podUids, withLedger, workload } from './operators/objects.ts';
 import { deletePolicy, statusOf } from './operators/policies.ts';
 import { startReverter } from './operators/reverter.ts';
 
@@ -12,7 +12,7 @@ const cluster = useCluster();
 let controller: Awaited<ReturnType<typeof startController>>;
 
 beforeAll(async () => {
-  await cluster.apply(looseCrd('acme.example.com/v1', 'Worker'));
+  await cluster.apply(crd('Worker.acme.example.com/v1'));
   await installCrds(cluster);
   controller = await startController(cluster);
 });
@@ -156,6 +156,9 @@ describe.concurrent('while the controller runs', () => {
     await cluster.apply(policy('revert', { podTemplates: true, onConflict: 'Overwrite' }));
     await settled('green', 3);
     await operator.stop();
+
+    await deletePolicy(cluster, 'revert');
+    expect(await teams('revert/deploy', 'revert/rs', 'revert/pods')).toEqual(['none']);
   });
 });
 
@@ -185,11 +188,16 @@ test('a rule edited while the controller is down is withdrawn from templates and
   await expect.poll(kindsWithTeam).toEqual([]);
 });
 
-test('that restart has not written the reverted template again', async () => {
-  await cluster.apply(core('ConfigMap', { namespace: 'revert', name: 'after-the-restart' }));
-  await expect.poll(() => cluster.labels('revert/cm/after-the-restart')).toEqual({ team: 'green' });
-  expect(await templateWrites('revert/deployments/web')).toHaveLength(3);
+test('a restart does not write a reverted template again', async () => {
+  await cluster.apply([namespace('again'), web('again'), policy('again', { podTemplates: true })]);
+  await expect.poll(async () => (await template('again/deploy/web')).labels.team).toBe('blue');
+  const revert = [{ op: 'replace', path: '/spec/template', value: web('again').spec.template }];
+  await cluster.patch('again/deploy/web', revert, { manager: 'agent-operator' });
+  await expect.poll(async () => (await statusOf(cluster, 'again')).problems).toMatchObject([{ reason: 'Contested' }]);
 
-  await deletePolicy(cluster, 'revert');
-  expect(await teams('revert/deploy', 'revert/rs', 'revert/pods')).toEqual(['none']);
+  await controller.stop();
+  controller = await startController(cluster);
+  await cluster.apply(core('ConfigMap', { namespace: 'again', name: 'after-the-restart' }));
+  await expect.poll(() => cluster.labels('again/cm/after-the-restart')).toEqual({ team: 'blue' });
+  expect(await templateWrites('again/deployments/web')).toHaveLength(1);
 });

@@ -2,7 +2,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { configMap, namespace, ownedBy, policy, secret, treePolicy } from '../support/objects.ts';
+import { configMap, labeller, namespace, ownedBy, policy, secret, treePolicy } from '../support/objects.ts';
 import {
   applyPolicy,
   countWrites,
@@ -17,21 +17,6 @@ const cluster = useCluster();
 const labelsOf = (ref: string) => () => cluster.labels(ref);
 const everything = { from: [{ kind: '*' }], serviceAccountName: 'labeller' };
 
-function account(name: string, rules: object[]) {
-  const metadata = { name: 'labeller', namespace: name };
-  const apiVersion = 'rbac.authorization.k8s.io/v1';
-  return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-    { apiVersion, kind: 'Role', metadata, rules },
-    {
-      apiVersion,
-      kind: 'RoleBinding',
-      metadata,
-      roleRef: { kind: 'Role', name: 'labeller' },
-      subjects: [{ kind: 'ServiceAccount', ...metadata }],
-    },
-  ];
-}
 const may = (verbs: string[], ...resources: string[]) => ({ apiGroups: [''], resources, verbs });
 
 beforeAll(async () => {
@@ -47,7 +32,7 @@ test('it reads its Namespace, and writes only there, only as its account, and on
     configMap('a-child/c'),
     secret('a/s'),
   ]);
-  await cluster.apply(account('a', [may(['list', 'patch'], 'configmaps'), may(['list'], 'serviceaccounts')]));
+  await cluster.apply(labeller('a', [may(['list', 'patch'], 'configmaps'), may(['list'], 'serviceaccounts')]));
   const writes = await countWrites(cluster);
   const rules = [{ inherit: { labels: ['team'] } }, { set: { labels: { mark: 'x' } } }];
   await applyPolicy(cluster, policy('a/p', { ...everything, through: ['namespace-tree', 'namespace'], rules }));
@@ -66,7 +51,7 @@ test('it reads its Namespace, and writes only there, only as its account, and on
 });
 
 test("it cannot read a Secret's data, by a path or through last-applied-configuration", async () => {
-  await cluster.apply([namespace('b'), ...account('b', [may(['*'], '*')])]);
+  await cluster.apply([namespace('b'), ...labeller('b', [may(['*'], '*')])]);
   const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
   const [stored] = await cluster.create(secret('b/s', {}, { labels: 'x', password: 'hunter2' }));
   await cluster.annotate('b/secret/s', { [lastApplied]: '{"stringData":{"password":"hunter2"}}', note: 'public' });
@@ -107,11 +92,11 @@ test('a missing or powerless account is reported, and the policy starts once it 
     policy('c/p', { ...everything, rules: [{ set: { labels: { mark: 'x' } }, to: [{ kind: 'ConfigMap' }] }] }),
   );
   await expect.poll(() => readyOf(cluster, 'c/p')).toMatchObject({ status: 'False', reason: 'ServiceAccountMissing' });
-  await cluster.apply(account('c', []));
+  await cluster.apply(labeller('c', []));
   await expect
     .poll(() => readyOf(cluster, 'c/p'))
     .toMatchObject({ status: 'False', reason: 'ServiceAccountPowerless' });
-  await cluster.apply(account('c', [may(['list', 'patch'], 'configmaps')]));
+  await cluster.apply(labeller('c', [may(['list', 'patch'], 'configmaps')]));
   await expect.poll(labelsOf('c/cm/c')).toEqual({ mark: 'x' });
 
   // An object that outlives the account keeps its entry, and the policy still lets the namespace go.
@@ -128,7 +113,7 @@ test('a missing or powerless account is reported, and the policy starts once it 
 test('a cluster policy outranks it, and carries none of its values that the account could not write', async () => {
   await cluster.apply([
     namespace('d', { team: 'admins' }),
-    ...account('d', [may(['list', 'patch'], 'configmaps'), may(['list'], 'services')]),
+    ...labeller('d', [may(['list', 'patch'], 'configmaps'), may(['list'], 'services')]),
   ]);
   const [owner] = await cluster.create({
     apiVersion: 'v1',

@@ -43,6 +43,10 @@ export function deployment(ref: string, labels = {}, more = {}) {
   };
 }
 
+export function pod(ref: string, labels = {}) {
+  return { apiVersion: 'v1', kind: 'Pod', metadata: metadata(ref, labels), spec: { containers } };
+}
+
 export function job(ref: string, podLabels = {}) {
   const template = { metadata: { labels: podLabels }, spec: { containers, restartPolicy: 'Never' } };
   return { apiVersion: 'batch/v1', kind: 'Job', metadata: metadata(ref), spec: { template } };
@@ -60,17 +64,22 @@ export function treePolicy(root: string, rules: object[], spec = {}) {
   return policy(root, { from, through: ['namespace-tree', 'namespace', 'owner'], rules, ...spec });
 }
 
-/** A namespaced custom kind in example.com with no schema. The last of `versions` is stored. */
-export function crd(kind: string, versions: object[] = [{ name: 'v1' }]) {
-  const plural = `${kind.toLowerCase()}s`;
+/**
+ * A custom kind that takes any fields. `type` is `Kind.group/version`, or just `Kind` for example.com/v1. Of several
+ * `versions` the last is stored, unless they say otherwise.
+ */
+export function crd(type: string, options: { scope?: string; versions?: object[] } = {}) {
+  const [, kind, group = 'example.com', name = 'v1'] = /^(\w+)(?:\.(.+)\/(\w+))?$/.exec(type);
+  const { scope = 'Namespaced', versions = [{ name }] } = options;
+  const plural = `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.example.com` },
+    metadata: { name: `${plural}.${group}` },
     spec: {
-      group: 'example.com',
-      scope: 'Namespaced',
+      group,
+      scope,
       names: { kind, plural },
       versions: versions.map((version, index) => ({
         served: true,
@@ -82,6 +91,40 @@ export function crd(kind: string, versions: object[] = [{ name: 'v1' }]) {
   };
 }
 
+/**
+ * A ValidatingAdmissionPolicy and its binding, both of this name. `rule` is laid over "every update", and `validation`
+ * over "refuse it". The API server takes a moment to heed them: poll.
+ */
+export function refusingPolicy(name: string, rule: object, validation: object = {}) {
+  const common = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name } };
+  const resourceRules = [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['UPDATE'], ...rule }];
+  return [
+    {
+      ...common,
+      kind: 'ValidatingAdmissionPolicy',
+      spec: { matchConstraints: { resourceRules }, validations: [{ expression: 'false', ...validation }] },
+    },
+    { ...common, kind: 'ValidatingAdmissionPolicyBinding', spec: { policyName: name, validationActions: ['Deny'] } },
+  ];
+}
+
 export function ownedBy({ apiVersion, kind, metadata: { name, uid } }) {
   return { ownerReferences: [{ apiVersion, kind, name, uid, controller: true }] };
+}
+
+/** The service account `labeller` in a namespace, with a Role of these rules. */
+export function labeller(name: string, rules: object[]) {
+  const metadata = { name: 'labeller', namespace: name };
+  const apiVersion = 'rbac.authorization.k8s.io/v1';
+  return [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
+    { apiVersion, kind: 'Role', metadata, rules },
+    {
+      apiVersion,
+      kind: 'RoleBinding',
+      metadata,
+      roleRef: { kind: 'Role', name: 'labeller' },
+      subjects: [{ kind: 'ServiceAccount', ...metadata }],
+    },
+  ];
 }

@@ -1,10 +1,10 @@
 // A stand-in for Flux's controllers: server-side apply, two labels, and commonMetadata at the top level only.
 import type { Client } from '../../support/client.ts';
-import { looseCrd } from './objects.ts';
+import { crd } from '../../support/objects.ts';
 
 export const fluxCrds = [
-  looseCrd('kustomize.toolkit.fluxcd.io/v1', 'Kustomization'),
-  looseCrd('helm.toolkit.fluxcd.io/v2', 'HelmRelease'),
+  crd('Kustomization.kustomize.toolkit.fluxcd.io/v1'),
+  crd('HelmRelease.helm.toolkit.fluxcd.io/v2'),
 ];
 
 export function kustomization(namespace: string, name: string, commonMetadata: object = {}) {

@@ -1,8 +1,9 @@
 // A stand-in for the Karmada operator: its names and labels, no owner references, and whole-object replaces.
 import type { Client } from '../../support/client.ts';
-import { claimTemplate, core, looseCrd, podTemplate, refOf, workload } from './objects.ts';
+import { crd } from '../../support/objects.ts';
+import { claimTemplate, core, podTemplate, refOf, workload } from './objects.ts';
 
-export const karmadaCrd = looseCrd('operator.karmada.io/v1alpha1', 'Karmada');
+export const karmadaCrd = crd('Karmada.operator.karmada.io/v1alpha1');
 const manager = 'karmada-operator';
 
 export function karmadaObjects({ metadata: { name: instance, namespace }, spec: { components = {} } = {} }) {

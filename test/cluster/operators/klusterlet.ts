@@ -1,8 +1,9 @@
 // A stand-in for the klusterlet operator: one label, no owner references, and CRDs that are only listed in status.
 import type { Client } from '../../support/client.ts';
-import { core, looseCrd, refOf, workload } from './objects.ts';
+import { crd } from '../../support/objects.ts';
+import { core, refOf, workload } from './objects.ts';
 
-export const klusterletCrd = looseCrd('operator.open-cluster-management.io/v1', 'Klusterlet', 'Cluster');
+export const klusterletCrd = crd('Klusterlet.operator.open-cluster-management.io/v1', { scope: 'Cluster' });
 const manager = 'klusterlet-operator';
 
 export function klusterletObjects({ metadata: { name }, spec: { namespace } }) {

@@ -1,22 +1,9 @@
 // What the stand-in operators are built from, and how tests look at what they made.
 import type { Client } from '../../support/client.ts';
+import { crd } from '../../support/objects.ts';
 
-/** A CRD that takes any fields. */
 export function looseCrd(apiVersion: string, kind: string, scope = 'Namespaced') {
-  const [group, version] = apiVersion.split('/');
-  const plural = `${kind.toLowerCase()}s`;
-  const openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
-    spec: {
-      group,
-      scope,
-      names: { kind, plural },
-      versions: [{ name: version, served: true, storage: true, schema: { openAPIV3Schema } }],
-    },
-  };
+  return crd(`${kind}.${apiVersion}`, { scope });
 }
 
 export function core(kind: string, metadata: object, rest: object = {}) {
