@@ -104,6 +104,22 @@ test('audit reports coverage, conflicts and orphans', async () => {
   expect(clean).toMatchObject({ status: 0, stdout: expect.stringContaining('budget is on 2 of 2 objects (100%).') });
 });
 
+const summary = 'totals changes tidied rollouts networkPolicies problems failures';
+
+// test/compatibility has the fields below these.
+test.each([
+  ['plan', 'Plan', summary],
+  ['sync', 'Result', `${summary} released`],
+  ['explain ns/org', 'Explanation', 'object deleting parents missingParents policies keys problems'],
+  ['tree ns/org', 'Tree', 'columns objects'],
+  ['audit --kind ns', 'Audit', 'required objects coverage findings'],
+  ['map --key team,budget', 'Map', 'title time cautions policies colouring kinds keys values notes standings objects'],
+])('%s prints a versioned %s', async (command, kind, fields) => {
+  const document = await json(`${command} ${org}`);
+  expect(document).toMatchObject({ apiVersion: 'heirloom.dev/v1alpha1', kind, unseen: [] });
+  expect(Object.keys(document)).toEqual(expect.arrayContaining(fields.split(' ')));
+});
+
 test('a value stays text in a terminal, in a spreadsheet and in YAML', async () => {
   const explain = `explain cm/rebel -n org-shop ${org}`;
   const [text, csv, yaml] = await Promise.all([

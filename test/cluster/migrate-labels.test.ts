@@ -63,7 +63,8 @@ test('a key that a selector, a policy or a link uses is listed, and stays', asyn
     },
   ]);
   const { status, stdout } = await migrate(...Object.keys(labels), '-o', 'json');
-  const { uses, kept } = JSON.parse(stdout);
+  const { uses, kept, ...document } = JSON.parse(stdout);
+  expect(document).toMatchObject({ apiVersion: 'heirloom.dev/v1alpha1', kind: 'LabelMigration', found: 1, unseen: [] });
   expect(status).toBe(1);
   expect(uses.map(({ key, role, object, path }) => `${key} ${role} ${object} ${path}`)).toEqual([
     'app reader Deployment shop/web spec.selector.matchLabels',

@@ -1,0 +1,186 @@
+# The public surface, as released. Add what a release adds; never change or remove what is here.
+heirloom: [
+  -V --version,
+  ]
+heirloom sandbox: []
+heirloom render: [
+  takes argument 1..., --label VALUE, --annotation VALUE, --remove-label VALUE, --remove-annotation VALUE,
+  --policy VALUE, --with VALUE, -n --namespace VALUE, --include-templates, --include-claim-templates,
+  --include-selectors, --in-place, --check, --dry-run,
+  ]
+heirloom plan: [
+  --policy VALUE, --with VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE,
+  --hub-name VALUE, --heirloom-namespace VALUE, --all, -o --output VALUE (text), --output=text, --output=json,
+  --output=yaml,
+  &connection [
+    --kubeconfig VALUE, --context VALUE, --cluster VALUE, --user VALUE, --server VALUE, --token VALUE,
+    --certificate-authority VALUE, --insecure-skip-tls-verify, --as VALUE, --as-group VALUE, --request-timeout VALUE,
+  ],
+  ]
+heirloom sync: [
+  --policy VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE, --hub-name VALUE,
+  --heirloom-namespace VALUE, --dry-run, --all, -o --output VALUE (text), --output=text, --output=json, --output=yaml,
+  *connection,
+  ]
+heirloom explain: [
+  needs argument 1, takes argument 2, --in VALUE, --policy VALUE, --with VALUE, -n --namespace VALUE,
+  --reserved-key VALUE, --member VALUE, --hub-name VALUE, --heirloom-namespace VALUE, --key VALUE,
+  -o --output VALUE (text), --output=text, --output=json, --output=yaml,
+  *connection,
+  ]
+heirloom tree: [
+  needs argument 1, takes argument 2, --in VALUE, --policy VALUE, --with VALUE, -n --namespace VALUE,
+  --reserved-key VALUE, --member VALUE, --hub-name VALUE, --heirloom-namespace VALUE, -L --label-columns VALUE,
+  --through VALUE, --all, -o --output VALUE (text), --output=text, --output=json, --output=yaml,
+  *connection,
+  ]
+heirloom audit: [
+  --policy VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE, --hub-name VALUE,
+  --heirloom-namespace VALUE, --require VALUE, --kind VALUE, --all, -o --output VALUE (text), --output=text,
+  --output=json, --output=yaml, --output=csv,
+  *connection,
+  ]
+heirloom map: [
+  --out VALUE, --key VALUE, -o --output VALUE (html), --output=html, --output=json, --output=yaml, --policy VALUE,
+  --with VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE, --hub-name VALUE,
+  --heirloom-namespace VALUE,
+  *connection,
+  ]
+heirloom adopt: [
+  needs argument 1, --policy VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE,
+  --hub-name VALUE, --heirloom-namespace VALUE, --dry-run, --all, -o --output VALUE (text), --output=text,
+  --output=json, --output=yaml,
+  *connection,
+  ]
+heirloom withdraw: [
+  needs argument 1, --policy VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE,
+  --hub-name VALUE, --heirloom-namespace VALUE, --retain, --dry-run, --all, -o --output VALUE (text), --output=text,
+  --output=json, --output=yaml,
+  *connection,
+  ]
+heirloom migrate: []
+heirloom migrate labels-to-annotations: [
+  needs argument 1..., --keep-labels, --dry-run, -o --output VALUE (text), --output=text, --output=json,
+  --output=yaml, -n --namespace VALUE, -A --all-namespaces,
+  *connection,
+  ]
+heirloom migrate hnc: [
+  --label VALUE, --annotation VALUE, --dry-run, --reserved-key VALUE, --member VALUE, --hub-name VALUE,
+  --heirloom-namespace VALUE,
+  *connection,
+  ]
+heirloom install: [
+  -n --namespace VALUE (heirloom-system), --image VALUE, --replicas VALUE (2), --kind VALUE, --arg VALUE, --crds-only,
+  --dry-run,
+  *connection,
+  ]
+heirloom uninstall: [
+  -n --namespace VALUE, --reserved-key VALUE, --member VALUE, --hub-name VALUE, --heirloom-namespace VALUE, --retain,
+  --dry-run,
+  *connection,
+  ]
+heirloom run: [
+  -n --namespace VALUE (heirloom-system), '--health-address VALUE (127.0.0.1:8081)',
+  '--metrics-address VALUE (127.0.0.1:8080)', --concurrency VALUE (16), --qps VALUE (0), --reserved-key VALUE,
+  --log-level VALUE (info), --log-level=debug, --log-level=info, --log-level=warn, --log-level=error, --member VALUE,
+  --hub-name VALUE, --webhook-address VALUE, --webhook-url VALUE, --webhook-cert-dir VALUE, --leader-elect,
+  *connection,
+  ]
+heirloom completion: [
+  needs argument 1, bash, zsh, fish,
+  ]
+ClusterMetadataPolicy v1alpha1: [
+  clustermetadatapolicies.heirloom.dev, Cluster, kubectl get cmp, kubectl get heirloom, column Ready, column Mode,
+  column Sources, column Reached, column Written, column Problems, column Age, column Message,
+  &policy [
+    'spec.from[] Matcher', 'spec.through?[] string', spec.priority? integer (0), spec.mode? string (Enforce),
+    spec.mode?=Enforce, spec.mode?=DryRun, spec.onDelete? string (Withdraw), spec.onDelete?=Withdraw,
+    spec.onDelete?=Retain, spec.admission? boolean (true), 'spec.templatePaths?[].group? string',
+    'spec.templatePaths?[].kind string', 'spec.templatePaths?[].path string',
+    'spec.rules[].inherit?.labels?[] string', 'spec.rules[].inherit?.annotations?[] string',
+    'spec.rules[].inherit?.exceptKeys?[] string', 'spec.rules[].inherit?.at? string',
+    'spec.rules[].inherit?.rename?.* string', 'spec.rules[].inherit?.into? string',
+    'spec.rules[].inherit?.into?=Labels', 'spec.rules[].inherit?.into?=Annotations',
+    'spec.rules[].set?.labels?.* string', 'spec.rules[].set?.annotations?.* string',
+    'spec.rules[].identify?.prefix string', 'spec.rules[].identify?.label? string', 'spec.rules[].to?[] Matcher',
+    'spec.rules[].exclude?[] Matcher', 'spec.rules[].onConflict? string (Keep)', 'spec.rules[].onConflict?=Keep',
+    'spec.rules[].onConflict?=KeepSources', 'spec.rules[].onConflict?=Overwrite',
+    'spec.rules[].onConflict?=Exclusive', 'spec.rules[].fallback? boolean (false)',
+    'spec.rules[].podTemplates? boolean (false)', 'spec.rules[].locked? boolean (false)',
+    status?.observedGeneration? integer, 'status?.conditions?[].type string', 'status?.conditions?[].status string',
+    'status?.conditions?[].status=True', 'status?.conditions?[].status=False', 'status?.conditions?[].reason string',
+    'status?.conditions?[].message string', 'status?.conditions?[].observedGeneration? integer',
+    'status?.conditions?[].lastTransitionTime string', 'status?.problems?[].object? string',
+    'status?.problems?[].key? string', 'status?.problems?[].reason string', 'status?.problems?[].message string',
+    'status?.problems?[].remedy string', status?.counts?.sources? integer, status?.counts?.reached? integer,
+    status?.counts?.written? integer, status?.counts?.held? integer, status?.counts?.wouldChange? integer,
+    status?.counts?.problems? integer, 'status?.kinds?[].cluster? string', 'status?.kinds?[].group string',
+    'status?.kinds?[].kind string', 'status?.kinds?[].templates?[] string', 'status?.changes?[].object string',
+    'status?.changes?[].key string', 'status?.changes?[].action string', 'status?.changes?[].value? string',
+    'status?.members?[].name string', 'status?.members?[].state string', 'status?.members?[].message? string',
+  ],
+  &matcher [
+    Matcher.group? string, Matcher.kind? string, Matcher.name? string, Matcher.namespace? string,
+    Matcher.cluster? string, Matcher.selector?.matchLabels?.* string,
+    'Matcher.selector?.matchExpressions?[].key string', 'Matcher.selector?.matchExpressions?[].operator string',
+    'Matcher.selector?.matchExpressions?[].operator=In', 'Matcher.selector?.matchExpressions?[].operator=NotIn',
+    'Matcher.selector?.matchExpressions?[].operator=Exists',
+    'Matcher.selector?.matchExpressions?[].operator=DoesNotExist',
+    'Matcher.selector?.matchExpressions?[].values?[] string', Matcher.namespaceSelector?.matchLabels?.* string,
+    'Matcher.namespaceSelector?.matchExpressions?[].key string',
+    'Matcher.namespaceSelector?.matchExpressions?[].operator string',
+    'Matcher.namespaceSelector?.matchExpressions?[].operator=In',
+    'Matcher.namespaceSelector?.matchExpressions?[].operator=NotIn',
+    'Matcher.namespaceSelector?.matchExpressions?[].operator=Exists',
+    'Matcher.namespaceSelector?.matchExpressions?[].operator=DoesNotExist',
+    'Matcher.namespaceSelector?.matchExpressions?[].values?[] string', Matcher.fields?.* string,
+  ],
+  ]
+MetadataPolicy v1alpha1: [
+  metadatapolicies.heirloom.dev, Namespaced, kubectl get mp, kubectl get heirloom, column Ready, column Mode,
+  column Sources, column Reached, column Written, column Problems, column Age, column Message,
+  spec.serviceAccountName? string (default),
+  *policy,
+  *matcher,
+  ]
+MetadataLink v1alpha1: [
+  metadatalinks.heirloom.dev, Cluster, kubectl get mlink, kubectl get heirloom, column Ready, column Reason,
+  column Age, column Message, 'spec.joins[].parent Matcher', 'spec.joins[].child Matcher',
+  'spec.joins[].each? string', 'spec.joins[].match[].parent string', 'spec.joins[].match[].child string',
+  'spec.joins[].match[].separator? string', status?.observedGeneration? integer, 'status?.conditions?[].type string',
+  'status?.conditions?[].status string', 'status?.conditions?[].status=True', 'status?.conditions?[].status=False',
+  'status?.conditions?[].reason string', 'status?.conditions?[].message string',
+  'status?.conditions?[].observedGeneration? integer', 'status?.conditions?[].lastTransitionTime string',
+  'status?.problems?[].object? string', 'status?.problems?[].key? string', 'status?.problems?[].reason string',
+  'status?.problems?[].message string', 'status?.problems?[].remedy string', 'status?.policies?[] string',
+  *matcher,
+  ]
+names on objects: [
+  heirloom.dev, heirloom.dev/v1alpha1, v1alpha1, hub, heirloom-system, heirloom, heirloom.dev/withdraw, local,
+  heirloom.dev/member, heirloom-migrate, heirloom.dev/parent, heirloom-restore, heirloom.dev/skip,
+  ]
+bundled links: [
+  owner, namespace, namespace-tree, volume, node, karmada-operator, klusterlet, flux, argocd, hnc, accurate,
+  same-name, karmada, manifestwork, identity,
+  ]
+reasons and states in status and Events: [
+  Applied, Applying, DryRun, Valid, Withdrawing, Withdrawn, Retained, InvalidPolicy, InvalidLink, NeedsWebhook,
+  WebhookNotRegistered, WebhookUnreachable, ServiceAccountMissing, ServiceAccountPowerless, ImpersonationRefused,
+  KindNotInstalled, KindUnreadable, KindForbidden, WriteFailed, WriteRefused, Syncing, Ready, Unreachable, Invalid,
+  ]
+metrics: [
+  heirloom_writes_total counter, heirloom_writes_total by result, heirloom_write_lag_seconds histogram,
+  heirloom_evaluations_total counter, heirloom_api_requests_total counter, heirloom_api_requests_total by status,
+  heirloom_admission_duration_seconds histogram, heirloom_admission_duration_seconds by webhook,
+  heirloom_admission_duration_seconds by result, heirloom_build_info gauge, heirloom_build_info by version,
+  heirloom_leader gauge, heirloom_objects gauge, heirloom_queue_depth gauge, heirloom_problems gauge,
+  heirloom_problems by reason, heirloom_policies gauge, heirloom_policies by ready, heirloom_kinds gauge,
+  heirloom_kinds by state, heirloom_member_up gauge, heirloom_member_up by member,
+  ]
+columns of audit -o csv: [
+  1 finding, 2 cluster, 3 group, 4 kind, 5 namespace, 6 name, 7 field, 8 key, 9 template, 10 value, 11 offered,
+  12 policy, 13 message, 14 remedy,
+  ]
+library: [
+  handDown, render,
+  ]
