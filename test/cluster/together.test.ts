@@ -59,7 +59,7 @@ test('a source is born with the ID that then reaches its copy in a member', asyn
   await hub.remove('heirloom-system/secret/edge');
 });
 
-test("in a member with its own Heirloom and webhooks, a lock displaces the hub's value, with no fight", async () => {
+test("in a member with its own Heirloom and webhooks, a lock displaces the hub's value, and each takes back its own", async () => {
   await Promise.all([
     hub.apply([namespace('twin'), configMap('twin/c', { team: 'hub', zone: 'z' })]),
     installCrds(member),
@@ -92,6 +92,7 @@ test("in a member with its own Heirloom and webhooks, a lock displaces the hub's
 
   await deletePolicy(hub, 'twin');
   await deletePolicy(member, 'twin');
+  expect([await member.labels('twin/cm/c'), await member.annotations('twin/cm/c')]).toEqual([{}, {}]);
   await hub.remove('heirloom-system/secret/edge');
 });
 

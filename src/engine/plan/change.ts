@@ -124,7 +124,12 @@ export class Changes {
     const before = holdings.account.mine.get(slot);
     if (winner?.kind === 'held' && before)
       return { value, entry: { ...before, policy: winner.policy.id, hub: this.#hub } };
-    if (winner?.kind === 'offer' && value !== ranking.own) return this.#offered(winner, value, this.#displaced(slot));
+    if (winner?.kind === 'offer' && value !== ranking.own) {
+      // Another instance's value must not come back as the object's own. If it is still wanted, it is written again.
+      const other = holdings.account.others.get(slot);
+      const isForeign = other !== undefined && this.#custody(other) === 'foreign';
+      return this.#offered(winner, value, isForeign ? other.displaced : this.#displaced(slot));
+    }
     if (winner || !ranking.clearedBy || own === undefined) return { value: value ?? ranking.own };
     return { value: undefined, entry: this.entry(slot, undefined, ranking.clearedBy.id) };
   }
