@@ -33,7 +33,13 @@ function problemFor(node: Node, write: Write, error: unknown): StatusProblem {
   return { ...about, reason: 'WriteRefused', remedy: `Allow ${who} to patch the object, or exclude it from the rule.` };
 }
 
+/** A webhook chooses the status of its refusal, even one that otherwise means that the object has changed or gone. */
+function isDenial(error: unknown): boolean {
+  return error instanceof ApiError && /admission webhook "[^"]+" denied the request/.test(error.message);
+}
+
 function isRefusal(error: unknown): boolean {
+  if (isDenial(error)) return true;
   return error instanceof ApiError && error.status < 500 && ![401, 404, 429].includes(error.status) && !isStale(error);
 }
 
@@ -54,7 +60,7 @@ export class Refusals {
     const before = this.#find(node, write);
     const attempts = (before?.attempts ?? 0) + 1;
     // An object that has changed or gone is no problem: its event is on the way.
-    const passing = isStale(error) || (error instanceof ApiError && error.status === 404);
+    const passing = !isDenial(error) && (isStale(error) || (error instanceof ApiError && error.status === 404));
     const problem = passing && attempts < 8 ? undefined : problemFor(node, write, error);
     const pauseMs = isRefusal(error)
       ? doubling(attempts, 1000, 300_000)

@@ -427,7 +427,7 @@ describe('harmlessness', () => {
 
   test("an object that another's webhook refuses is reported, whatever the status, and all others are written", async () => {
     // A webhook chooses the status, even one that otherwise means that the object has changed or gone.
-    const codes = [400, 403, 409, 500];
+    const codes = [400, 403, 404, 409, 500];
     await cluster.create([namespace('veto'), secret('veto/plain'), ...codes.map((code) => secret(`veto/${code}`))]);
     let strict = true;
     const webhook = {
