@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '../engine/objects/json.ts';
 import { type ParsedDocument, parseDocuments } from './documents.ts';
 import { type Layout, mergedFields, mergeKey, resolved } from './layout.ts';
-import type { Style } from './new-text.ts';
+import type { Entry, Style } from './new-text.ts';
 import { InputError, lineStart, nextLineStart } from './source.ts';
 import {
   applySplices,
@@ -12,7 +13,7 @@ import {
   replaceValue,
   type Splice,
 } from './splices.ts';
-import { child, type Fields, isFields } from './values.ts';
+import type { Fields } from './values.ts';
 
 /**
  * The smallest edits, sorted, that make a document's text mean `wanted`. Parts of `wanted` that are
@@ -51,7 +52,7 @@ class Editor {
     if (node.value === wanted && (node.type === 'scalar' || !this.#hasAliases)) return;
     if (node.marked && node.value !== wanted) this.#anchors.set(node, wanted);
     const fills = this.#style.json && node.children.length === 0;
-    if (node.type === 'map' && isFields(wanted) && !fills) this.#map(node, wanted);
+    if (node.type === 'map' && isRecord(wanted) && !fills) this.#map(node, wanted);
     else if (node.type === 'list' && Array.isArray(wanted) && wanted.length === node.children.length) {
       for (const [index, item] of node.children.entries()) this.reconcile(item, node, wanted[index]);
     } else if (!isDeepStrictEqual(node.value, wanted)) this.#replace(node, parent, wanted);
@@ -86,9 +87,12 @@ class Editor {
         this.#forget(entry);
       }
     }
-    const added = Object.entries(wanted).filter(
-      ([key, value]) => !written.has(key) && !isDeepStrictEqual(child(inherited, key), value),
-    );
+    const added = Object.keys(wanted)
+      .filter(
+        (key) =>
+          !written.has(key) && !(Object.hasOwn(inherited, key) && isDeepStrictEqual(inherited[key], wanted[key])),
+      )
+      .map((key): Entry => [key, wanted[key]]);
     if (removed.size + added.length === 0) return;
     for (const splice of (map.flow ? changeFlowMap : changeBlockMap)(map, removed, added, this.#style)) {
       this.splices.push(splice);

@@ -1,9 +1,11 @@
 import { formatPath } from '../api/path.ts';
+import { isRecord, type Location } from '../engine/objects/json.ts';
+import type { Field } from '../engine/objects/slot.ts';
 import type { Draft, Pairs } from './draft.ts';
 import type { Manifest } from './objects.ts';
 import type { PodIndex } from './pods.ts';
 import type { Report } from './source.ts';
-import { child, isFields, type Path, valueAt } from './values.ts';
+import { child, valueAt } from './values.ts';
 
 /** A place in kustomize's terms. An empty or missing group, version or kind matches any. */
 export interface FieldSpec {
@@ -27,11 +29,11 @@ const workloadKinds = [
 const job = { group: 'batch', kind: 'Job' };
 const cronJob = { group: 'batch', kind: 'CronJob' };
 
-export function topLevel(field: string): FieldSpec[] {
+export function topLevel(field: Field): FieldSpec[] {
   return [{ path: `metadata/${field}`, create: true }];
 }
 
-export function templates(field: string): FieldSpec[] {
+export function templates(field: Field): FieldSpec[] {
   return [
     ...[...workloadKinds, job].map((type) => ({ ...type, path: `spec/template/metadata/${field}`, create: true })),
     { ...cronJob, path: `spec/jobTemplate/metadata/${field}`, create: true },
@@ -84,13 +86,13 @@ function applies(spec: FieldSpec, { apiVersion, group, kind }: Manifest): boolea
 }
 
 /** The maps that a field spec names in an object. A list anywhere on the way stands for each of its items. */
-function* targets(value: unknown, steps: readonly string[], create: boolean, path: Path): Generator<Path> {
+function* targets(value: unknown, steps: readonly string[], create: boolean, path: Location): Generator<Location> {
   const [step, ...rest] = steps;
   if (step === undefined) yield path;
   else if (Array.isArray(value)) {
     for (const [index, item] of value.entries())
       if (item !== null) yield* targets(item, steps, create, [...path, index]);
-  } else if (value == null || isFields(value)) {
+  } else if (value == null || isRecord(value)) {
     const name = step.replace(/\[\]$/, '');
     const next = child(value, name);
     if (next != null || (create && name === step)) yield* targets(next, rest, create, [...path, name]);
@@ -98,7 +100,7 @@ function* targets(value: unknown, steps: readonly string[], create: boolean, pat
 }
 
 /** Why a map that kustomize would write is left alone, if it is. */
-function objection(draft: Draft, spec: FieldSpec, path: Path, pods: () => PodIndex): string | undefined {
+function objection(draft: Draft, spec: FieldSpec, path: Location, pods: () => PodIndex): string | undefined {
   const { kind, object } = draft.manifest;
   if (spec.caution === 'unaskedClaims') return 'claim templates are immutable; ask with includeVolumeClaimTemplates';
   if (spec.caution === 'otherPods' && pods().matching(draft.before(path)).size === 0) {
@@ -132,7 +134,7 @@ export function writeFieldSpecs(
   report: Report,
 ): boolean {
   let onTop = false;
-  const refused: [Path, string][] = [];
+  const refused: [Location, string][] = [];
   for (const spec of specs) {
     if (!applies(spec, draft.manifest)) continue;
     const steps = spec.path

@@ -2,17 +2,15 @@ import type { PolicyResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
 import { inputsFrom } from '../engine/inputs.ts';
 import { type ManifestPlan, type ManifestPlans, planManifests } from '../engine/manifests.ts';
+import { isRecord } from '../engine/objects/json.ts';
 import type { RawObject } from '../engine/objects/project.ts';
-import { describeSlot, slotOf } from '../engine/objects/slot.ts';
+import { describeSlot, type Field, fields, slotOf } from '../engine/objects/slot.ts';
 import { policyId } from '../engine/policies/policy.ts';
 import { printable } from '../text/printable.ts';
 import type { Draft } from './draft.ts';
-import type { Field, HandDown, Include, Labelling } from './label.ts';
+import type { HandDown, Include, Labelling } from './label.ts';
 import type { PolicySet } from './policies.ts';
 import { located } from './source.ts';
-import { isFields } from './values.ts';
-
-const fields: readonly Field[] = ['labels', 'annotations'];
 
 /** Writes what the engine plans for Heirloom's policies, but for the keys that the user named. */
 export const handDown: HandDown = (drafts, context, labelling, include) => {
@@ -56,12 +54,12 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
 };
 
 function rawObject({ object, manifest: { apiVersion, kind, name, namespace } }: Draft): RawObject {
-  const value = isFields(object) ? object : {};
+  const value = isRecord(object) ? object : {};
   return {
     ...value,
     apiVersion,
     kind,
-    metadata: { ...(isFields(value.metadata) && value.metadata), name, ...(namespace && { namespace }) },
+    metadata: { ...(isRecord(value.metadata) && value.metadata), name, ...(namespace && { namespace }) },
   };
 }
 

@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { keyProblem, labelValueProblem } from '../api/keys.ts';
+import type { Field } from '../engine/objects/slot.ts';
 import type { Pairs } from './draft.ts';
 import { claimTemplates, type FieldSpec, selectors, templates, topLevel } from './field-specs.ts';
-import { groupOf, text } from './objects.ts';
-import { child, type Fields } from './values.ts';
+import { groupIn } from './objects.ts';
+import { child, type Fields, text } from './values.ts';
 
 /** Literal values from another tool's configuration, and the places where that tool writes them. */
 export interface CommonMetadata {
-  readonly field: 'labels' | 'annotations';
+  readonly field: Field;
   readonly pairs: Pairs;
   readonly specs: readonly FieldSpec[];
 }
@@ -20,7 +21,7 @@ export interface Importer {
   readonly unread?: readonly string[];
 }
 
-function pairsOf(field: CommonMetadata['field']) {
+function pairsOf(field: Field) {
   return z
     .record(z.string(), z.string().nullable())
     .nullish()
@@ -103,7 +104,7 @@ const annotationsTransformer: Importer = {
     .transform((file): CommonMetadata[] => [{ field: 'annotations', pairs: file.annotations, specs: file.fieldSpecs }]),
 };
 
-const onTop = (field: CommonMetadata['field'], pairs: Pairs = new Map()): CommonMetadata => ({
+const onTop = (field: Field, pairs: Pairs = new Map()): CommonMetadata => ({
   field,
   pairs,
   specs: topLevel(field),
@@ -126,7 +127,7 @@ export const functionArguments: Importer = {
 };
 
 export function importerFor(document: Fields): Importer | undefined {
-  const group = groupOf(text(document.apiVersion));
+  const group = groupIn(document);
   const kind = text(document.kind);
   if (kind === 'LabelTransformer') return labelTransformer;
   if (kind === 'AnnotationsTransformer') return annotationsTransformer;

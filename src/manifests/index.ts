@@ -1,5 +1,4 @@
 export type { PolicySet } from './policies.ts';
 export { type ReadOptions, readObjects } from './read.ts';
 export { readPolicies } from './read-policies.ts';
-export { renderText } from './render.ts';
 export { located, type Remark, remarkText } from './source.ts';

@@ -2,12 +2,12 @@ import type { ParsedDocument } from './documents.ts';
 import { editDocument } from './edit.ts';
 import { functionArguments } from './imports.ts';
 import { type Labelling, labelManifests } from './label.ts';
-import { type Manifest, positionOf, text } from './objects.ts';
+import { type Manifest, positionOf } from './objects.ts';
 import { wantedValues } from './output.ts';
 import type { PolicyReader } from './policies.ts';
 import { InputError, type Remark } from './source.ts';
 import { applySplices } from './splices.ts';
-import { child, type Fields, fieldsAt, valueAt, withValue } from './values.ts';
+import { child, type Fields, fieldsAt, text, valueAt, withValue } from './values.ts';
 
 /** The annotations by which kustomize and kpt track an object through a function. */
 function isOrchestratorKey(key: string): boolean {
@@ -16,13 +16,13 @@ function isOrchestratorKey(key: string): boolean {
 
 /** Reads the call's `functionConfig`. If there are flags, it may be of any kind: kustomize needs one to name the function. */
 function addFunctionConfig(reader: PolicyReader, document: ParsedDocument, hasFlags: boolean): void {
-  const place = { document, path: ['functionConfig'] };
-  const config = fieldsAt(document.root.value, place.path);
-  if (reader.add(place)) return;
-  if (config.kind === 'ConfigMap' && (config.data || !hasFlags)) reader.import(place, functionArguments);
+  const part = { document, path: ['functionConfig'] };
+  const config = fieldsAt(document.root.value, part.path);
+  if (reader.add(part)) return;
+  if (config.kind === 'ConfigMap' && (config.data || !hasFlags)) reader.import(part, functionArguments);
   else if (!hasFlags) {
     throw new InputError(
-      positionOf(place),
+      positionOf(part),
       'functionConfig must be a policy, or a ConfigMap whose data is the labels to set',
     );
   }

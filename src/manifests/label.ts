@@ -1,5 +1,6 @@
 import { keyProblem, labelValueProblem } from '../api/keys.ts';
-import { checkDraft, checkServices } from './checks.ts';
+import type { Field } from '../engine/objects/slot.ts';
+import { checkDraft } from './checks.ts';
 import { Draft, type Pairs } from './draft.ts';
 import { writeFieldSpecs } from './field-specs.ts';
 import type { Manifest } from './objects.ts';
@@ -7,9 +8,8 @@ import { PlaceTable } from './places.ts';
 import { PodIndex, podsOf } from './pods.ts';
 import type { PolicySet } from './policies.ts';
 import { placerFor } from './scope.ts';
+import { checkServices } from './services.ts';
 import type { Report } from './source.ts';
-
-export type Field = 'labels' | 'annotations';
 
 /** The places, beside top-level metadata, that get every key that is written. */
 export interface Includes {

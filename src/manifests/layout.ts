@@ -1,4 +1,4 @@
-import { isFields, type Path } from './values.ts';
+import { isRecord, type Location } from '../engine/objects/json.ts';
 
 /**
  * A value and where its text is. This is all that outlives the parser, whose own trees are many
@@ -44,7 +44,7 @@ export function scalarLayout(value: unknown, start: number, end: number, marked 
 /** The entries that a `<<` with this value brings: of several maps, the first wins. */
 export function mergedFields(value: unknown): Record<string, unknown> | undefined {
   const maps: unknown[] = Array.isArray(value) ? value : [value];
-  return maps.every(isFields) ? Object.fromEntries(maps.toReversed().flatMap(Object.entries)) : undefined;
+  return maps.every(isRecord) ? Object.fromEntries(maps.toReversed().flatMap(Object.entries)) : undefined;
 }
 
 export function resolved(node: Layout): Layout {
@@ -64,7 +64,7 @@ export function childLayout(parent: Layout, step: string | number): Layout | und
 }
 
 /** Where a path is written, or the nearest part of it that is. */
-export function offsetOf(root: Layout, path: Path): number {
+export function offsetOf(root: Layout, path: Location): number {
   let node = root;
   for (const step of path) {
     const next = childLayout(node, step);

@@ -1,6 +1,6 @@
+import { isRecord } from '../engine/objects/json.ts';
 import { childLayout, type Layout, resolved } from './layout.ts';
 import { doubleQuoted, stringText } from './scalars.ts';
-import { isFields } from './values.ts';
 
 export type Entry = readonly [key: string, value: unknown];
 
@@ -29,7 +29,7 @@ export function inlineText(value: unknown, style: Style, inFlow: boolean, like?:
   const comma = style.compact ? ',' : ', ';
   const part = (step: string | number, item: unknown) => inlineText(item, style, true, like && childLayout(like, step));
   if (Array.isArray(value)) return `[${value.map((item, index) => part(index, item)).join(comma)}]`;
-  if (isFields(value)) {
+  if (isRecord(value)) {
     const entries = Object.entries(value).map(([key, item]) => keyText(key, style, true) + part(key, item));
     return `{${entries.join(comma)}}`;
   }
@@ -43,7 +43,7 @@ export function blockText(entries: readonly Entry[], indent: string, style: Styl
   let text = '';
   for (const [key, value] of entries) {
     text += style.newline + indent;
-    const nested = isFields(value) ? Object.entries(value) : [];
+    const nested = isRecord(value) ? Object.entries(value) : [];
     if (nested.length > 0) text += `${stringText(key, false)}:${blockText(nested, indent + style.unit, style)}`;
     else text += keyText(key, style, false) + inlineText(value, style, false);
   }
@@ -52,7 +52,7 @@ export function blockText(entries: readonly Entry[], indent: string, style: Styl
 
 /** A value in a flow map that has one entry a line. */
 export function spreadText(value: unknown, indent: string, style: Style): string {
-  if (!style.json || !isFields(value) || Object.keys(value).length === 0) return inlineText(value, style, true);
+  if (!style.json || !isRecord(value) || Object.keys(value).length === 0) return inlineText(value, style, true);
   const inner = indent + style.unit;
   const lines = Object.entries(value).map(
     ([key, item]) => style.newline + inner + keyText(key, style, true) + spreadText(item, inner, style),

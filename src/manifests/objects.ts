@@ -1,10 +1,19 @@
+import { isRecord, type Location } from '../engine/objects/json.ts';
+import { groupOf } from '../engine/objects/type.ts';
 import type { ParsedDocument } from './documents.ts';
 import { offsetOf } from './layout.ts';
 import type { Position, Report } from './source.ts';
-import { child, type Fields, fieldsAt, isFields, type Path } from './values.ts';
+import { child, type Fields, fieldsAt, text } from './values.ts';
 
-/** A Kubernetes object and where it is written. */
-export interface Manifest {
+/** A document, or a part of one. */
+export interface Part {
+  readonly document: ParsedDocument;
+  /** From the document's root. */
+  readonly path: Location;
+}
+
+/** A Kubernetes object and where it is written. Its path is empty, unless it is an item of a list. */
+export interface Manifest extends Part {
   readonly object: Fields;
   /** An item of a typed list, as the API server prints it, takes these two from the list. */
   readonly apiVersion: string;
@@ -13,17 +22,10 @@ export interface Manifest {
   readonly name: string;
   /** Empty if the manifest names none. */
   readonly namespace: string;
-  readonly document: ParsedDocument;
-  /** From the document's root: empty, unless the object is an item of a list. */
-  readonly path: Path;
 }
 
-export function text(value: unknown): string {
-  return typeof value === 'string' ? value : '';
-}
-
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+export function groupIn(value: unknown): string {
+  return groupOf(text(child(value, 'apiVersion')));
 }
 
 /** SOPS signs every value of a file, so that any edit makes it undecryptable. */
@@ -41,7 +43,7 @@ function isList(value: Fields, kind: string): boolean {
 /** The objects of a document, with lists opened at any depth. Anything else is reported and left as it is. */
 export function objectsOf(document: ParsedDocument, report: Report): Manifest[] {
   const found: Manifest[] = [];
-  const visit = (value: unknown, path: Path, listed?: { apiVersion: string; kind: string }): void => {
+  const visit = (value: unknown, path: Location, listed?: { apiVersion: string; kind: string }): void => {
     const apiVersion = text(child(value, 'apiVersion')) || listed?.apiVersion;
     const kind = text(child(value, 'kind')) || listed?.kind;
     const skip = (why: string) =>
@@ -50,18 +52,18 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
     if (Array.isArray(value) && value.every((item) => text(child(item, 'kind')) && child(item, 'apiVersion'))) {
       for (const [index, item] of value.entries()) visit(item, [...path, index]);
     } else if (isEncrypted(value)) skip('encrypted with SOPS');
-    else if (!isFields(value) || !apiVersion || !kind) skip('not a Kubernetes object (no apiVersion and kind)');
+    else if (!isRecord(value) || !apiVersion || !kind) skip('not a Kubernetes object (no apiVersion and kind)');
     else if (apiVersion === 'builtin' || groupOf(apiVersion) === 'kustomize.config.k8s.io')
       skip("kustomize's own configuration");
     else if (isList(value, kind)) {
       const itemType = kind === 'List' || kind === 'ResourceList' ? undefined : { apiVersion, kind: kind.slice(0, -4) };
       const items: unknown[] = Array.isArray(value.items) ? value.items : [];
       for (const [index, item] of items.entries()) visit(item, [...path, 'items', index], itemType);
-    } else if (!isFields(value.metadata)) skip('not a Kubernetes object (no metadata)');
+    } else if (!isRecord(value.metadata)) skip('not a Kubernetes object (no metadata)');
     else {
-      const { name, generateName, namespace } = value.metadata;
-      const names = { name: String(name ?? generateName ?? ''), namespace: String(namespace ?? '') };
-      found.push({ object: value, apiVersion, kind, group: groupOf(apiVersion), ...names, document, path });
+      const name = String(value.metadata.name ?? value.metadata.generateName ?? '');
+      const namespace = String(value.metadata.namespace ?? '');
+      found.push({ object: value, apiVersion, kind, group: groupOf(apiVersion), name, namespace, document, path });
     }
   };
   visit(document.root.value, []);
@@ -69,11 +71,19 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
 }
 
 /** Where a field of an object is written, or the nearest part of its path that is. */
-export function positionOf({ document, path }: Pick<Manifest, 'document' | 'path'>, field: Path = []): Position {
+export function positionOf({ document, path }: Part, field: Location = []): Position {
   return { source: document.source, offset: offsetOf(document.root, [...path, ...field]), within: path };
 }
 
 /** `Deployment shop/web` */
-export function describe({ kind, namespace, name }: Manifest): string {
+export function describe({
+  kind,
+  namespace,
+  name,
+}: {
+  kind: string;
+  namespace?: string | undefined;
+  name: string;
+}): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }

@@ -23,7 +23,7 @@ export function wantedValues(drafts: readonly Draft[]): Map<ParsedDocument, unkn
   };
   for (const draft of drafts) {
     const { document } = draft.manifest;
-    if (draft.changed.size > 0) wanted.set(document, put(wanted.get(document) ?? document.root.value, draft, 0));
+    if (draft.changed.length > 0) wanted.set(document, put(wanted.get(document) ?? document.root.value, draft, 0));
   }
   return wanted;
 }

@@ -1,24 +1,26 @@
-import { everyItem, type Path as Pattern, parsePath } from '../api/path.ts';
+import { everyItem, type Path, parsePath } from '../api/path.ts';
 import type { TemplatePathSpec } from '../api/policy.ts';
 import { workloads } from '../engine/data/workloads.ts';
 import { compileGlob } from '../engine/match/glob.ts';
+import { isRecord, type Location } from '../engine/objects/json.ts';
 import type { Manifest } from './objects.ts';
-import { fieldsAt, isFields, type Path, valueAt } from './values.ts';
+import { fieldsAt, valueAt } from './values.ts';
 
 /** The places that one object has, beyond its top-level metadata. Nothing is listed that would have to be invented. */
 export interface Places {
   /** Maps that hold `labels` and `annotations`. */
-  readonly podTemplates: readonly Path[];
-  readonly otherTemplates: readonly Path[];
-  readonly claimTemplates: readonly Path[];
+  readonly podTemplates: readonly Location[];
+  readonly otherTemplates: readonly Location[];
+  readonly claimTemplates: readonly Location[];
   /** Label maps with which the object selects its own pods. */
-  readonly selectors: readonly Path[];
+  readonly selectors: readonly Location[];
 }
 
-type Patterns = Record<keyof Places, Pattern[]>;
+type Patterns = Record<keyof Places, Path[]>;
 
 const nowhere: Places = { podTemplates: [], otherTemplates: [], claimTemplates: [], selectors: [] };
-const serviceSelector = ['spec', 'selector'];
+export const serviceSelector = ['spec', 'selector'];
+const selectorOnly: Places = { ...nowhere, selectors: [serviceSelector] };
 
 export function isService({ group, kind }: Manifest): boolean {
   return group === '' && kind === 'Service';
@@ -35,8 +37,11 @@ export class PlaceTable {
   }
 
   of(manifest: Manifest): Places {
-    const places = this.#found.get(manifest) ?? this.#find(manifest);
-    this.#found.set(manifest, places);
+    let places = this.#found.get(manifest);
+    if (!places) {
+      places = this.#find(manifest);
+      this.#found.set(manifest, places);
+    }
     return places;
   }
 
@@ -60,14 +65,14 @@ export class PlaceTable {
 
   #find(manifest: Manifest): Places {
     const { object } = manifest;
-    const selects = (path: Path) => Object.keys(fieldsAt(object, selectorOf(path))).length > 0;
-    if (isService(manifest)) return { ...nowhere, selectors: [serviceSelector].filter(selects) };
+    const selects = (path: Location) => Object.keys(fieldsAt(object, selectorOf(path))).length > 0;
+    if (isService(manifest)) return selects(serviceSelector) ? selectorOnly : nowhere;
     const patterns = this.#patterns(manifest);
     if (patterns.podTemplates.length === 0) return nowhere;
     const existing = (place: keyof Places) =>
       patterns[place]
         .flatMap((pattern) => expand(object, pattern))
-        .filter((path) => isFields(valueAt(object, path.slice(0, -1))));
+        .filter((path) => isRecord(valueAt(object, path.slice(0, -1))));
     const podTemplates = existing('podTemplates');
     return {
       podTemplates,
@@ -80,12 +85,13 @@ export class PlaceTable {
 }
 
 /** The whole selector that a label map is part of. */
-export function selectorOf(path: Path): Path {
+export function selectorOf(path: Location): Location {
   return path.at(-1) === 'matchLabels' ? path.slice(0, -1) : path;
 }
 
-function expand(object: unknown, pattern: Pattern): Path[] {
-  let paths: Path[] = [[]];
+function expand(object: unknown, pattern: Path): Location[] {
+  if (pattern.every((step) => step !== everyItem)) return [pattern];
+  let paths: Location[] = [[]];
   for (const step of pattern) {
     paths = paths.flatMap((path) => {
       if (step !== everyItem) return [[...path, step]];

@@ -1,17 +1,18 @@
+import type { Location } from '../engine/objects/json.ts';
+import { isKind, kinds } from '../engine/objects/type.ts';
 import type { Draft } from './draft.ts';
 import type { PlaceTable } from './places.ts';
-import { child, type Fields, type Path } from './values.ts';
+import { child, type Fields } from './values.ts';
 
 /** A Pod, or the pods that one template stands for. */
 export interface Pods {
   readonly draft: Draft;
-  readonly labels: Path;
+  readonly labels: Location;
 }
 
 export function podsOf(drafts: readonly Draft[], table: PlaceTable): Pods[] {
   return drafts.flatMap((draft) => {
-    const { group, kind } = draft.manifest;
-    const places = group === '' && kind === 'Pod' ? [['metadata']] : table.of(draft.manifest).podTemplates;
+    const places = isKind(kinds.pod, draft.manifest) ? [['metadata']] : table.of(draft.manifest).podTemplates;
     return places.map((place) => ({ draft, labels: [...place, 'labels'] }));
   });
 }

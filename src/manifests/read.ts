@@ -4,7 +4,7 @@ import { checkSize, type Decoded, decode, readBytes } from './encoding.ts';
 import { build, type Environment } from './kustomization.ts';
 import { isEncrypted, type Manifest, objectsOf } from './objects.ts';
 import { type Found, search } from './search.ts';
-import { InputError, lineEnd, lineStart, type Remark, type Report } from './source.ts';
+import { InputError, lineEnd, lineStart, type Remark, type Report, silent } from './source.ts';
 import type { Fields } from './values.ts';
 
 export interface ReadOptions {
@@ -25,7 +25,6 @@ export interface Input {
   readonly stats?: Stats | undefined;
 }
 
-const silent: Report = () => {};
 const skipper = (report: Report) => (path: string, why: string) =>
   report({ severity: 'notice', message: `${path}: skipped: ${why}` });
 

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   accessSync,
   chmodSync,
@@ -31,7 +30,7 @@ export function replaceFiles(replacements: readonly Replacement[]): void {
       try {
         const target = realpathSync.native(path);
         accessSync(target, constants.W_OK);
-        const temporary = join(dirname(target), `.heirloom-${randomUUID()}.tmp`);
+        const temporary = join(dirname(target), `.heirloom-${crypto.randomUUID()}.tmp`);
         staged.push({ temporary, target });
         writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600, flush: true });
         // Only root can give a file away, as it must when a container edits a mounted checkout.

@@ -4,7 +4,7 @@ import type { ParsedDocument } from './documents.ts';
 import { encode } from './encoding.ts';
 import type { Environment } from './kustomization.ts';
 import { type Includes, labelManifests, namedPairs } from './label.ts';
-import { groupOf, text } from './objects.ts';
+import { groupIn } from './objects.ts';
 import { joinTexts, splicesFor } from './output.ts';
 import { type Input, readInputs } from './read.ts';
 import { replaceFiles } from './replace-files.ts';
@@ -108,7 +108,6 @@ export async function runRender(
 function resourceListOf(inputs: readonly Input[]): ParsedDocument | undefined {
   const [document, ...others] = inputs.length === 1 && !inputs[0]?.stats ? (inputs[0]?.documents ?? []) : [];
   const value = document?.root.value;
-  const isCall =
-    child(value, 'kind') === 'ResourceList' && groupOf(text(child(value, 'apiVersion'))) === 'config.kubernetes.io';
+  const isCall = child(value, 'kind') === 'ResourceList' && groupIn(value) === 'config.kubernetes.io';
   return isCall && others.length === 0 ? document : undefined;
 }

@@ -1,5 +1,6 @@
-import { type Manifest, text } from './objects.ts';
-import { child, fieldsAt } from './values.ts';
+import { apiGroup } from '../api/names.ts';
+import type { Manifest } from './objects.ts';
+import { child, fieldsAt, text } from './values.ts';
 
 /** Kubernetes' own kinds that are in no namespace, by group. */
 const builtIn: Readonly<Record<string, string>> = {
@@ -11,7 +12,7 @@ const builtIn: Readonly<Record<string, string>> = {
   'apiregistration.k8s.io': 'APIService',
   'certificates.k8s.io': 'CertificateSigningRequest ClusterTrustBundle',
   'flowcontrol.apiserver.k8s.io': 'FlowSchema PriorityLevelConfiguration',
-  'heirloom.dev': 'ClusterMetadataPolicy MetadataLink',
+  [apiGroup]: 'ClusterMetadataPolicy MetadataLink',
   'networking.k8s.io': 'IngressClass IPAddress ServiceCIDR',
   'node.k8s.io': 'RuntimeClass',
   'rbac.authorization.k8s.io': 'ClusterRole ClusterRoleBinding',

@@ -81,6 +81,8 @@ export interface Remark {
 
 export type Report = (remark: Remark) => void;
 
+export const silent: Report = () => {};
+
 export function remarkText({ message, position }: Remark): string {
   return position ? located(position, message) : message;
 }

@@ -1,8 +1,8 @@
+import { isRecord } from '../engine/objects/json.ts';
 import type { Layout } from './layout.ts';
 import { blockText, type Entry, inlineText, keyText, type Style, spreadText } from './new-text.ts';
 import { doubleQuoted, singleQuoted } from './scalars.ts';
 import { lineEnd, lineStart, nextLineStart } from './source.ts';
-import { isFields } from './values.ts';
 
 /** Replaces the text from `start` to `end`. Splices never overlap; those at one offset apply in order. */
 export interface Splice {
@@ -52,7 +52,7 @@ export function replaceValue(node: Layout, parent: Layout, value: unknown, style
   const end = contentEnd(text, node);
   const first = node.start < node.end ? text.charAt(node.start) : '';
   const inPlace = !node.marked && first !== '' && (node.flow || node.children.length === 0 || node.type === 'alias');
-  const entries = isFields(value) ? Object.entries(value) : [];
+  const entries = isRecord(value) ? Object.entries(value) : [];
   // Everything after the colon, which a flow map's key may lack.
   const colon = /^\s*:/.exec(text.slice(node.keyEnd, node.start))?.[0];
   const afterKey = (rest: string) => ({
