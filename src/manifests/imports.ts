@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { keyProblem, labelValueProblem } from '../api/keys.ts';
+import { isRecord } from '../engine/objects/json.ts';
 import type { Field } from '../engine/objects/slot.ts';
 import type { Pairs } from './draft.ts';
 import { claimTemplates, type FieldSpec, selectors, templates, topLevel } from './field-specs.ts';
@@ -137,4 +138,13 @@ export function importerFor(document: Fields): Importer | undefined {
   // A kustomization file need not say what it is.
   const untyped = !kind && ['resources', ...kustomizationFields].some((key) => child(document, key));
   return untyped ? kustomization : undefined;
+}
+
+const otherKustomizationFields =
+  /^(?:apiVersion|bases|buildMetadata|components|configurations|crds|helm[A-Z].*|images|metadata|name(?:Prefix|Suffix|space)|openapi|patches.*|replacements|replicas|resources|sortOptions|.*[gG]enerator(?:s|Options)?|transformers|validators|vars)$/;
+
+/** A chart's values often have `resources` or `commonLabels` too, but beside fields that no kustomization has. */
+export function isHelmValues(document: Fields): boolean {
+  const isKnown = (key: string) => kustomizationFields.includes(key) || otherKustomizationFields.test(key);
+  return !document.kind && (isRecord(document.resources) || !Object.keys(document).every(isKnown));
 }

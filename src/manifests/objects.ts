@@ -24,6 +24,8 @@ export interface Manifest extends Part {
   readonly namespace: string;
 }
 
+export const notAnObject = 'not a Kubernetes object (no apiVersion and kind)';
+
 export function groupIn(value: unknown): string {
   return groupOf(text(child(value, 'apiVersion')));
 }
@@ -52,7 +54,7 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
     if (Array.isArray(value) && value.every((item) => text(child(item, 'kind')) && child(item, 'apiVersion'))) {
       for (const [index, item] of value.entries()) visit(item, [...path, index]);
     } else if (isEncrypted(value)) skip('encrypted with SOPS');
-    else if (!isRecord(value) || !apiVersion || !kind) skip('not a Kubernetes object (no apiVersion and kind)');
+    else if (!isRecord(value) || !apiVersion || !kind) skip(notAnObject);
     else if (apiVersion === 'builtin' || groupOf(apiVersion) === 'kustomize.config.k8s.io')
       skip("kustomize's own configuration");
     else if (isList(value, kind)) {

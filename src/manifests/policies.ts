@@ -2,11 +2,11 @@ import { apiGroup } from '../api/names.ts';
 import { type LinkResource, type PolicyResource, parseResource, resourceSchema } from '../api/parse.ts';
 import { isRecord, type Location } from '../engine/objects/json.ts';
 import type { ParsedDocument } from './documents.ts';
-import { type CommonMetadata, type Importer, importerFor } from './imports.ts';
+import { type CommonMetadata, type Importer, importerFor, isHelmValues } from './imports.ts';
 import { describe, groupIn, type Part, positionOf } from './objects.ts';
 import { issuesOf, refusal } from './refusal.ts';
 import { InputError, lineOf, type Position, type Report } from './source.ts';
-import { child, text, valueAt } from './values.ts';
+import { child, type Fields, text, valueAt } from './values.ts';
 
 /** What `--policy` files hold. */
 export interface PolicySet {
@@ -18,12 +18,24 @@ export interface PolicySet {
   locate(resource: PolicyResource | LinkResource, field: Location): Position;
 }
 
-const accepted =
+export const accepted =
   "a Heirloom policy or link, a kustomization, a LabelTransformer, an AnnotationsTransformer, or Flux's Kustomization or HelmRelease";
 
 function isPolicy(value: unknown): boolean {
   return (
     groupIn(value) === apiGroup || /^(?:(?:Cluster)?MetadataPolicy|MetadataLink)$/.test(text(child(value, 'kind')))
+  );
+}
+
+function itemsOf(value: Fields): unknown[] | undefined {
+  return text(value.kind).endsWith('List') && Array.isArray(value.items) ? value.items : undefined;
+}
+
+/** Whether a document that a search turned up is meant as a policy, or lists one. */
+export function holdsPolicy(value: unknown): boolean {
+  if (!isRecord(value)) return false;
+  return (
+    itemsOf(value)?.some(holdsPolicy) ?? (isPolicy(value) || (!isHelmValues(value) && Boolean(importerFor(value))))
   );
 }
 
@@ -63,9 +75,9 @@ export class PolicyReader {
   add(part: Part): boolean {
     const value = valueAt(part.document.root.value, part.path);
     if (!isRecord(value)) return false;
-    if (text(value.kind).endsWith('List') && Array.isArray(value.items)) {
-      return value.items.map((_, index) => this.add({ ...part, path: [...part.path, 'items', index] })).includes(true);
-    }
+    const items = itemsOf(value);
+    if (items)
+      return items.map((_, index) => this.add({ ...part, path: [...part.path, 'items', index] })).includes(true);
     const importer = importerFor(value);
     if (isPolicy(value)) this.#addResource(part, value);
     else if (importer) this.import(part, importer);

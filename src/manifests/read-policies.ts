@@ -1,13 +1,39 @@
-import { parseDocuments } from './documents.ts';
+import { realpathSync } from 'node:fs';
 import { kustomizationIn } from './kustomization.ts';
-import { PolicyReader, type PolicySet } from './policies.ts';
-import { type ReadOptions, readSources } from './read.ts';
+import { accepted, holdsPolicy, PolicyReader, type PolicySet } from './policies.ts';
+import { type ReadOptions, readDocuments, skipper } from './read.ts';
+import { silent } from './source.ts';
 
-/** Reads policy files. A folder stands for its kustomization file, or else for all its files. */
+/**
+ * Reads policy files, each once. A folder stands for its kustomization file, or else for the policies among its
+ * files. One that has only other files is refused, and an empty one is a warning.
+ */
 export async function policyReaderFor(paths: readonly string[], options: ReadOptions): Promise<PolicyReader> {
-  const reader = new PolicyReader(options.report ?? (() => {}));
-  const files = paths.map((path) => kustomizationIn(path) ?? path);
-  for await (const { source } of readSources(files, options, true)) reader.addFile(source.name, parseDocuments(source));
+  const report = options.report ?? silent;
+  const reader = new PolicyReader(report);
+  const added = new Set<string>();
+  for (const path of paths) {
+    let [policies, others] = [0, 0];
+    for await (const { found, source, stats, documents } of readDocuments(
+      [kustomizationIn(path) ?? path],
+      options,
+      true,
+    )) {
+      if (!found.named && !documents.some(({ root }) => holdsPolicy(root.value))) {
+        skipper(report)(found.path, 'not a policy');
+        others++;
+        continue;
+      }
+      policies++;
+      const file = stats ? realpathSync.native(found.path) : found.path;
+      if (!added.has(file)) reader.addFile(source.name, documents);
+      added.add(file);
+    }
+    if (policies > 0) continue;
+    const message = `${path}: there is no policy here; expected ${accepted}`;
+    if (others > 0) throw new Error(message);
+    report({ severity: 'warning', message });
+  }
   return reader;
 }
 

@@ -2,9 +2,9 @@ import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
 import { type ParsedDocument, parseDocuments } from './documents.ts';
 import { checkSize, type Decoded, decode, readBytes } from './encoding.ts';
 import { build, type Environment } from './kustomization.ts';
-import { isEncrypted, type Manifest, objectsOf } from './objects.ts';
+import { isEncrypted, type Manifest, notAnObject, objectsOf } from './objects.ts';
 import { type Found, search } from './search.ts';
-import { InputError, lineEnd, lineStart, type Remark, type Report, silent } from './source.ts';
+import { InputError, lineEnd, lineStart, type Remark, type Report, type Source, silent } from './source.ts';
 import type { Fields } from './values.ts';
 
 export interface ReadOptions {
@@ -25,7 +25,7 @@ export interface Input {
   readonly stats?: Stats | undefined;
 }
 
-const skipper = (report: Report) => (path: string, why: string) =>
+export const skipper = (report: Report) => (path: string, why: string) =>
   report({ severity: 'notice', message: `${path}: skipped: ${why}` });
 
 async function load({ type, path }: Found, options: ReadOptions): Promise<Pick<Input, 'source' | 'stats'>> {
@@ -41,11 +41,27 @@ async function load({ type, path }: Found, options: ReadOptions): Promise<Pick<I
   return { source: decode(path, readFileSync(path)), stats };
 }
 
-/** The texts at the paths, one at a time. */
-export async function* readSources(paths: readonly string[], options: ReadOptions, enterKustomizations: boolean) {
-  for (const found of search(paths, { enterKustomizations, skip: skipper(options.report ?? silent) })) {
-    yield { found, ...(await load(found, options)) };
+/** The parsed texts at the paths, one at a time. What a search turns up may be a template or other JSON, and is skipped. */
+export async function* readDocuments(paths: readonly string[], options: ReadOptions, enterKustomizations: boolean) {
+  const skip = skipper(options.report ?? silent);
+  for (const found of search(paths, { enterKustomizations, skip })) {
+    const { source, stats } = await load(found, options);
+    if (!found.named && isOtherJson(source)) {
+      skip(found.path, notAnObject);
+      continue;
+    }
+    try {
+      yield { found, source, stats, documents: parseDocuments(source) };
+    } catch (error) {
+      if (found.named || !(error instanceof InputError) || !failsAtTemplate(error)) throw error;
+      skip(found.path, 'a template; render it first');
+    }
   }
+}
+
+/** Judged without parsing, since such a file may be large, or have comments. */
+function isOtherJson({ name, text }: Source): boolean {
+  return /\.json$/i.test(name) && !/"(?:apiVersion|commonLabels|commonAnnotations|pairs|fieldSpecs)"/.test(text);
 }
 
 /** Whether the text failed to parse at a `{{ … }}`, or on the line after one. */
@@ -70,19 +86,7 @@ export async function readInputs(
   const report = options.report ?? silent;
   const skip = skipper(report);
   const inputs: Input[] = [];
-  for await (const { found, source, stats } of readSources(paths, options, enterKustomizations)) {
-    if (!found.named && /\.json$/i.test(found.path) && !source.text.includes('"apiVersion"')) {
-      skip(found.path, 'not a Kubernetes object (no apiVersion and kind)');
-      continue;
-    }
-    let documents: ParsedDocument[];
-    try {
-      documents = parseDocuments(source);
-    } catch (error) {
-      if (found.named || !(error instanceof InputError) || !failsAtTemplate(error)) throw error;
-      skip(found.path, 'a template; render it first');
-      continue;
-    }
+  for await (const { found, source, stats, documents } of readDocuments(paths, options, enterKustomizations)) {
     const remarks: Remark[] = [];
     const manifests = documents.flatMap((document) => objectsOf(document, (remark) => remarks.push(remark)));
     if (stats && documents.some(({ root }) => isEncrypted(root.value))) skip(found.path, 'encrypted with SOPS');

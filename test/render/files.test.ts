@@ -4,7 +4,7 @@ import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readObjects, readPolicies } from '../../src/manifests/index.ts';
-import { configMap, deployment, objectsIn } from '../../src/manifests/testing/samples.ts';
+import { configMap, deployment, objectsIn, statefulSet } from '../../src/manifests/testing/samples.ts';
 import { kubernetesTools } from '../support/tools.ts';
 import { repository, workspace } from './workspace.ts';
 
@@ -109,6 +109,40 @@ test('a link that is named stays a link, and one that leads out of a folder is n
   expect(lstatSync(join(cwd, 'app/link.yaml')).isSymbolicLink()).toBe(true);
 });
 
+test('a folder of policies may hold other files, but not only those', async () => {
+  const { render } = workspace({
+    'app.yaml': plain,
+    'policies/team.yaml':
+      'apiVersion: heirloom.dev/v1alpha1\nkind: ClusterMetadataPolicy\nmetadata: {name: team}\n' +
+      'spec: {from: [{kind: "*"}], rules: [{set: {labels: {team: shop}}}]}\n',
+    'policies/tier.yaml': 'namespace: shop\ncommonAnnotations: {tier: web}\n',
+    'policies/other/empty.yaml': '# later\n',
+    'policies/other/namespace.yaml': 'apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n',
+    'policies/other/tsconfig.json': clutter['tsconfig.json'],
+    'policies/other/values.yaml': 'replicaCount: 2\ncommonLabels: {team: bar}\n',
+  });
+  const { stdout, stderr } = await render(['app.yaml', '--policy', 'policies', '--policy', './policies/team.yaml']);
+  expect(parse(stdout).metadata).toEqual({ name: 'settings', labels: { team: 'shop' }, annotations: { tier: 'web' } });
+  expect(stderr.match(/^notice: policies\/other\/.*: skipped/gm)).toHaveLength(4);
+  expect(await render(['app.yaml', '--policy', 'policies', '--policy', 'policies/other'])).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/^error: policies\/other: there is no policy here/),
+  });
+});
+
+test('each flag reaches its place', async () => {
+  const before = statefulSet().replace('name: db', 'name: db\n  labels: {old: a}\n  annotations: {old: a, note: a}');
+  const flags = '--remove-label old --remove-annotation old --annotation note=b=c --include-claim-templates';
+  const { stdout } = await workspace({}).render([...label, ...flags.split(' ')], { stdin: before });
+  const given = { labels: { team: 'shop' }, annotations: { note: 'b=c' } };
+  expect(parse(stdout)).toEqual({
+    ...parse(before),
+    metadata: { name: 'db', ...given },
+    spec: { ...parse(before).spec, volumeClaimTemplates: [{ metadata: { name: 'data', ...given } }] },
+  });
+});
+
 test.each([
   [['missing.yaml'], 'missing.yaml: no such file or folder'],
   [['--in-place'], '--in-place edits files'],
@@ -192,7 +226,7 @@ test('kubectl reads every value as the string that was given', async () => {
 });
 
 test('a check of an empty pipe says that it saw nothing', async () => {
-  expect(await workspace({}).render([...label, '--check'], '')).toMatchObject({
+  expect(await workspace({}).render([...label, '--check'], { stdin: '' })).toMatchObject({
     status: 0,
     stderr: 'warning: no Kubernetes objects in standard input\n',
   });
