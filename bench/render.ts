@@ -5,11 +5,19 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { condaTool } from '../test/support/tools.ts';
+import { count, median, rounds, table } from './support/figures.ts';
 
-const rounds = 3;
 const sizes = (process.env.BENCH_RENDER_SIZES ?? '100,2000,5000,20000,50000').split(',').map(Number);
-/** kustomize takes minutes at this size, and is not run above it. */
-const largestCompared = 5000;
+/** Whether kustomize always runs to its end. */
+const whole = Boolean(process.env.BENCH_RENDER_WHOLE);
+/** The least that kustomize's time may be, as a multiple of Heirloom's. kustomize is quadratic, and runs at no other size. */
+const targets = new Map([
+  [100, 1 / 3],
+  [2000, 5],
+  [5000, 50],
+]);
+/** A short run is noisy and cheap, so there are more of them. */
+const roundsAt = (size: number) => (size <= 100 ? 21 : rounds);
 
 const deployment = (name: string) => `apiVersion: apps/v1
 kind: Deployment
@@ -58,41 +66,35 @@ data:
   UPSTREAM: "http://${name}:80"
 `;
 
-function manifests(count: number): string {
-  const apps = Array.from({ length: Math.ceil(count / 3) }, (_, index) => `app-${index}`);
+function manifests(size: number): string {
+  const apps = Array.from({ length: Math.ceil(size / 3) }, (_, index) => `app-${index}`);
   return apps
     .flatMap((name) => [deployment(name), service(name), configMap(name)])
-    .slice(0, count)
+    .slice(0, size)
     .join('---\n');
 }
 
-/** Seconds for one run, which must have labelled every object and template. NODE_* variables would slow Node's start. */
-function time(program: string, args: string[], count: number): number {
+/**
+ * Seconds for one run, which must have labelled every object and template, or the limit if it is stopped there.
+ * NODE_* variables would slow Node's start.
+ */
+function time(program: string, args: string[], size: number, limit?: number): number {
   const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(program, args, { maxBuffer: 2 ** 30, env: {} });
+  const timeout = limit && Math.ceil(limit * 1000);
+  const { status, stdout, stderr } = spawnSync(program, args, { maxBuffer: 2 ** 30, env: {}, timeout });
   const seconds = (performance.now() - start) / 1000;
+  if (limit && seconds >= limit) return limit;
   const written = stdout.toString().split('team: shop').length - 1;
-  if (status !== 0 || written !== count + Math.ceil(count / 3))
+  if (status !== 0 || written !== size + Math.ceil(size / 3))
     throw new Error(`${program} wrote ${written} labels: ${stderr}`);
   return seconds;
 }
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 export default async function run(): Promise<void> {
   const kustomize = await condaTool('kustomize=5.8', 'kustomize');
   const folder = mkdtempSync(join(tmpdir(), 'heirloom-bench-'));
   const [input, probe, peak] = [join(folder, 'all.yaml'), join(folder, 'probe.cjs'), join(folder, 'peak')];
-  const render = [
-    '-r',
-    probe,
-    resolve('dist/heirloom.js'),
-    'render',
-    input,
-    '--label',
-    'team=shop',
-    '--include-templates',
-  ];
+  const render = [resolve('dist/heirloom.js'), 'render', input, '--label', 'team=shop', '--include-templates'];
   try {
     writeFileSync(
       probe,
@@ -102,25 +104,42 @@ export default async function run(): Promise<void> {
       join(folder, 'kustomization.yaml'),
       'resources: [all.yaml]\nlabels: [{pairs: {team: shop}, includeTemplates: true}]\n',
     );
-    console.log('| Objects | `heirloom render` | Per 1,000 objects | Peak RSS | `kustomize build` | Times as fast |');
-    console.log('|--:|--:|--:|--:|--:|--:|');
-    for (const count of sizes) {
-      writeFileSync(input, manifests(count));
+    const row = table(
+      'Objects',
+      '`heirloom render`',
+      'Per 1,000',
+      'Peak RSS',
+      '`kustomize build`',
+      'Times as fast',
+      'Target',
+    );
+    for (const size of sizes) {
+      writeFileSync(input, manifests(size));
+      const target = targets.get(size);
+      // An untimed run gives the memory, and warms the file cache.
+      const first = time(process.execPath, ['-r', probe, ...render], size);
+      // Once kustomize is well past the target, the rest of its minutes would tell nothing more.
+      const limit = target && !whole ? Math.max(20, first * target * 1.3) : undefined;
       const [ours, theirs]: [number[], number[]] = [[], []];
-      for (let round = 0; round < rounds; round++) {
-        ours.push(time(process.execPath, render, count));
-        if (count <= largestCompared) theirs.push(time(kustomize, ['build', folder], count));
+      for (let round = 0; round < roundsAt(size); round++) {
+        ours.push(time(process.execPath, render, size));
+        if (target) theirs.push(time(kustomize, ['build', folder], size, limit));
       }
-      const [seconds = 0, reference] = [median(ours), median(theirs)];
-      const cells = [
-        count.toLocaleString('en'),
+      const [seconds, reference] = [median(ours), median(theirs)];
+      const over = reference === limit ? 'over ' : '';
+      row(
+        count(size),
         `${seconds.toFixed(2)} s`,
-        `${((seconds / count) * 1000).toFixed(2)} s`,
+        `${((seconds / size) * 1000).toFixed(2)} s`,
         `${Math.round(Number(readFileSync(peak, 'utf8')) / 1024)} MiB`,
-        reference ? `${reference.toFixed(2)} s` : 'not run',
-        reference ? (reference / seconds).toFixed(2) : '',
-      ];
-      console.log(`| ${cells.join(' | ')} |`);
+        ...(target
+          ? [
+              `${over}${reference.toFixed(2)} s`,
+              `${over}${(reference / seconds).toFixed(2)}`,
+              `${Number(target.toFixed(2))}: ${reference / seconds >= target ? 'met' : over ? 'not shown' : 'missed'}`,
+            ]
+          : ['not run', '', '']),
+      );
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });
