@@ -94,6 +94,14 @@ test('a policy that reaches nothing is a warning', () => {
   ]);
 });
 
+test('a policy whose rules are for no object in the input is a warning', () => {
+  const warnings = (kind: string) =>
+    render(inShop(deployment), { policies: [inherit(`, to: [{kind: ${kind}}]`)], includeTemplates: true }).warnings;
+  expect(warnings('Pod')).toEqual([expect.stringMatching(/cost gives nothing .* add the workloads' kinds/)]);
+  expect(warnings('Service')).toEqual([expect.stringMatching(/cost gives nothing .* check "to"/)]);
+  expect(warnings('Deployment')).toEqual([]);
+});
+
 test('objects that name no namespace inherit from the one given, which is not written', () => {
   const policies = [inherit()];
   expect(render(configMap(), { policies }).warnings).toEqual([expect.stringContaining('give theirs with -n')]);

@@ -5,6 +5,7 @@ import { type ManifestPlan, type ManifestPlans, planManifests } from '../engine/
 import { isRecord } from '../engine/objects/json.ts';
 import type { RawObject } from '../engine/objects/project.ts';
 import { describeSlot, type Field, fields, slotOf } from '../engine/objects/slot.ts';
+import { kinds } from '../engine/objects/type.ts';
 import { policyId } from '../engine/policies/policy.ts';
 import { printable } from '../text/printable.ts';
 import type { Draft } from './draft.ts';
@@ -41,9 +42,12 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
   }
   const unplaced = !namespace && drafts.every(({ manifest }) => !manifest.namespace);
   const hint = unplaced ? '. No object names a namespace: give theirs with -n' : '';
+  const active = new Set(problems.map(({ policy }) => policy));
+  for (const { given, changes } of plans) for (const { policy } of [...given, ...changes]) active.add(policy);
   for (const policy of set.policies) {
     const [input] = inputsFrom([policy], namespace).policies;
-    const why = idleness(policy, input && reached.get(policyId(input)), plans, hint);
+    const id = input ? policyId(input) : '';
+    const why = idleness(policy, { reached: reached.get(id), active: active.has(id) }, plans, hint);
     if (why)
       report({
         severity: 'warning',
@@ -87,7 +91,7 @@ function refuseInvalid(set: PolicySet, invalid: ManifestPlans['invalid']): void 
 /** Why a policy does less than its author will expect, if it does. */
 function idleness(
   policy: PolicyResource,
-  reached: number | undefined,
+  { reached, active }: { reached: number | undefined; active: boolean },
   plans: readonly ManifestPlan[],
   hint: string,
 ): string | undefined {
@@ -96,5 +100,11 @@ function idleness(
   const unissued = policy.spec.rules
     .flatMap(({ identify }) => (identify ? [identify.label ?? `${identify.prefix}/id`] : []))
     .find((label) => !plans.some(({ given }) => given.some(({ key }) => key === label)));
-  return unissued && `hands down no ID: render issues none, so give each source the label ${unissued}`;
+  if (unissued) return `hands down no ID: render issues none, so give each source the label ${unissued}`;
+  if (active || !policy.spec.rules.every(({ to }) => to)) return undefined;
+  const toPods = policy.spec.rules.some(({ to }) => to?.some(({ kind }) => kind === kinds.pod.kind));
+  const remedy = toPods
+    ? 'a pod template follows its workload, so add the workloads\' kinds to "to"'
+    : 'check "to", and that its sources have the keys';
+  return `gives nothing to any object in the input; ${remedy}`;
 }

@@ -1,11 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { RenderFlags } from '../../manifests/run.ts';
+import { repeated } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
 import { namespaceName } from '../flags.ts';
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
 
 function collectPair(pair: string, earlier: [string, string][] = []): [string, string][] {
   const at = pair.indexOf('=');
@@ -16,7 +13,7 @@ function collectPair(pair: string, earlier: [string, string][] = []): [string, s
 const examples = `
 Examples:
   heirloom render apps/ --label team=shop --include-templates
-  helm template ./chart | heirloom render -n shop --policy cost.yaml --with namespaces.yaml
+  helm template ./chart | heirloom render -n shop --policy team.yaml --with namespaces.yaml
   heirloom render apps/ --policy apps/kustomization.yaml --check`;
 
 export const addRender: AddCommand = (program, context) => {
@@ -26,14 +23,14 @@ export const addRender: AddCommand = (program, context) => {
     .argument('[path...]', 'files, and folders to search; with none, or with -, standard input')
     .option('--label <key=value>', 'set a label on every object (repeatable)', collectPair)
     .option('--annotation <key=value>', 'set an annotation on every object (repeatable)', collectPair)
-    .option('--remove-label <key>', 'remove a label from every object (repeatable)', collect)
-    .option('--remove-annotation <key>', 'remove an annotation from every object (repeatable)', collect)
+    .option('--remove-label <key>', 'remove a label from every object (repeatable)', repeated)
+    .option('--remove-annotation <key>', 'remove an annotation from every object (repeatable)', repeated)
     .option(
       '--policy <file>',
       "apply Heirloom policies, or kustomize's or Flux's common metadata (repeatable)",
-      collect,
+      repeated,
     )
-    .option('--with <file>', 'objects to read but not print, such as parents (repeatable)', collect)
+    .option('--with <file>', 'objects to read but not print, such as parents (repeatable)', repeated)
     .option('-n, --namespace <name>', 'where objects that name no namespace will go; it is not written', namespaceName)
     .option('--include-templates', 'also write pod and job templates')
     .option('--include-claim-templates', 'also write volume claim templates')
