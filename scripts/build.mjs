@@ -1,9 +1,27 @@
 // Bundles the program and the library into dist/. Each dynamic import becomes a chunk, so a command loads only what it uses.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf } from './licences.mjs';
 import { forNode } from './load.mjs';
+
+/**
+ * esbuild makes a chunk for each set of dynamic imports that share code, which scatters what every run loads over
+ * many files, at over a millisecond each. If each dynamic import needs all of that, it stays in one.
+ */
+const oneChunkAtStart = {
+  name: 'one-chunk-at-start',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' ? { namespace: 'lazy', path: relative('.', join(resolveDir, path)) } : undefined,
+    );
+    onLoad({ namespace: 'lazy', filter: /./ }, ({ path }) => ({
+      contents: `import './src/cli/program.ts'; export * from ${JSON.stringify(`./${path}`)};`,
+      resolveDir: process.cwd(),
+    }));
+  },
+};
 
 rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
@@ -13,6 +31,7 @@ const builds = await Promise.all([
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
+    plugins: [oneChunkAtStart],
     metafile: true,
   }),
   // The library holds no CommonJS, so it needs no banner, and can itself be bundled.
