@@ -1,8 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { RenderFlags } from '../../manifests/run.ts';
-import { repeated } from '../arguments.ts';
+import { namespaceName, repeated } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { namespaceName } from '../flags.ts';
 
 function collectPair(pair: string, earlier: [string, string][] = []): [string, string][] {
   const at = pair.indexOf('=');
