@@ -87,6 +87,7 @@ test.each([
     heirloom('  rules:\n    - set:\n        labels: {a: no}\n'),
     ':8: spec.rules[0].set.labels.a: expected string, received boolean; put',
   ],
+  [valid.replace('name: a', 'name: '), ':3: metadata.name: has no value; give it one'],
   [stream(valid, valid), ':8: ClusterMetadataPolicy a is already given at policies[0]:1'],
   [configMap(), ':1: ConfigMap is not a policy'],
   ['# nothing', ': the file is empty'],

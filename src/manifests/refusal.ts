@@ -23,8 +23,9 @@ export function refusal(part: Part, issues: readonly Issue[], schema: z.ZodType)
     const value = valueAt(part.document.root.value, [...part.path, ...issue.path]);
     let message = issue.message
       .replace(/^Invalid input: /, '')
-      .replace(/^expected .*, received undefined$/, 'is required');
-    message = message.replace(/^expected (?:record|object)/, 'expected a map');
+      .replace(/^expected .*, received undefined$/, 'is required')
+      .replace(/^expected .*, received null$/, 'has no value; give it one')
+      .replace(/^expected (?:record|object)/, 'expected a map');
     if (isUnknown(issue)) message += suggestField(shape, issue.path);
     else if (/expected string/.test(message) && typeof value !== 'object') message += '; put the value in quotes';
     return printable(located(positionOf(part, issue.path), `${formatPath(issue.path) || 'the document'}: ${message}`));
