@@ -49,7 +49,7 @@ export function parseResource(raw: unknown): Parsed {
   const result = resourceSchema.safeParse(raw, {
     error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
   });
-  if (!result.success) return { ok: false, issues: result.error.issues.flatMap(explain) };
+  if (!result.success) return { ok: false, issues: result.error.issues.flatMap(issuesOf) };
   const issues = prototypeKeys((raw as { spec: unknown }).spec, ['spec']);
   return issues.length === 0 ? { ok: true, resource: result.data } : { ok: false, issues };
 }
@@ -64,7 +64,8 @@ function prototypeKeys(value: unknown, path: Issue['path']): Issue[] {
   );
 }
 
-function explain(issue: z.core.$ZodIssue): Issue[] {
+/** One of zod's issues, in Heirloom's words. */
+export function issuesOf(issue: z.core.$ZodIssue): Issue[] {
   const path = issue.path.filter((step) => typeof step !== 'symbol');
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => ({ path: [...path, key], message: 'unknown field' }));

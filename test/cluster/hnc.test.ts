@@ -3,27 +3,12 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController } from '../support/heirloom.ts';
+import { crd } from '../support/objects.ts';
 
 const cluster = useCluster({ controllerManager: false });
 const apiVersion = 'hnc.x-k8s.io/v1alpha2';
 const [tier, owner] = ['example.com/tier', 'example.com/owner'];
 const pairs = (values) => Object.entries(values).map(([key, value]) => ({ key, value }));
-
-function definition(kind) {
-  const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.hnc.x-k8s.io` },
-    spec: {
-      group: 'hnc.x-k8s.io',
-      scope: 'Namespaced',
-      names: { kind, plural },
-      versions: [{ name: 'v1alpha2', served: true, storage: true, schema }],
-    },
-  };
-}
 
 /** `line` is the namespace, then its ancestors. */
 function namespace(line, labels, annotations) {
@@ -53,7 +38,7 @@ const migrate = (...args) => heirloom(['migrate', 'hnc', ...args], { cluster });
 const label = async (name, key) => (await cluster.labels(`namespace/${name}`))[key];
 
 beforeAll(async () => {
-  await cluster.apply(['HierarchyConfiguration', 'SubnamespaceAnchor'].map(definition));
+  await cluster.apply(['HierarchyConfiguration', 'SubnamespaceAnchor'].map((kind) => crd(`${kind}.${apiVersion}`)));
 });
 
 test('a cluster without an HNC tree is an error, and so is a key that is none', async () => {

@@ -4,8 +4,9 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { startCluster, useCluster } from '../support/cluster.ts';
 import { entryFile, heirloom } from '../support/heirloom.ts';
+import { treePolicy } from '../support/objects.ts';
 import { run as runProgram } from '../support/run.ts';
-import { lines, object, oneShot, policy } from './one-shot.ts';
+import { lines, object, oneShot } from './one-shot.ts';
 
 const cluster = useCluster({ controllerManager: false, users: [{ name: 'alice' }] });
 const { run, json, file } = oneShot(cluster);
@@ -30,7 +31,7 @@ beforeAll(async () => {
   await cluster.apply(
     object('Secret', 'org-shop/token', {}, { stringData: { password: 'hunter2' }, metadata: { ownerReferences } }),
   );
-  org = `--policy ${file(policy('org', [{ inherit: { labels: ['team', 'budget'], annotations: ['note'] } }]))}`;
+  org = `--policy ${file(treePolicy('org', [{ inherit: { labels: ['team', 'budget'], annotations: ['note'] } }]))}`;
   expect((await run(`sync ${org}`)).status).toBe(0);
 });
 
@@ -107,7 +108,7 @@ test('audit reports coverage, conflicts and orphans', async () => {
 const summary = 'totals changes tidied rollouts networkPolicies problems failures';
 
 // test/compatibility has the fields below these.
-test.each([
+test.concurrent.each([
   ['plan', 'Plan', summary],
   ['sync', 'Result', `${summary} released`],
   ['explain ns/org', 'Explanation', 'object deleting parents missingParents policies keys problems'],
@@ -201,7 +202,7 @@ test('members are read from their Secrets, and one that is down is out of sight'
     object('Namespace', 'heirloom-system'),
     object('Secret', 'heirloom-system/edge', { 'heirloom.dev/member': 'edge' }, { stringData }),
   ]);
-  const fleet = `--policy ${file(policy('fleet', [{ inherit: { labels: ['team'] } }], { through: ['same-name', 'namespace'] }))}`;
+  const fleet = `--policy ${file(treePolicy('fleet', [{ inherit: { labels: ['team'] } }], { through: ['same-name', 'namespace'] }))}`;
 
   expect((await run(`sync ${fleet}`)).status).toBe(0);
   expect(await edge.labels('fleet/configmap/app')).toEqual({ team: 'edge' });

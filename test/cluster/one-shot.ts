@@ -24,28 +24,9 @@ export function oneShot(cluster: Cluster) {
   };
 }
 
-/** A policy whose sources are the namespaces that start with its name. */
-export function policy(name: string, rules: object[], spec: object = {}) {
-  return {
-    apiVersion: 'heirloom.dev/v1alpha1',
-    kind: 'ClusterMetadataPolicy',
-    metadata: { name },
-    spec: {
-      from: [{ kind: 'Namespace', name: `${name}*` }],
-      through: ['namespace-tree', 'namespace', 'owner'],
-      rules,
-      ...spec,
-    },
-  };
-}
-
 export function object(kind: string, path: string, labels: object = {}, rest: object = {}) {
   const [name, namespace] = path.split('/').reverse();
   return { apiVersion: 'v1', kind, ...rest, metadata: { name, namespace, labels, ...rest.metadata } };
-}
-
-export function pod(path: string, labels: object = {}) {
-  return object('Pod', path, labels, { spec: { containers: [{ name: 'app', image: 'app' }] } });
 }
 
 /** As in `add ConfigMap shop/a team=web`, sorted. */

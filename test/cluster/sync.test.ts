@@ -2,8 +2,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController, startHeirloom } from '../support/heirloom.ts';
+import { pod, treePolicy } from '../support/objects.ts';
 import { startFaultProxy } from './fault-proxy.ts';
-import { lines, object, oneShot, pod, policy } from './one-shot.ts';
+import { lines, object, oneShot } from './one-shot.ts';
 
 const cluster = useCluster();
 const { run, json, file } = oneShot(cluster);
@@ -84,7 +85,7 @@ describe('with nothing installed', () => {
     await expect.poll(() => cluster.exists('risky/serviceaccount/default')).toBe(true);
     await cluster.apply([pod('risky/job', { app: 'job' }), pod('risky/free')]);
     const inherit = { labels: ['team'], annotations: ['note'] };
-    const path = file(policy('risky', [{ inherit, onConflict: 'Overwrite', podTemplates: true }]));
+    const path = file(treePolicy('risky', [{ inherit, onConflict: 'Overwrite', podTemplates: true }]));
 
     const { stdout } = await run(`plan --policy ${path}`);
     expect(stdout).toMatch(/Displaced: 1 own value.*\n +ConfigMap risky\/legacy +team: old → red\n/);
@@ -108,7 +109,7 @@ describe('with nothing installed', () => {
       object('Namespace', 'busy', { team: 'blue' }),
       ...names.map((name) => object('ConfigMap', name)),
     ]);
-    const path = file(policy('busy', [team]));
+    const path = file(treePolicy('busy', [team]));
     const labelled = async () => (await cluster.list('busy/configmaps', 'team=blue')).length;
     const patchOf =
       (name: string) =>
@@ -146,7 +147,7 @@ describe('with nothing installed', () => {
       object('ConfigMap', 'left/app-different', { team: 'mine' }),
       object('ConfigMap', 'left/app-bare'),
     ]);
-    const left = `--policy ${file(policy('left', [team]))}`;
+    const left = `--policy ${file(treePolicy('left', [team]))}`;
     const adopted = await json(`adopt left ${left}`);
     expect(lines(adopted.changes)).toEqual(['record ConfigMap left/app-copied team=green']);
     expect(await cluster.labels('left/configmap/app-bare')).toEqual({});
@@ -166,7 +167,7 @@ describe('with nothing installed', () => {
 
   test.each(['odd name', 'even/a/b'])('what a file called %j wrote can be withdrawn', async (name) => {
     await cluster.apply([object('Namespace', 'odd', { team: 'x' }), object('ConfigMap', 'odd/app')]);
-    await run(`sync -n odd --policy ${file({ ...policy('odd', [team]), metadata: { name } })}`);
+    await run(`sync -n odd --policy ${file({ ...treePolicy('odd', [team]), metadata: { name } })}`);
     expect(await cluster.labels('odd/configmap/app')).toEqual({ team: 'x' });
     expect(await heirloom(['withdraw', name, '-n', 'odd'], { cluster })).toMatchObject({ status: 0, stderr: '' });
     expect(await cluster.labels('odd/configmap/app')).toEqual({});
@@ -174,9 +175,9 @@ describe('with nothing installed', () => {
 
   test('bad input is refused with the place and a remedy, and --dry-run writes nothing', async () => {
     const writes = (await cluster.writesBy('heirloom/')).length;
-    const unknownLink = file(policy('busy', [team], { through: ['ownr'] }));
+    const unknownLink = file(treePolicy('busy', [team], { through: ['ownr'] }));
     const locked = file(
-      policy('busy', [{ ...team, onConflict: 'Overwrite', locked: true }], { through: ['namespace'] }),
+      treePolicy('busy', [{ ...team, onConflict: 'Overwrite', locked: true }], { through: ['namespace'] }),
     );
     const [link, lock, typo, dry, unquoted, empty] = await Promise.all([
       run(`sync --policy ${unknownLink}`),
@@ -215,8 +216,8 @@ describe('with policies installed', () => {
       object('Namespace', 'cron', { team: 'ops' }),
       object('ConfigMap', 'cron/app'),
       object('Secret', 'cron/app'),
-      policy('cron', [{ ...team, to: [{ kind: 'Secret' }] }]),
-      policy('cro', [{ set: { labels: { trial: 'yes' } }, to: team.to }], { mode: 'DryRun' }),
+      treePolicy('cron', [{ ...team, to: [{ kind: 'Secret' }] }]),
+      treePolicy('cro', [{ set: { labels: { trial: 'yes' } }, to: team.to }], { mode: 'DryRun' }),
     ]);
     const plan = await json('plan');
     expect(lines(plan.changes)).toEqual(['add Secret cron/app team=ops']);
@@ -234,7 +235,7 @@ describe('with policies installed', () => {
     ]);
 
     // The policy stops naming Secrets: only its record leads back to them.
-    await cluster.apply(policy('cron', [team]));
+    await cluster.apply(treePolicy('cron', [team]));
     expect(lines((await json('sync')).changes)).toEqual([
       'add ConfigMap cron/app team=ops',
       'withdraw Secret cron/app team',
@@ -248,7 +249,7 @@ describe('with policies installed', () => {
   });
 
   test('a file that lists its keys in another order than the API server is the same policy', async () => {
-    const same = policy('order', [{ set: { labels: { z: '1', a: '2' } } }]);
+    const same = treePolicy('order', [{ set: { labels: { z: '1', a: '2' } } }]);
     await cluster.apply(same);
     expect((await run(`sync -n cron --dry-run --policy ${file(same)}`)).stderr).toBe('');
     await cluster.remove('clustermetadatapolicy/order');
@@ -258,11 +259,11 @@ describe('with policies installed', () => {
     await cluster.apply([
       object('Namespace', 'going', { team: 'ops' }),
       object('Secret', 'going/app'),
-      policy('going', [{ ...team, to: [{ kind: 'Secret' }] }]),
+      treePolicy('going', [{ ...team, to: [{ kind: 'Secret' }] }]),
     ]);
     await run('sync');
     // The record does not lead to the Secret, so only the last sweep of all kinds finds it.
-    await cluster.apply(policy('going', [team]));
+    await cluster.apply(treePolicy('going', [team]));
     const forget = ['--subresource=status', '--type=merge', '-p', '{"status":{"kinds":[]}}'];
     await cluster.kubectl('patch', 'clustermetadatapolicy/going', ...forget);
     await cluster.remove('clustermetadatapolicy/going');
@@ -297,7 +298,7 @@ describe('with policies installed', () => {
       metadata: {name: labeller, namespace: tenant}
       roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: labeller}
       subjects: [{kind: ServiceAccount, name: labeller, namespace: tenant}]`);
-    const { spec } = policy('tenant', [{ ...team, to: [{ name: 'app' }] }], { serviceAccountName: 'labeller' });
+    const { spec } = treePolicy('tenant', [{ ...team, to: [{ name: 'app' }] }], { serviceAccountName: 'labeller' });
     await cluster.apply({
       apiVersion: 'heirloom.dev/v1alpha1',
       kind: 'MetadataPolicy',

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError } from 'commander';
 import { systemClock } from '../../controller/clock.ts';
 import type { Address } from '../../controller/endpoints.ts';
@@ -52,7 +51,7 @@ export const admission: RunPart<AdmissionFlags> = {
       address: webhookAddress,
       clock: systemClock,
       metrics,
-      newSeed: randomUUID,
+      newSeed: () => crypto.randomUUID(),
     });
     await running.start();
     return { ready: () => running.ready, stop: () => running.stop() };

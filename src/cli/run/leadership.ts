@@ -19,15 +19,14 @@ export const leadership: RunPart<LeadershipFlags> = {
       controller.lead();
       return undefined;
     }
-    const [{ runElection }, { hasStatus }, { leaseName }, { hostname }, { randomUUID }] = await Promise.all([
+    const [{ runElection }, { hasStatus }, { leaseName }, { hostname }] = await Promise.all([
       import('../../kube/lease.ts'),
       import('../../kube/errors.ts'),
       import('../../install/names.ts'),
       import('node:os'),
-      import('node:crypto'),
     ]);
     // As in client-go. The host name alone would let a restarted container pass for its predecessor.
-    const identity = `${hostname()}_${randomUUID()}`;
+    const identity = `${hostname()}_${crypto.randomUUID()}`;
     const leaseMs = leaseSeconds * 1000;
     const resign = new AbortController();
     let lastFailure = '';
