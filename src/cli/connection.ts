@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Client, ClientOptions } from '../kube/client.ts';
 import type { ConnectionFlags } from '../kube/connection.ts';
+import { heapFlag } from '../kube/heap.ts';
 import { repeated } from './arguments.ts';
 import type { Context } from './context.ts';
 
@@ -34,8 +35,7 @@ export async function connect(options: ConnectionFlags, context: Context, extra?
   ]);
   // Optimising undici's WebAssembly parser takes over 30 MiB, for headers that are a sliver of the work.
   setFlagsFromString('--liftoff-only');
-  // A list is mostly garbage. Left to itself, V8 lets the heap grow to several times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=25');
+  setFlagsFromString(heapFlag);
   const connection = await loadConnection(options, context.env, { interactive: context.stdin.isTTY === true });
   return new Client(connection, extra);
 }

@@ -9,6 +9,7 @@ import {
   type ResourceAddress,
   withKind,
 } from './objects.ts';
+import { protobufType } from './protobuf.ts';
 import {
   type CallOptions,
   type ClientOptions,
@@ -31,6 +32,8 @@ export interface GetOptions extends CallOptions {
 
 export interface WriteOptions extends GetOptions {
   readonly fieldManager?: string | undefined;
+  /** `Ignore` spares the server its search for unknown and repeated fields. */
+  readonly fieldValidation?: 'Ignore' | undefined;
   readonly dryRun?: boolean | undefined;
 }
 
@@ -53,6 +56,8 @@ export interface ListOptions extends CallOptions {
   readonly fieldSelector?: string | undefined;
   /** Default 500. */
   readonly pageSize?: number | undefined;
+  /** Has the server prepare each page while the caller works on the one before. */
+  readonly readAhead?: boolean | undefined;
 }
 
 export interface Page {
@@ -72,9 +77,14 @@ export interface Manifest {
   readonly metadata: { readonly name?: string | undefined; readonly namespace?: string | undefined };
 }
 
-// The plain type at the end serves aggregated APIs that cannot answer with metadata only.
-export const acceptMetadata = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
-const acceptMetadataList = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
+/** The plain type at the end serves aggregated APIs that cannot answer with metadata only. */
+function acceptAs(kind: string): string {
+  const as = `as=${kind};g=meta.k8s.io;v=v1`;
+  return `${protobufType};${as},application/json;${as},application/json`;
+}
+
+export const acceptMetadata = acceptAs('PartialObjectMetadata');
+const acceptMetadataList = acceptAs('PartialObjectMetadataList');
 
 /**
  * Talks to one API server. A refusal is an ApiError, and no answer a ConnectionError. 429, 5xx and dropped
@@ -138,17 +148,23 @@ export class Client {
     const path = collectionPath(resource, options.namespace);
     const accept = options.metadataOnly ? acceptMetadataList : undefined;
     const apiVersion = apiVersionOf(resource);
-    let next: string | undefined;
-    do {
+    const fetchPage = (next?: string): Promise<ListBody> => {
       const query = { limit: pageSize, continue: next, labelSelector, fieldSelector };
-      const body = await this.request<ListBody>({ ...options, path, query, accept });
+      return this.request<ListBody>({ path, query, accept, ...options });
+    };
+    for (let coming: Promise<ListBody> | undefined = fetchPage(); coming; ) {
+      const body: ListBody = await coming;
       // An answer that is no list must not pass for an empty one. Kubernetes 1.30 leaves `items` out of some that are.
       if (!('items' in body) && !body.kind?.endsWith('List')) throw this.notKubernetes();
       const items = body.items ?? [];
       for (const item of items) withKind(item, apiVersion, resource.kind);
-      next = body.metadata?.continue;
+      const next = body.metadata?.continue;
+      const ahead = next && options.readAhead ? fetchPage(next) : undefined;
+      // Its failure is met when it is awaited, and is of no interest if the caller stops first.
+      ahead?.catch(() => {});
       yield { items, resourceVersion: body.metadata?.resourceVersion ?? '' };
-    } while (next);
+      coming = next ? (ahead ?? fetchPage(next)) : undefined;
+    }
   }
 
   async create<T extends Manifest>(resource: ResourceAddress, object: T, options: WriteOptions = {}) {
@@ -166,13 +182,14 @@ export class Client {
 
   /** Conditional on `metadata.resourceVersion`, if the patch has one. Never creates the object. */
   async mergePatch(resource: ResourceAddress, name: ObjectName, patch: object | string, options: WriteOptions = {}) {
+    // Fields that follow a spread make the literal many times slower, and this one is made for every write.
     return this.#object(resource, {
-      ...options,
       method: 'PATCH',
       path: objectPath(resource, name, options.subresource),
       query: writeQuery(options),
       contentType: 'application/merge-patch+json',
       body: patch,
+      ...options,
     });
   }
 
@@ -198,13 +215,13 @@ export class Client {
 
   async #object(resource: ResourceAddress, request: Request & GetOptions): Promise<KubeObject> {
     if (!request.metadataOnly) return this.request<KubeObject>(request);
-    const object = await this.request<KubeObject>({ ...request, accept: acceptMetadata });
+    const object = await this.request<KubeObject>({ accept: acceptMetadata, ...request });
     return withKind(object, apiVersionOf(resource), resource.kind);
   }
 }
 
-function writeQuery({ fieldManager, dryRun }: WriteOptions) {
-  return { fieldManager, dryRun: dryRun ? 'All' : undefined };
+function writeQuery({ fieldManager, fieldValidation, dryRun }: WriteOptions) {
+  return { fieldManager, fieldValidation, dryRun: dryRun ? 'All' : undefined };
 }
 
 function nameOf({ metadata }: Manifest): ObjectName {

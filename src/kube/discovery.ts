@@ -23,7 +23,7 @@ export interface FollowOptions {
   readonly onError?: (error: Error) => void;
 }
 
-export const customResourceDefinitions: ResourceAddress = {
+const customResourceDefinitions: ResourceAddress = {
   group: 'apiextensions.k8s.io',
   version: 'v1',
   kind: 'CustomResourceDefinition',

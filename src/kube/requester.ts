@@ -3,6 +3,7 @@ import { version } from '../version.ts';
 import type { Connection, Impersonation } from './connection.ts';
 import type { Credential } from './credentials.ts';
 import { ApiError, ConnectionError, hasStatus, type Status } from './errors.ts';
+import { decodeObject, protobufType } from './protobuf.ts';
 import { type Answer, Transport } from './transport.ts';
 import { abortable, backOff, pause, RateLimit } from './waiting.ts';
 
@@ -36,7 +37,7 @@ export interface Request extends CallOptions {
   /** The answer is 304 if this is still the ETag. */
   readonly ifNoneMatch?: string | undefined;
   /** Takes the body as it comes; `timeoutMs` then bounds each silence. Not retried once data has come. */
-  readonly onData?: (chunk: Buffer) => void;
+  readonly onData?: (chunk: Buffer, contentType: string) => void;
 }
 
 const maxAttempts = 5;
@@ -76,9 +77,9 @@ export class Requester {
     let streamed = false;
     const forward =
       onData &&
-      ((chunk: Buffer) => {
+      ((chunk: Buffer, contentType: string) => {
         streamed = true;
-        onData(chunk);
+        onData(chunk, contentType);
       });
     let rejected: { credential: Credential; error: ApiError } | undefined;
 
@@ -141,10 +142,11 @@ export function impersonationHeaders(impersonation: Impersonation | undefined): 
   return headers.flatMap(([name, value]) => [name, Buffer.from(value).toString('latin1')]);
 }
 
-/** The body as JSON, or undefined if it is not JSON. */
+/** The body, from JSON or protobuf. Undefined if it cannot be read. */
 export function parseBody({ headers, body }: Answer): unknown {
   try {
-    return JSON.parse((headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body).toString());
+    const plain = headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body;
+    return headers['content-type'] === protobufType ? decodeObject(plain) : JSON.parse(plain.toString());
   } catch {
     return undefined;
   }

@@ -18,7 +18,7 @@ export interface Exchange {
   /** For the whole answer; with `onData`, for each silence. 0 for none. */
   readonly timeoutMs: number;
   /** Takes the body of a successful answer as it comes. What it throws ends the exchange. */
-  readonly onData?: ((chunk: Buffer) => void) | undefined;
+  readonly onData?: ((chunk: Buffer, contentType: string) => void) | undefined;
 }
 
 export interface Answer {
@@ -104,14 +104,14 @@ export class Transport {
             if (!onData || status >= 300) return void chunks.push(chunk);
             timer?.refresh();
             try {
-              onData(chunk);
+              onData(chunk, String(headers['content-type']));
             } catch (error) {
               fail(asError(error));
             }
           },
           onResponseEnd() {
             finish();
-            resolve({ status, headers, body: Buffer.concat(chunks) });
+            resolve({ status, headers, body: chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks) });
           },
           onResponseError: (_controller, error) => {
             running = undefined;

@@ -1,7 +1,7 @@
-import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { acceptMetadata, type Client } from './client.ts';
-import { ApiError, asError, ConnectionError, hasStatus, type Status } from './errors.ts';
+import { ApiError, asError, ConnectionError, hasStatus } from './errors.ts';
+import { type EventReader, eventReader, type WatchEvent } from './events.ts';
 import {
   apiVersionOf,
   collectionPath,
@@ -51,8 +51,6 @@ export interface Watch {
 }
 
 type Watched = ResourceAddress & { readonly verbs?: readonly string[] };
-type WatchEvent =
-  { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: KubeObject } | { type: 'ERROR'; object: Status };
 
 /** Reports a kind's objects and their changes until the signal aborts. Keeps none of them. */
 export function listAndWatch(client: Client, resource: Watched, options: WatchOptions, handler: WatchHandler): Watch {
@@ -133,7 +131,7 @@ class ListWatch implements Watch {
     for (let attempt = 1; ; attempt++) {
       try {
         this.#handler.listStarted();
-        for await (const page of this.#client.list(this.#resource, { ...this.#options, signal })) {
+        for await (const page of this.#client.list(this.#resource, { ...this.#options, readAhead: true, signal })) {
           for (const object of page.items) {
             signal.throwIfAborted();
             this.#handler.upsert(object);
@@ -209,8 +207,7 @@ class ListWatch implements Watch {
     const { namespace, labelSelector, fieldSelector, metadataOnly } = this.#options;
     const resourceVersion = this.#version;
     const apiVersion = apiVersionOf(this.#resource);
-    const decoder = new StringDecoder();
-    let partial = '';
+    let read: EventReader | undefined;
     await this.#client.send({
       path: collectionPath(this.#resource, namespace),
       query: { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds, labelSelector, fieldSelector },
@@ -220,23 +217,15 @@ class ListWatch implements Watch {
       // A repeat must first check that the server's version has not gone backwards.
       retry: false,
       unthrottled: true,
-      onData: (chunk) => {
-        const lines = decoder.write(chunk).split('\n');
-        lines[0] = partial + lines[0];
-        partial = lines.pop() ?? '';
-        for (const line of lines) if (line && !signal.aborted) this.#deliver(line, apiVersion);
+      onData: (chunk, contentType) => {
+        read ??= eventReader(contentType);
+        for (const event of read(chunk)) if (!signal.aborted) this.#deliver(event, apiVersion);
       },
     });
   }
 
-  #deliver(line: string, apiVersion: string): void {
-    let event: WatchEvent;
-    try {
-      event = JSON.parse(line);
-    } catch {
-      // The parser's message would quote the object.
-      throw this.#client.notKubernetes();
-    }
+  #deliver(event: WatchEvent | undefined, apiVersion: string): void {
+    if (!event) throw this.#client.notKubernetes();
     if (event.type === 'ERROR') throw new ApiError(event.object.code ?? 500, event.object);
     if (!event.object?.metadata) throw this.#client.notKubernetes();
     this.#version = event.object.metadata.resourceVersion ?? this.#version;
