@@ -3,7 +3,7 @@ import { isLabel } from '../engine/objects/slot.ts';
 import { mergePatchFor, type Write } from '../engine/plan/write.ts';
 import { ApiError, type Client } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
-import { apiVersionOf, type KubeObject, type Resource } from '../kube/objects.ts';
+import { apiVersionOf, type KubeObject, type Resource, withKind } from '../kube/objects.ts';
 import { messageOf } from './log.ts';
 
 export interface Destination {
@@ -33,6 +33,7 @@ export async function sendWrite(write: Write, object: Observed, destination: Des
     mergePatchFor(write, object, live),
     {
       fieldManager: write.manager,
+      fieldValidation: 'Ignore',
       metadataOnly: !(full && sameVersion),
       dryRun,
       signal,
@@ -41,7 +42,7 @@ export async function sendWrite(write: Write, object: Observed, destination: Des
   // Paths are read at the version that is watched.
   return full && !sameVersion
     ? client.get(resource, object, { signal })
-    : { ...written, apiVersion: apiVersionOf(resource) };
+    : withKind(written, apiVersionOf(resource), resource.kind);
 }
 
 /** Whether a write failed only because the object has changed, or been replaced by another of its name. */

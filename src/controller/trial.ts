@@ -64,6 +64,7 @@ export class Trial {
       return;
     }
     const node = this.engine.takeAffected();
+    if (this.engine.affectedCount === 0) this.engine.rest();
     if (!node) return;
     const plan = this.engine.plan(node);
     this.tally.record(plan, this.engine.config, { pending: [], failed: [] });

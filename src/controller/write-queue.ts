@@ -8,7 +8,7 @@ import { FairQueue } from '../engine/structures/queue.ts';
  */
 export class WriteQueue {
   readonly #ready = new FairQueue<Node>((node) => node.object.namespace);
-  /** When each object was queued. It stays here until its write has ended. */
+  /** When each object was queued, in whole milliseconds, which take no memory of their own. It stays here until its write has ended. */
   readonly #since = new Map<Node, number>();
   readonly #taken = new Set<Node>();
   readonly #waitingFor = new Map<Node, Node>();
@@ -44,7 +44,7 @@ export class WriteQueue {
 
   /** Keeps an object that cannot be written just yet, so that its children wait for it. `push` it when it can. */
   hold(node: Node, now: number): void {
-    if (!this.#since.has(node)) this.#since.set(node, now);
+    if (!this.#since.has(node)) this.#since.set(node, Math.floor(now));
     this.#ready.delete(node);
     this.#stopWaiting(node);
   }

@@ -59,6 +59,10 @@ export class Writer {
     return [...this.#queues.values()].reduce((sum, queue) => sum + queue.size, 0);
   }
 
+  get sending(): boolean {
+    return this.#inFlight.size > 0;
+  }
+
   /** Resolves when the writes that are in flight now have ended: all, or those to some clusters. */
   async drained(clusters?: ReadonlySet<string>): Promise<void> {
     const writes = [...this.#inFlight].filter(([, cluster]) => clusters?.has(cluster) ?? true);

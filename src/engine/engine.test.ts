@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Bench } from './testing/bench.ts';
-import { namespace, object, treePolicy, workload } from './testing/objects.ts';
+import { namespace, object, policy, treePolicy, workload } from './testing/objects.ts';
 
 const team = { inherit: { labels: ['team'] } };
 const below = ['Namespace/shop', 'Deployment/shop/web', 'ReplicaSet/shop/web-1', 'Pod/shop/web-1-a'];
@@ -43,6 +43,16 @@ describe('the main flows', () => {
   test('an object that moves gets the values of its new parent', () => {
     const bench = company().add(namespace('other', { team: 'c' }));
     expect(teams(bench.label('Namespace/shop', { 'heirloom.dev/parent': 'other' }))).toEqual(['c', 'c', 'c', 'c']);
+  });
+
+  test('the first object that a kind owns finds its owner, at admission too', () => {
+    const bench = company().add(object('Widget/shop/w', { team: 'own' }), object('Gadget/shop/g', { team: 'other' }));
+    bench.configure([policy('p', { from: [{ kind: '*get' }], through: ['owner'], rules: [team] })]);
+    const ownerReferences = bench.store.ownerReferences(['Widget/shop/w']);
+    const arriving = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p', namespace: 'shop', ownerReferences } };
+    expect(bench.engine.preview(bench.engine.project(arriving)).changes).toMatchObject([{ to: 'own' }]);
+    bench.add(object('Pod/shop/q', {}, { owners: ['Gadget/shop/g'] }));
+    expect(bench.labels('Pod/shop/q')).toEqual({ team: 'other' });
   });
 
   test('a missing parent holds what lies below it', () => {

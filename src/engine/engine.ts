@@ -1,7 +1,8 @@
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
 import type { Node } from './links/graph.ts';
+import { OwnerTypes } from './links/owner-types.ts';
 import { fullSight, type Sight } from './links/sight.ts';
-import { type Observed, sameObserved } from './objects/observed.ts';
+import { nextVersion, type Observed, sameObserved } from './objects/observed.ts';
 import { Projector, type RawObject, type Reads } from './objects/project.ts';
 import { groupOf, type ObjectType, objectType } from './objects/type.ts';
 import { SelectorGuard } from './plan/guard.ts';
@@ -26,7 +27,7 @@ const defaults: Settings = {
  * Turns objects, links and policies into plans with reasons. It does no I/O, and has no clock and no randomness.
  *
  * A host configures it, shows it the kinds in its `scope`, and asks for the plan of each object that
- * `takeAffected` returns. A plan is always that of the present state, whatever work is still outstanding.
+ * `takeAffected` returns. A plan's changes are always those of the present state, whatever work is still outstanding.
  */
 export class Engine {
   readonly #settings: Settings;
@@ -35,7 +36,7 @@ export class Engine {
   readonly #guard = new SelectorGuard();
   readonly #projector = new Projector();
   readonly #types = new Pool<ObjectType>();
-  readonly #ownerTypes = new Set<string>();
+  readonly #ownerTypes = new OwnerTypes();
   #sight: Sight = fullSight;
   #scope: Scope;
   #world: World;
@@ -45,7 +46,7 @@ export class Engine {
   constructor(settings: Partial<Settings> = {}) {
     this.#settings = { ...defaults, ...settings };
     const config = new Configuration({ policies: [], links: [] }, this.#settings);
-    this.#scope = new Scope(config, this.#ownerTypes);
+    this.#scope = new Scope(config, this.#ownerTypes.named);
     this.#world = this.#newWorld(config);
   }
 
@@ -59,7 +60,7 @@ export class Engine {
   }
 
   get ownerTypeCount(): number {
-    return this.#ownerTypes.size;
+    return this.#ownerTypes.named.size;
   }
 
   get sight(): Sight {
@@ -73,7 +74,7 @@ export class Engine {
   /** Replaces all policies and links. Every object is then affected. */
   configure(inputs: Inputs): void {
     const config = new Configuration(inputs, this.#settings);
-    this.#scope = new Scope(config, this.#ownerTypes);
+    this.#scope = new Scope(config, this.#ownerTypes.named);
     this.#world = this.#newWorld(config);
   }
 
@@ -94,12 +95,15 @@ export class Engine {
   }
 
   /** Adds an object, or replaces the one of the same name. */
-  put(object: Observed): Node {
-    let node = this.#nodes.get(object.id);
-    if (node && sameObserved(node.object, object)) {
-      node.object = { ...node.object, resourceVersion: object.resourceVersion };
+  put(seen: Observed): Node {
+    let node = this.#nodes.get(seen.id);
+    if (node && sameObserved(node.object, seen)) {
+      node.object = nextVersion(node.object, node.object, seen.resourceVersion);
       return node;
     }
+    const object = node?.object.uid === seen.uid ? nextVersion(node.object, seen, seen.resourceVersion) : seen;
+    this.#ownerTypes.add(object);
+    this.#indexOwnersOf(object);
     if (node && !this.#behind.has(node)) {
       this.#world.update(node, object);
     } else {
@@ -107,9 +111,6 @@ export class Engine {
       this.#nodes.set(object.id, node);
       this.#behind.delete(node);
       this.#world.add(node);
-    }
-    for (const { group, kind } of object.owners) {
-      if (this.#ownerTypes.size < 10_000) this.#ownerTypes.add(objectType(object.type.cluster, group, kind).id);
     }
     for (const released of this.#guard.put(node)) this.#affect(released);
     return node;
@@ -171,12 +172,22 @@ export class Engine {
     this.#affect(node);
   }
 
+  /**
+   * Call when no write is due. A cycle is decided as a whole, so the writes to its members do not have it decided
+   * again one by one, but here. Until then their plans have the right values, and may give an older reason.
+   */
+  rest(): void {
+    this.#world.resume();
+  }
+
   /** Finishes all outstanding work, and gives each affected object. */
   *drain(): Iterable<Node> {
-    while (this.busy || this.#affected.size > 0) {
+    for (;;) {
+      if (this.#affected.size === 0) this.rest();
       while (this.busy) this.step();
       const node = this.takeAffected();
-      if (node) yield node;
+      if (!node) return;
+      yield node;
     }
   }
 
@@ -189,10 +200,16 @@ export class Engine {
    * `seed` stands in for a UID, should it need a new ID and have none.
    */
   preview(object: Observed, options: PlanOptions = {}, seed?: string): Plan {
+    return this.#plan(this.visitor(object), options, object.uid || seed);
+  }
+
+  /** A node that knows where it would hang, and that is not added. */
+  visitor(object: Observed): Node {
     this.#catchUp();
+    this.#indexOwnersOf(object);
     const node = this.#world.read(object);
     node.ties = this.#world.graph.tiesOf(node);
-    return this.#plan(node, options, object.uid || seed);
+    return node;
   }
 
   /** The objects that may hang directly below one; a child's `decision.kin` has the last word. */
@@ -220,6 +237,13 @@ export class Engine {
     return planFor(this.#world.decide(node, seed), context, options);
   }
 
+  #indexOwnersOf(object: Observed): void {
+    for (const id of this.#ownerTypes.promotedBy(object)) {
+      for (const node of this.#nodes.values())
+        if (node.object.type.id === id && !this.#behind.has(node)) this.#world.retie(node);
+    }
+  }
+
   #catchUp(): void {
     while (this.rebuilding) this.step();
   }
@@ -233,6 +257,10 @@ export class Engine {
   #newWorld(config: Configuration): World {
     this.#behind = new UniqueQueue();
     for (const node of this.#nodes.values()) this.#behind.push(node);
-    return new World(config, this.#sight, this.#find, this.#affect);
+    return new World(config, this.#sight, {
+      find: this.#find,
+      affected: this.#affect,
+      ownsNothing: this.#ownerTypes.ownsNothing,
+    });
   }
 }

@@ -10,7 +10,7 @@ import type { Policy } from './policies/policy.ts';
 import type { Rule } from './policies/rule.ts';
 import { selectorFrom, selects } from './selectors.ts';
 import { valueIn } from './values/choice.ts';
-import type { Decision } from './values/decide.ts';
+import { type Decision, plannedValue } from './values/decide.ts';
 import { winnerOf } from './values/ranking.ts';
 import type { Value } from './values/value.ts';
 
@@ -33,12 +33,6 @@ export interface Breach {
 
 export function lockedRules(policy: Policy): Rule[] {
   return policy.state === 'enforce' ? policy.rules.filter((rule) => rule.spec.locked) : [];
-}
-
-/** The value that a key has once all policies are applied. */
-export function plannedValue({ node, rankings }: Decision, slot: Slot): string | undefined {
-  const ranking = rankings.get(slot);
-  return ranking ? valueIn(winnerOf(ranking)?.cell)?.value : node.holdings.get(slot);
 }
 
 export function isLocked({ locks }: Decision, slot: Slot): boolean {

@@ -1,16 +1,37 @@
+import type { Holdings } from './ledger/holdings.ts';
+import { isBookkeeping } from './ledger/names.ts';
 import { LedgerReader } from './ledger/reader.ts';
 import { identityLink } from './links/catalogue.ts';
-import { Graph, type JoinUse, type Node } from './links/graph.ts';
+import { Graph, type JoinUse, type Node, sameWayUp } from './links/graph.ts';
 import { type IdentityFamily, identityFamilies } from './links/identity.ts';
 import type { Sight } from './links/sight.ts';
 import type { Subject } from './match/read.ts';
 import { namespaceOf, type Observed, sameApartFromMetadata } from './objects/observed.ts';
 import type { Labels } from './objects/slot.ts';
-import { isKind, kinds } from './objects/type.ts';
+import { isKind, kinds, type ObjectType } from './objects/type.ts';
 import type { Configuration } from './policies/configuration.ts';
 import { emptyList, sameMap } from './structures/collections.ts';
-import { type Decision, plannedLabels } from './values/decide.ts';
+import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';
 import { Evaluator } from './values/evaluator.ts';
+
+/** What a world needs of the engine's objects, which outlive it. */
+export interface Population {
+  find(id: string): Node | undefined;
+  /** The object's plan may have changed. */
+  affected(node: Node): void;
+  ownsNothing(type: ObjectType): boolean;
+}
+
+/** Whether an object has changed only as its decision wanted. */
+function carriesOut(decision: Decision, before: Holdings): boolean {
+  const after = decision.node.holdings;
+  return [...before.metadata.values.keys(), ...after.metadata.values.keys()].every((slot) => {
+    if (isBookkeeping(slot)) return true;
+    const value = after.present(slot);
+    const wanted = value === before.present(slot) || value === plannedValue(decision, slot);
+    return wanted && (before.get(slot) === after.get(slot) || decision.identified.has(slot));
+  });
+}
 
 /** The graph and its evaluations under one configuration. A new configuration gets a new world. */
 export class World {
@@ -25,12 +46,7 @@ export class World {
   readonly #find: (id: string) => Node | undefined;
   readonly #linksReadNamespaces: boolean;
 
-  constructor(
-    config: Configuration,
-    sight: Sight,
-    find: (id: string) => Node | undefined,
-    affected: (node: Node) => void,
-  ) {
+  constructor(config: Configuration, sight: Sight, { find, affected, ownsNothing }: Population) {
     this.config = config;
     this.#affected = affected;
     this.#find = find;
@@ -39,7 +55,14 @@ export class World {
 
     // These two are always indexed: a namespace's members and a Deployment's ReplicaSets are looked up in them.
     const uses: JoinUse[] = [...new Set(['namespace', 'owner', ...config.followed])].flatMap((link) =>
-      config.links.joins(link).map((join) => ({ link, join, followed: config.followed.has(link) })),
+      config.links
+        .joins(link)
+        .map((join) => ({
+          link,
+          join,
+          followed: config.followed.has(link),
+          childless: link === 'owner' ? ownsNothing : undefined,
+        })),
     );
     this.graph = new Graph([...uses, ...this.#identities.flatMap((family) => family.uses)]);
     this.#linksReadNamespaces =
@@ -71,6 +94,11 @@ export class World {
     (this.#forSelectors.busy ? this.#forSelectors : this.values).step();
   }
 
+  resume(): void {
+    this.#forSelectors.resume();
+    this.values.resume();
+  }
+
   decide(node: Node, seed?: string): Decision {
     while (this.#forSelectors.busy) this.#forSelectors.step();
     return this.values.decide(node, seed);
@@ -85,22 +113,31 @@ export class World {
 
   /** Puts a node that is new, or that another world had, into the graph. */
   add(node: Node): void {
-    this.#retie(node);
+    this.retie(node);
     this.#touch(node);
     this.#afterChange(node);
   }
 
   update(node: Node, object: Observed): void {
-    const before = { ...node };
+    const { object: was, holdings: before, ties } = node;
     this.#touchIdentities(node);
-    Object.assign(node, this.read(object), { ties: node.ties });
-    const moved = this.#retie(node);
+    Object.assign(node, this.read(object), { ties });
+    const moved = this.retie(node) && !sameWayUp(ties, node.ties);
+    const inPlace = !moved && sameApartFromMetadata(was, object);
+    const inCycle = inPlace ? this.values.decisionInCycle(node) : undefined;
     // Most updates are the echoes of Heirloom's own writes, which change nothing for the objects below.
-    const sameOwn = (evaluator: Evaluator): boolean =>
-      !moved && evaluator.ignoresLedger(node) && this.#sameOwn(before, node);
-    for (const evaluator of [this.values, this.#forSelectors]) if (!sameOwn(evaluator)) evaluator.invalidate(node);
+    for (const evaluator of [this.values, this.#forSelectors]) {
+      if (inPlace && evaluator.ignoresLedger(node) && this.#sameOwn(before, node.holdings)) continue;
+      if (inCycle && carriesOut(inCycle, before)) evaluator.postpone(node);
+      else evaluator.invalidate(node);
+    }
     this.#affected(node);
     this.#afterChange(node);
+  }
+
+  /** Files a node afresh in the indexes, and returns whether its place there has changed. */
+  retie(node: Node): boolean {
+    return this.graph.retie(node, this.graph.tiesOf(node), this.#touch);
   }
 
   remove(node: Node): void {
@@ -117,10 +154,6 @@ export class World {
     this.values.invalidate(node);
     this.#forSelectors.invalidate(node);
   };
-
-  #retie(node: Node): boolean {
-    return this.graph.retie(node, this.graph.tiesOf(node), this.#touch);
-  }
 
   #afterChange(node: Node): void {
     this.#touchIdentities(node);
@@ -141,24 +174,19 @@ export class World {
     if (!this.#linksReadNamespaces || !isKind(node.object.type, kinds.namespace)) return;
     for (const member of [...this.graph.membersOf(node)]) {
       this.#touchIdentities(member);
-      if (!this.#retie(member)) continue;
+      if (!this.retie(member)) continue;
       this.#touch(member);
       this.#touchIdentities(member);
     }
   }
 
-  #sameOwn(before: Node, after: Node): boolean {
-    const plain = ({ holdings: { account } }: Node): boolean =>
+  #sameOwn(before: Holdings, after: Holdings): boolean {
+    const plain = ({ account }: Holdings): boolean =>
       account.others.size === 0 &&
       [...account.mine.values()].every(
         ({ policy, via, template }) => !via && !template && this.config.policy(policy)?.state === 'enforce',
       );
-    return (
-      sameApartFromMetadata(before.object, after.object) &&
-      plain(before) &&
-      plain(after) &&
-      sameMap(before.holdings.ownValues(), after.holdings.ownValues())
-    );
+    return plain(before) && plain(after) && sameMap(before.ownValues(), after.ownValues());
   }
 
   #namespaceLabels(subject: Subject): Labels | undefined {

@@ -197,7 +197,7 @@ export function outcomeOf(
   return { state: stateOf(), value, change };
 }
 
-export function provenance(rule: Rule, slot: Slot, value: Value): Provenance {
+function provenance(rule: Rule, slot: Slot, value: Value): Provenance {
   return {
     value: value.value,
     policy: rule.policy.id,

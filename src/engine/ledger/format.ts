@@ -5,7 +5,7 @@ import type { GroupKind } from '../objects/type.ts';
 import { compareText } from '../structures/collections.ts';
 import { digest, displacedSlot, entrySlot, ledgerSlot, removalNote, splitsEntries } from './names.ts';
 
-export const ledgerVersion = 1;
+const ledgerVersion = 1;
 /** A longer value is recorded by its digest. */
 const longestRecorded = 63;
 

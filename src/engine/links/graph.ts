@@ -26,6 +26,8 @@ export interface JoinUse {
   readonly weak?: boolean;
   /** Comes from a MetadataPolicy, so no cluster policy follows it. */
   readonly tenant?: boolean;
+  /** The types that no child names. Their objects are not indexed as parents. */
+  readonly childless?: ((type: ObjectType) => boolean) | undefined;
 }
 
 /** Both sides of one join, by key. Edges are never stored: they are the pairs that share a key. */
@@ -59,11 +61,18 @@ function sameTie(a: Tie, b: Tie): boolean {
   return a.index === b.index && a.side === b.side && a.key === b.key;
 }
 
+/** Whether two lists of ties lead to the same parents. */
+export function sameWayUp(a: readonly Tie[], b: readonly Tie[]): boolean {
+  const leadsUp = ({ index, side }: Tie): boolean => side === 'children' && index.use.followed;
+  return sameList(a.filter(leadsUp), b.filter(leadsUp), sameTie);
+}
+
 /** Who hangs below whom. `uses` must include the `namespace` join. */
 export class Graph {
   readonly indexes: readonly JoinIndex[];
   readonly #namespaces: JoinIndex | undefined;
   readonly #sides = new Pool<readonly Sides[]>();
+  #lastTies: readonly Tie[] = emptyList;
 
   constructor(uses: readonly JoinUse[]) {
     this.indexes = uses.map((use) => new JoinIndex(use));
@@ -87,7 +96,7 @@ export class Graph {
   readonly ownNamespaceLabels: NamespaceLabels = (subject) => this.namespaceOf(subject)?.holdings;
 
   /** Where a subject belongs in the indexes. The ties of one index are adjacent. */
-  tiesOf(subject: Subject): Tie[] {
+  tiesOf(subject: Subject): readonly Tie[] {
     const ties: Tie[] = [];
     for (const { index, parent, child, childTies } of this.#sidesOf(subject.object.type)) {
       const { join } = index.use;
@@ -96,13 +105,14 @@ export class Graph {
           ties.push(childTies.get(key, () => ({ index, side: 'children', key })));
         }
       }
-      if (parent) {
+      if (parent && !index.use.childless?.(subject.object.type)) {
         const side = join.isParent?.(subject, this.ownNamespaceLabels) === false ? 'bystanders' : 'parents';
         for (const key of join.parentKeys(subject, this.ownNamespaceLabels)) ties.push({ index, side, key });
       }
     }
-    // A copy has no spare capacity.
-    return ties.slice();
+    // Siblings arrive together, and share one list. A copy has no spare capacity.
+    if (!sameList(ties, this.#lastTies)) this.#lastTies = ties.slice();
+    return this.#lastTies;
   }
 
   /** Moves a node to its new places, and calls `touch` for each child that gained or lost it. Returns whether it moved. */

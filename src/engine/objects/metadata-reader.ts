@@ -12,17 +12,31 @@ import type { ObjectType } from './type.ts';
 /** It holds a copy of the whole object, a Secret's data included. */
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** One set of keys, and the last few objects' metadata that had it. */
+/** One set of keys, and where each one's value is. */
 interface KeySet {
   readonly positions: ReadonlyMap<Slot, number>;
   readonly hasLedger: boolean;
-  readonly recent: { readonly values: readonly string[]; readonly metadata: Metadata }[];
+}
+
+interface Result {
+  readonly keySet: KeySet;
+  readonly values: readonly string[];
+  readonly metadata: Metadata;
+}
+
+/** Where the labels and annotations that are read lie. */
+export interface Home {
+  readonly type: ObjectType;
+  readonly namespace: string;
+  readonly managed: readonly ManagedFieldsEntry[];
 }
 
 /** Reads labels, annotations and their managers. Siblings, which arrive together and are alike, get one result. */
 export class MetadataReader {
   readonly #strings = new Pool<string>();
   readonly #keySets = new Pool<KeySet>();
+  /** The last few results in each namespace. Namespaces take turns to be written, so their answers are interleaved. */
+  readonly #recent = new Pool<Result[]>(1024);
   readonly #claimed = new Pool<readonly Slot[]>();
   readonly #claims = new Pool<ReadonlyMap<Slot, boolean>>();
   readonly #applied = new Pool<ReadonlySet<Slot>>();
@@ -32,7 +46,7 @@ export class MetadataReader {
   }
 
   /** `holder` is the map with `labels` and `annotations`, found at `location`. */
-  read(holder: unknown, type: ObjectType, managed: readonly ManagedFieldsEntry[], location: Location): Metadata {
+  read(holder: unknown, { type, namespace, managed }: Home, location: Location): Metadata {
     const [labels, annotations] = [mapOf(child(holder, 'labels')), mapOf(child(holder, 'annotations'))];
     const labelKeys = Object.keys(labels);
     const annotationKeys = Object.keys(annotations).filter((key) => key !== lastApplied);
@@ -51,14 +65,15 @@ export class MetadataReader {
       return {
         positions: new Map(slots.map((slot, position) => [slot, position])),
         hasLedger: slots.some(isLedger),
-        recent: [],
       };
     });
     const claims = this.#claimsOf(managed, location);
     const applied = keySet.hasLedger || claims.size > 0 ? this.#appliedAt(managed, location) : emptySet;
 
-    const known = keySet.recent.find(
-      ({ values: others, metadata }) =>
+    const recent = this.#recent.get(namespace, () => []);
+    const known = recent.find(
+      ({ keySet: keys, values: others, metadata }) =>
+        keys === keySet &&
         sameList(others, values) &&
         metadata.type.id === type.id &&
         metadata.claims === claims &&
@@ -68,7 +83,7 @@ export class MetadataReader {
     if (known) return known.metadata;
     const shared = values.map((value) => this.share(value));
     const metadata = { type, values: new CompactMap(keySet.positions, shared), claims, applied, droppedBytes };
-    if (keySet.recent.unshift({ values: shared, metadata }) > 8) keySet.recent.pop();
+    if (recent.unshift({ keySet, values: shared, metadata }) > 8) recent.pop();
     return metadata;
   }
 

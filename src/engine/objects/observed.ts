@@ -55,6 +55,13 @@ export function namespaceOf(object: Observed): string {
   return isKind(object.type, kinds.namespace) ? object.name : object.namespace;
 }
 
+/** A later version of an object. It keeps the strings that name the first, since the indexes hold on to those anyway. */
+export function nextVersion(first: Observed, later: Observed, resourceVersion: string): Observed {
+  const { id, type, namespace, name, uid } = first;
+  const { created, deleting, owners, metadata, templates, body } = later;
+  return { id, type, namespace, name, uid, resourceVersion, created, deleting, owners, metadata, templates, body };
+}
+
 function sameMetadata(a: Metadata, b: Metadata): boolean {
   return (
     a === b ||

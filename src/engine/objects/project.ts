@@ -3,7 +3,7 @@ import { emptyList } from '../structures/collections.ts';
 import { Pool } from '../structures/pool.ts';
 import { child, isRecord, type Location, locate, prune, type Shape, textOf } from './json.ts';
 import type { ManagedFieldsEntry } from './managed-fields.ts';
-import { MetadataReader } from './metadata-reader.ts';
+import { type Home, MetadataReader } from './metadata-reader.ts';
 import type { Observed, Owner, Template } from './observed.ts';
 import { groupOf, kinds, type ObjectType, objectId, objectType } from './type.ts';
 
@@ -46,6 +46,7 @@ export class Projector {
     const namespace = this.#metadata.share(textOf(meta.namespace) ?? '');
     const name = textOf(meta.name) ?? '';
     const managed = Array.isArray(meta.managedFields) ? meta.managedFields : emptyList;
+    const home = { type, namespace, managed };
     return {
       id: objectId(type, namespace, name),
       type,
@@ -56,8 +57,8 @@ export class Projector {
       created: Math.floor(Date.parse(meta.creationTimestamp ?? '') / 1000) || 0,
       deleting: Boolean(meta.deletionTimestamp),
       owners: this.#ownersOf(meta.ownerReferences),
-      metadata: this.#metadata.read(meta, type, managed, topLevel),
-      templates: reads.templates.size === 0 ? emptyList : this.#templatesOf(raw, type, reads, managed),
+      metadata: this.#metadata.read(meta, home, topLevel),
+      templates: reads.templates.size === 0 ? emptyList : this.#templatesOf(raw, reads, home),
       body: reads.shape && this.#bodies.get(JSON.stringify(prune(raw, reads.shape)), JSON.parse),
     };
   }
@@ -77,8 +78,8 @@ export class Projector {
     return this.#owners.get(JSON.stringify(owners), () => owners);
   }
 
-  #templatesOf(raw: RawObject, type: ObjectType, reads: Reads, managed: readonly ManagedFieldsEntry[]): Template[] {
-    const pod = objectType(type.cluster, kinds.pod.group, kinds.pod.kind);
+  #templatesOf(raw: RawObject, reads: Reads, { type, namespace, managed }: Home): Template[] {
+    const home = { type: objectType(type.cluster, kinds.pod.group, kinds.pod.kind), namespace, managed };
     return [...reads.templates].flatMap(([path, steps]) => {
       const last = steps.at(-1);
       // A template exists when the map that would hold its metadata does.
@@ -87,7 +88,7 @@ export class Projector {
         .map((found) => {
           const location = typeof last === 'string' ? [...found.location, last] : found.location;
           const holder = typeof last === 'string' ? child(found.value, last) : found.value;
-          return { path, location, metadata: this.#metadata.read(holder, pod, managed, location) };
+          return { path, location, metadata: this.#metadata.read(holder, home, location) };
         });
     });
   }

@@ -22,7 +22,7 @@ const selectorPaths = new Map(selecting.map((kind) => [kind, parsePath(kind.path
 
 export type Withhold = (change: Change, reason: Problem['reason'], detail?: string) => void;
 
-export function selectorsOf(type: GroupKind): Selecting[] {
+function selectorsOf(type: GroupKind): Selecting[] {
   return selecting.filter((kind) => kind.selects.some((selected) => isKind(type, selected)));
 }
 

@@ -87,7 +87,7 @@ function annotationBytes(slot: Slot, value: string | undefined): number {
 }
 
 /** Whether the changes would grow a place's annotations past what the API server accepts. */
-export function overflows(place: Place, changes: readonly Change[]): boolean {
+function overflows(place: Place, changes: readonly Change[]): boolean {
   const { holdings } = place;
   let bytes = holdings.metadata.droppedBytes;
   for (const [slot, value] of holdings.metadata.values) bytes += annotationBytes(slot, value);

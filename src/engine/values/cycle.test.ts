@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { expectFresh } from '../testing/arbitrary.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, policy, treePolicy } from '../testing/objects.ts';
 
@@ -38,6 +39,26 @@ test.each(['Keep', 'KeepSources', 'Overwrite', 'Exclusive'])('under %s no value 
   expect(teams()).toBe('0 0 0 0');
   bench.label('Thing/n/o', { team: null });
   expect(teams()).toBe('- - - -');
+});
+
+test.each([
+  ['plain', { inherit }, []],
+  ['held', { inherit }, ['Thing/n/gone']],
+  ['held and overwriting', { inherit, onConflict: 'Overwrite' }, ['Thing/n/gone']],
+  ['identifying', { identify: { prefix: 'example.com' } }, []],
+])('the writes to a %s cycle do not have it decided again one by one', (_, rule, missing) => {
+  const refs = Array.from({ length: 30 }, (_, index) => `Thing/n/t${index}`);
+  const members = refs.map((ref, index) =>
+    object(ref, index ? {} : { team: 'a' }, { owners: [refs.at(index - 1), ...missing] }),
+  );
+  const bench = new Bench().add(namespace('n'), members);
+  const decisions = new Set();
+  bench.paused = true;
+  bench.configure([policy('p', { from: [{ kind: 'Thing' }], through: ['owner'], rules: [rule] })]);
+  while (bench.work()) decisions.add(bench.plan(refs[0]).decision);
+  expect(bench.writes.length).toBeGreaterThanOrEqual(29);
+  expect(decisions.size).toBeLessThanOrEqual(2);
+  expectFresh(bench);
 });
 
 test.each([

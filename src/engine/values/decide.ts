@@ -186,6 +186,12 @@ export function flowFrom(decision: Decision, around: Surroundings): Flow {
   return kin.parents.map((parent) => around.flowOf(parent.node)).find((above) => sameFlow(above, flow)) ?? flow;
 }
 
+/** The value that a key has once all policies are applied. */
+export function plannedValue({ node, rankings }: Decision, slot: Slot): string | undefined {
+  const ranking = rankings.get(slot);
+  return ranking ? valueIn(winnerOf(ranking)?.cell)?.value : node.holdings.get(slot);
+}
+
 export function plannedLabels({ node, rankings }: Decision): Map<Slot, string> {
   const labels = node.holdings.ownValues();
   for (const [slot, ranking] of rankings) {

@@ -36,6 +36,7 @@ export class Evaluator {
   readonly #listener: Listener;
   readonly #states = new Map<Node, State>();
   readonly #pending = new UniqueQueue<Node>();
+  readonly #postponed = new Set<Node>();
 
   constructor(around: Omit<Surroundings, 'flowOf' | 'sight'>, sight: Sight, listener: Listener) {
     this.around = { ...around, sight, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
@@ -71,6 +72,22 @@ export class Evaluator {
     }
   }
 
+  /** The decision that is kept for a member of a cycle. */
+  decisionInCycle(node: Node): Decision | undefined {
+    const state = this.#states.get(node);
+    return state?.status === 'fresh' ? state.cycle?.decision : undefined;
+  }
+
+  /** Like `invalidate`, but not before `resume`. */
+  postpone(node: Node): void {
+    if (this.#states.has(node)) this.#postponed.add(node);
+  }
+
+  resume(): void {
+    for (const node of this.#postponed) this.invalidate(node);
+    this.#postponed.clear();
+  }
+
   /** Whether the object has a flow that depends on no more of its metadata than its own values. */
   ignoresLedger(node: Node): boolean {
     return this.#states.get(node)?.readsLedger === false;
@@ -78,6 +95,7 @@ export class Evaluator {
 
   forget(node: Node): void {
     this.#states.delete(node);
+    this.#postponed.delete(node);
     this.#pending.delete(node);
   }
 
@@ -90,8 +108,7 @@ export class Evaluator {
   decide(node: Node, seed?: string): Decision {
     const visit = this.#visit(node);
     this.#refresh(visit.kin.parents.map((parent) => parent.node));
-    const state = this.#states.get(node);
-    return (state?.status === 'fresh' && state.cycle?.decision) || this.#decideAlone(visit, seed);
+    return this.decisionInCycle(node) ?? this.#decideAlone(visit, seed);
   }
 
   inOneCycle(a: Node, b: Node): boolean {
