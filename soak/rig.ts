@@ -10,7 +10,7 @@ import { Estate, policy, widgetDefinition } from './estate.ts';
 
 /** Without its watch cache, a kind feels a compaction at once. */
 export const clusterOptions = { audit: false, apiServerFlags: ['--watch-cache-sizes=configmaps#0'] };
-export const patience = { timeout: 90_000, interval: 200 };
+const patience = { timeout: 90_000, interval: 200 };
 export const leaseRef = 'heirloom-system/lease/heirloom';
 /** Shorter than the defaults, so that a fault is over in seconds. */
 const flags = ['--leader-elect', '--lease-seconds=6', '--silence-seconds=8', '--request-timeout=8s'];
@@ -23,7 +23,7 @@ export function isObjectWrite({ method, url }: SeenRequest) {
 }
 
 /** The same numbers for the same seed. */
-export function seeded(seed: number) {
+function seeded(seed: number) {
   let state = seed >>> 0;
   return () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;

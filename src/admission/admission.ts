@@ -3,7 +3,8 @@ import type { Controller } from '../controller/controller.ts';
 import type { Address } from '../controller/endpoints.ts';
 import { type Logger, messageOf } from '../controller/log.ts';
 import type { Metrics } from '../controller/metrics.ts';
-import { readyCondition, type Verdict } from '../controller/status.ts';
+import { readyCondition } from '../controller/status.ts';
+import type { Verdict } from '../controller/verdict.ts';
 import { lockedRules } from '../engine/locks.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import type { Client } from '../kube/client.ts';
@@ -154,7 +155,7 @@ export class Admission {
       const policy = store.policy(id);
       if (policy) records.want(policy, kinds);
     }
-    let reason = 'WebhookNotRegistered';
+    let reason: Verdict['reason'] = 'WebhookNotRegistered';
     try {
       const registration = this.#presentRegistration();
       const obstacle = this.#certificates.pair ? this.#registrar.failure : this.#certificateFailure;
@@ -183,7 +184,7 @@ export class Admission {
     }
   }
 
-  #fail(reason: string, cause: string): void {
+  #fail(reason: Verdict['reason'], cause: string): void {
     const { clock, log } = this.#options;
     this.#failing ??= { since: clock.now(), attempts: 0 };
     this.#failing.attempts++;

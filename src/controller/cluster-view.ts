@@ -15,7 +15,7 @@ export interface ViewOptions extends Pick<FeedOptions, 'sink' | 'clock' | 'watch
 const patienceMs = 10_000;
 
 /** Kinds such as metrics and reviews can be listed or created, but are not stored objects. */
-export function isStored({ verbs }: Resource): boolean {
+function isStored({ verbs }: Resource): boolean {
   return verbs.includes('list') && verbs.includes('watch');
 }
 

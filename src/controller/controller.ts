@@ -14,10 +14,11 @@ import { PolicyStore } from './policy-store.ts';
 import { Records } from './records.ts';
 import { revisionOf } from './resources.ts';
 import type { Shared } from './shared.ts';
-import { Statuses, type Verdict } from './status.ts';
+import { Statuses } from './status.ts';
 import { StatusWriter } from './status-writer.ts';
 import { mayList, Tenants } from './tenants.ts';
 import { Trial } from './trial.ts';
+import type { Verdict } from './verdict.ts';
 import { Writer } from './writer.ts';
 
 export interface ControllerOptions {
@@ -218,8 +219,10 @@ export class Controller {
     while (writing && inTime()) writing = this.leading && this.writer.dispatch(writable);
     while (this.#trial?.busy && inTime()) this.#trial.step();
 
-    if (writing || !evaluated || this.#trial?.busy) this.#schedule();
-    if (evaluated && !this.#trial?.busy) this.#considerReport();
+    if (!writing && !this.writer.sending) engine.rest();
+    const planned = evaluated && !engine.busy && !this.#trial?.busy;
+    if (writing || !planned) this.#schedule();
+    if (planned) this.#considerReport();
   }
 
   /** Plans affected objects while there is time. Returns whether none is left. */

@@ -19,6 +19,16 @@ export function notInstalled(kind: NamedKind): StatusProblem {
   };
 }
 
+/** For a Ready policy's message: the kinds that its own matchers name in vain, as after a typing error. */
+export function unservedNote(policy: Policy, { scope, sight }: Engine): string {
+  const isUnserved = ({ group, kind, link }: NamedKind): boolean =>
+    link === undefined && (sight.unserved ?? []).some((each) => each.kind === kind && each.group === group);
+  const names = [...new Set(scope.namedKinds(policy).filter(isUnserved).map(nameOf))];
+  return names.length === 0
+    ? ''
+    : ` No cluster serves ${names.slice(0, 3).join(', ')}${names.length > 3 ? ' and more' : ''}.`;
+}
+
 /** Many kinds with one trouble, as under narrow rights, must not crowd the other problems out of a status. */
 function fold(problems: readonly StatusProblem[]): StatusProblem[] {
   const [first] = problems;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { LinkStatus, PolicyStatus } from '../api/status.ts';
+import type { Condition, LinkStatus, PolicyStatus } from '../api/status.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { doubling } from './clock.ts';
 import { type Notice, postEvent } from './events.ts';
@@ -15,6 +15,16 @@ interface Pace {
   /** Writes in close succession. Counts that keep changing are written less and less often. */
   streak: number;
   wroteAt: number;
+  /** The verdict last written, and how often in a row somebody has replaced it. */
+  verdict: string;
+  overruled: number;
+}
+
+/** After so many, the other writer is no accident. */
+const overruledByRival = 3;
+
+function verdictOf(ready: Condition | undefined): string {
+  return `${ready?.reason} ${ready?.observedGeneration}`;
 }
 
 const passing = ['Applying', 'Withdrawing'];
@@ -76,15 +86,18 @@ export class StatusWriter {
     const { kinds: _, ...stored } = item.status as PolicyStatus;
     if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), stored)) return true;
     const { uid } = item.object.metadata;
-    const pace = this.#paces.get(uid) ?? { busy: false, streak: 0, wroteAt: Number.NEGATIVE_INFINITY };
+    const pace = this.#paces.get(uid) ?? { busy: false, streak: 0, wroteAt: -Infinity, verdict: '', overruled: 0 };
     this.#paces.set(uid, pace);
 
     const since = this.#shared.clock.now() - pace.wroteAt;
-    const gapMs = doubling(pace.streak, 100, 5000);
-    const [before, after] = [readyCondition(item), status.conditions?.[0]];
-    const urgent = before?.reason !== after?.reason || before?.observedGeneration !== after?.observedGeneration;
+    const verdict = verdictOf(status.conditions?.[0]);
+    const differs = verdict !== verdictOf(readyCondition(item));
+    const overruled = differs && verdict === pace.verdict;
+    const gapMs = overruled ? doubling(pace.overruled + 1, 100, 300_000) : doubling(pace.streak, 100, 5000);
+    const urgent = differs && !overruled;
     if (pace.busy || (!urgent && since < gapMs)) return false;
     pace.streak = since > 2 * gapMs ? 1 : pace.streak + 1;
+    pace.overruled = overruled ? pace.overruled + 1 : 0;
     void this.#write(item, status, pace);
     return true;
   }
@@ -97,16 +110,21 @@ export class StatusWriter {
       pace.wroteAt = clock.now();
       wake();
     };
+    const signal = term();
+    if (pace.overruled === overruledByRival)
+      log.warn(about, 'another Heirloom keeps changing this status: stop one, or run both with --leader-elect');
     pace.busy = true;
     try {
-      await store.patch(item, { status: withNulls(status) }, false, term());
+      await store.patch(item, { status: withNulls(status) }, false, signal);
+      pace.verdict = verdictOf(status.conditions?.[0]);
       for (const notice of noticesFor(item, status)) {
         log[notice.type === 'Normal' ? 'info' : 'warn']({ ...about, reason: notice.reason }, notice.message);
         void postEvent(this.#shared, item, notice);
       }
       release();
     } catch (error) {
-      if (!hasStatus(error, 404, 409)) log.warn({ ...about, error: messageOf(error) }, 'cannot write the status');
+      if (!hasStatus(error, 404, 409) && !signal.aborted)
+        log.warn({ ...about, error: messageOf(error) }, 'cannot write the status');
       clock.after(doubling(pace.streak, 250, 30_000), release);
     }
   }

@@ -4,7 +4,7 @@ import type { Policy } from '../engine/policies/policy.ts';
 import { entersCluster } from '../engine/scope.ts';
 import { lacksKind } from './clusters.ts';
 import type { Endings } from './endings.ts';
-import { kindProblems, notInstalled } from './kind-problems.ts';
+import { kindProblems, notInstalled, unservedNote } from './kind-problems.ts';
 import { appliedMessage } from './member-notes.ts';
 import type { Records } from './records.ts';
 import { accountOf, describeIssue, type Installed, type InstalledLink, type InstalledPolicy } from './resources.ts';
@@ -12,14 +12,10 @@ import type { Shared } from './shared.ts';
 import type { Tally } from './tally.ts';
 import type { Tenants } from './tenants.ts';
 import type { Trial } from './trial.ts';
+import type { Verdict } from './verdict.ts';
 
 /** Problems and changes listed in a status. */
-export const mostListed = 20;
-
-export interface Verdict {
-  readonly reason: string;
-  readonly message: string;
-}
+const mostListed = 20;
 
 export interface StatusSources {
   readonly shared: Shared;
@@ -43,8 +39,11 @@ function invalid(
   const messages = [...item.issues, ...more].map(describeIssue);
   const [reason, remedy] =
     item.kind === 'policy'
-      ? ['InvalidPolicy', 'Correct the field. What the policy wrote before is held meanwhile.']
-      : ['InvalidLink', 'Correct the field. The policies that follow this link hold their entries meanwhile.'];
+      ? (['InvalidPolicy', 'Correct the field. What the policy wrote before is held meanwhile.'] as const)
+      : ([
+          'InvalidLink',
+          'Correct the field. The policies that follow this link hold their entries meanwhile.',
+        ] as const);
   const [first] = messages;
   return {
     verdict: first ? { reason, message: first } : undefined,
@@ -77,9 +76,10 @@ export class Statuses {
     );
 
     const trouble = this.#trouble(installed, policy, validity.verdict);
-    const done = outcome
+    const applied = appliedMessage(policy.input.spec, members, shared.clusters.members);
+    const done: Verdict = outcome
       ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
-      : { reason: 'Applied', message: appliedMessage(policy.input.spec, members, shared.clusters.members) };
+      : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };
     return {
       ...this.#ready(installed, trouble, done),
       counts: {
@@ -108,9 +108,12 @@ export class Statuses {
     const lacking = named.filter((kind) => clusters.views.every((view) => lacksKind(view, kind))).map(notInstalled);
     const problems = [...validity.problems, ...new Map(lacking.map((problem) => [problem.object, problem])).values()];
     const [absent] = lacking;
-    const trouble =
+    const trouble: Verdict | undefined =
       validity.verdict ??
-      (absent && { reason: absent.reason, message: `The cluster does not serve ${absent.object}. ${absent.remedy}` });
+      (absent && {
+        reason: 'KindNotInstalled',
+        message: `The cluster does not serve ${absent.object}. ${absent.remedy}`,
+      });
     const policies = store.policies
       .filter(({ input }) => !input.namespace && input.spec?.through?.includes(name))
       .map(({ id }) => id);

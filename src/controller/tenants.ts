@@ -4,12 +4,13 @@ import type { Resource } from '../kube/objects.ts';
 import type { Clock } from './clock.ts';
 import { messageOf } from './log.ts';
 import { accountOf, type InstalledPolicy } from './resources.ts';
+import type { Verdict } from './verdict.ts';
 
 /** What a MetadataPolicy's service account may see in its namespace. */
 export interface Access {
   readonly listable: readonly GroupKind[];
   /** Why it may see nothing, if that is not simply for want of a role. */
-  readonly problem?: { readonly reason: string; readonly message: string } | undefined;
+  readonly problem?: Verdict | undefined;
 }
 
 export function mayList(access: Access | undefined): (kind: GroupKind) => boolean {
@@ -64,7 +65,7 @@ export async function readAccess(
     return { listable };
   } catch (error) {
     if (!hasStatus(error, 403, 404)) throw error;
-    const problem = hasStatus(error, 404)
+    const problem: Verdict = hasStatus(error, 404)
       ? {
           reason: 'ServiceAccountMissing',
           message: `spec.serviceAccountName: there is no service account ${name} in this namespace: create it, or name another`,

@@ -1,0 +1,19 @@
+/** Why a policy or link is Ready, or is not. */
+export interface Verdict {
+  readonly reason:
+    | 'Applied'
+    | 'Applying'
+    | 'DryRun'
+    | 'ImpersonationRefused'
+    | 'InvalidLink'
+    | 'InvalidPolicy'
+    | 'KindNotInstalled'
+    | 'NeedsWebhook'
+    | 'ServiceAccountMissing'
+    | 'ServiceAccountPowerless'
+    | 'Valid'
+    | 'WebhookNotRegistered'
+    | 'WebhookUnreachable'
+    | 'Withdrawing';
+  readonly message: string;
+}
