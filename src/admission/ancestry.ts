@@ -106,7 +106,7 @@ export class Ancestry {
     const { cluster } = objects[0]?.type ?? { cluster: '' };
     const wanted: (Wanted | undefined)[] = [];
     const namespace = (name: string): Wanted | undefined => this.#wanted(cluster, kinds.namespace, '', name);
-    const nodes = new Set(objects.map((object) => engine.preview(object).decision.node));
+    const nodes = new Set(objects.map((object) => engine.visitor(object)));
     for (const node of nodes) {
       const { object, ties } = node;
       const { parents, missing } = kinOf(node, engine.sight);

@@ -54,6 +54,22 @@ function nameOf({ manager = '', operation = '', apiVersion = '', subresource = '
   return [manager, operation, apiVersion, subresource].join('\0');
 }
 
+function fieldPath(steps: Steps): Steps {
+  return steps.map((step) => `f:${step}`);
+}
+
+/** A copy that may be changed along these paths. The rest, which is most of a pod's field set, is shared. */
+function copyAlong<T>(value: T, paths: readonly Steps[]): T {
+  if (!isRecord(value)) return value;
+  const copy: FieldSet = Object.assign({}, value);
+  for (const step of new Set(paths.map(([first]) => first))) {
+    if (step === undefined || !Object.hasOwn(value, step)) continue;
+    const below = paths.filter(([first]) => first === step).map((path) => path.slice(1));
+    copy[step] = copyAlong(value[step], below);
+  }
+  return copy as T;
+}
+
 function claim(set: FieldSet, [step, ...rest]: Steps): void {
   if (step === undefined) return;
   const inner = set[step];
@@ -92,7 +108,8 @@ function withClaims(
 ): ManagedFieldsEntry[] | undefined {
   const before = entriesOf(old);
   if (old && before.length === 0 && entriesOf(object).length === 0) return undefined;
-  const entries = new Map(structuredClone(entriesOf(object)).map((entry) => [nameOf(entry), entry]));
+  const paths = edits.map(({ steps }) => ['fieldsV1', ...fieldPath(steps)]);
+  const entries = new Map(entriesOf(object).map((entry) => [nameOf(entry), copyAlong(entry, paths)]));
   const setOf = (like: ManagedFieldsEntry): FieldSet => {
     const entry = entries.get(nameOf(like)) ?? { ...like, fieldsV1: {} };
     entries.set(nameOf(entry), entry);
@@ -108,7 +125,7 @@ function withClaims(
   };
 
   for (const { steps, value } of edits) {
-    const path = steps.map((step) => `f:${step}`);
+    const path = fieldPath(steps);
     for (const [name, entry] of entries) if (disclaim(entry.fieldsV1, path)) entries.delete(name);
     if (value === undefined) continue;
     // A key that is only put back goes back to its owners, and so does its map if the request had dropped that.
@@ -130,9 +147,6 @@ function withClaims(
 
 /** A map that is claimed without any key is written as an empty set. */
 function tidy({ fieldsV1 }: ManagedFieldsEntry, steps: Steps): void {
-  const set = at(
-    fieldsV1,
-    steps.slice(0, -1).map((step) => `f:${step}`),
-  );
+  const set = at(fieldsV1, fieldPath(steps.slice(0, -1)));
   if (isRecord(set) && Object.keys(set).join() === '.') delete set['.'];
 }

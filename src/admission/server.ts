@@ -29,6 +29,27 @@ class BadRequest extends Error {
   }
 }
 
+interface Reply {
+  readonly status: number;
+  readonly type: string;
+  readonly body: string;
+  readonly result: AdmissionResult;
+}
+
+function answered(review: Review, answer: Answer): Reply {
+  const allowed = answer.patch?.length ? 'patched' : 'allowed';
+  const result = answer.refusal ? 'refused' : allowed;
+  return { status: 200, type: 'application/json', body: formatAnswer(review, answer), result };
+}
+
+function failed(error: unknown): Reply {
+  const { status, message } =
+    error instanceof BadRequest
+      ? error
+      : { status: 500, message: "Heirloom could not answer: see the controller's log" };
+  return { status, type: 'text/plain; charset=utf-8', body: `${message}\n`, result: 'error' };
+}
+
 /** Serves the webhooks over HTTPS. Until it has a certificate, handshakes fail. */
 export class WebhookServer {
   readonly #server: Server;
@@ -80,25 +101,24 @@ export class WebhookServer {
     const handler = this.#handlers.get(name);
     const { clock, log, metrics } = this.#host;
     const startedAt = clock.now();
-    const deadline = AbortSignal.timeout(deadlineMs);
-    let result: AdmissionResult;
+    const deadline = new AbortController();
+    const cancel = clock.after(deadlineMs, () => deadline.abort());
+    let reply: Reply;
     try {
       if (!handler) throw new BadRequest(404, 'there is no webhook at this path');
       const review = parseReview(await this.#read(request));
       if (typeof review === 'string') throw new BadRequest(400, review);
-      const answer = await handler(review, deadline, argument);
-      response.writeHead(200, { 'content-type': 'application/json' }).end(formatAnswer(review, answer));
-      if (answer.refusal) result = 'refused';
-      else result = answer.patch?.length ? 'patched' : 'allowed';
+      reply = answered(review, await handler(review, deadline.signal, argument));
     } catch (error) {
-      const bad = error instanceof BadRequest;
-      if (!bad) log.error({ webhook: name, error: messageOf(error) }, 'cannot answer an admission request');
-      response.writeHead(bad ? error.status : 500, { 'content-type': 'text/plain; charset=utf-8' });
-      response.end(`${bad ? error.message : "Heirloom could not answer: see the controller's log"}\n`);
-      result = 'error';
+      if (!(error instanceof BadRequest))
+        log.error({ webhook: name, error: messageOf(error) }, 'cannot answer an admission request');
+      reply = failed(error);
     }
-    if (name === 'probe' || !handler) return;
-    metrics.admitted(name === 'mutate' ? name : 'validate', result, (clock.now() - startedAt) / 1000);
+    cancel();
+    if (handler && name !== 'probe')
+      metrics.admitted(name === 'mutate' ? name : 'validate', reply.result, (clock.now() - startedAt) / 1000);
+    response.statusCode = reply.status;
+    response.setHeader('content-type', reply.type).end(reply.body);
   }
 
   /** The rest of a refused body is read and dropped, so that its sender gets to see the answer. */
