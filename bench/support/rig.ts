@@ -10,7 +10,7 @@ import { probe } from '../../src/sandbox/probe.ts';
 import { kubernetesTools } from '../../test/support/tools.ts';
 
 /** The controller's default. */
-export const inFlight = 16;
+const inFlight = 16;
 export const metadataList = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 export async function inParallel<T>(
