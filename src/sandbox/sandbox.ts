@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { defaultNamespace } from '../api/names.ts';
+import { installName } from '../install/names.ts';
 import { type Child, type Env, runChild, startChild, waitFor } from './child.ts';
 import { isSettled, readCompany } from './company.ts';
 import { type ControlPlane, startControlPlane } from './control-plane.ts';
@@ -20,6 +22,15 @@ export interface SandboxOptions {
   readonly signal: AbortSignal;
 }
 
+/**
+ * The installed service account, as RBAC and the webhooks know it. It gets a static token, which unlike an issued
+ * one never expires, and outlasts an uninstall.
+ */
+const account = {
+  name: `system:serviceaccount:${defaultNamespace}:${installName}`,
+  groups: ['system:serviceaccounts', `system:serviceaccounts:${defaultNamespace}`],
+};
+
 /** Runs until the signal aborts, or throws when one of its programs dies. Either way it leaves nothing behind. */
 export async function runSandbox(options: SandboxOptions): Promise<void> {
   const { env, progress, signal } = options;
@@ -29,7 +40,7 @@ export async function runSandbox(options: SandboxOptions): Promise<void> {
   try {
     const tools = await ensureTools({ env, progress, signal });
     progress('Starting etcd, kube-apiserver and kube-controller-manager on 127.0.0.1');
-    const plane = await startControlPlane(tools, { signal });
+    const plane = await startControlPlane(tools, { signal, users: [account], admissionPlugins: ['PodNodeSelector'] });
     try {
       await serve(plane, tools, examples, options);
     } finally {
@@ -50,18 +61,26 @@ async function serve(plane: ControlPlane, tools: Tools, examples: string, option
   const env = childEnv(options.env, plane);
   const kubectl = (...args: string[]) => runChild('kubectl', [tools.kubectl, ...args], { env, signal });
 
-  progress('Installing the CRDs');
-  await runChild('heirloom install', [...self, 'install', '--crds-only'], { env, signal });
-  const served = () => kubectl('get', 'clustermetadatapolicies').then(() => true);
-  await waitFor('kube-apiserver', 'serve the CRDs', served, signal);
+  progress('Installing Heirloom');
+  // No pod could run, so the controller runs here in their place.
+  await runChild('heirloom install', [...self, 'install', '--replicas=0'], { env, signal });
 
   const log = join(plane.folder, 'heirloom.log');
   let controller: Child | undefined;
   try {
     progress('Starting the controller');
     const ready = await retryOnPortClash(async () => {
-      const address = `127.0.0.1:${await freePort()}`;
-      const command = [...self, 'run', '--health-address', address, '--metrics-address', '0'];
+      const [address, webhooks] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
+      const command = [
+        ...self,
+        'run',
+        `--kubeconfig=${plane.kubeconfigFor(account.name)}`,
+        '--leader-elect',
+        `--health-address=${address}`,
+        '--metrics-address=0',
+        `--webhook-address=${webhooks}`,
+        `--webhook-url=https://${webhooks}`,
+      ];
       controller = startChild('heirloom run', command, { env, onOutput: (text) => appendFileSync(log, text) });
       await waitFor(
         controller,

@@ -1,4 +1,5 @@
 import { parentLabel } from '../api/names.ts';
+import { indented, table } from '../report/table.ts';
 import { type Company, handedDown, type Item } from './company.ts';
 import { shellWord } from './shell.ts';
 
@@ -17,7 +18,7 @@ export function welcome({ company, exports, examples, log }: Welcome): string {
   return `
 The sandbox is ready. People set the labels in [brackets]; Heirloom handed down the rest:
 
-${indent(table(company))}
+${indent(overview(company))}
 
 In another terminal:
 
@@ -53,11 +54,11 @@ Pods stay Pending, as there are no nodes. Ctrl-C stops the sandbox and removes i
 }
 
 function indent(lines: readonly string[]): string {
-  return lines.map((line) => `  ${line}`).join('\n');
+  return indented(lines).join('\n');
 }
 
 /** The namespace trees with their pods, and a column for each label that was handed down. */
-function table({ namespaces, pods }: Company): string[] {
+function overview({ namespaces, pods }: Company): string[] {
   const keys = [...new Set([...namespaces, ...pods].flatMap(handedDown))].sort();
   const cells = (item: Item) => {
     const labels = new Map(Object.entries(item.metadata.labels ?? {}));
@@ -81,12 +82,5 @@ function table({ namespaces, pods }: Company): string[] {
   };
 
   const trees = childrenOf(undefined).map((root) => rowsOf(root, ''));
-  const rows = [['', ...keys], ...trees.filter((tree) => tree.length > 1).flat()];
-  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join('   ')
-      .trimEnd(),
-  );
+  return table([['', ...keys], ...trees.filter((tree) => tree.length > 1).flat()]);
 }
