@@ -142,7 +142,7 @@ export interface AdmissionOptions {
 }
 
 /** The guard and the roles. They need no controller, so they belong in an installation without webhooks too. */
-export function tenancyManifests(): KubeObject[] {
+function tenancyManifests(): KubeObject[] {
   return [...parentGuard(), ...tenantRoles()];
 }
 
@@ -151,7 +151,7 @@ export function tenancyManifests(): KubeObject[] {
  * leave alone a field that the manifest does not have. Behind its Service the controller never creates them, so
  * deleting them is final even while it runs.
  */
-export function webhookManifests({
+function webhookManifests({
   namespace,
   selector = { 'app.kubernetes.io/name': 'heirloom' },
 }: AdmissionOptions): KubeObject[] {

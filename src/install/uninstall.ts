@@ -93,10 +93,16 @@ async function endPolicies(client: Client, options: UninstallOptions): Promise<v
   if (policies.length === 0) return;
   const withdrawal = await withdrawAll(client, policies, options);
   const reasons = dryRun ? [] : leftovers(policies, withdrawal);
-  await options.report(withdrawal).catch((error: unknown) => {
-    // Writes that failed are among the reasons.
-    if (withdrawal.stopped || reasons.length === 0) throw error;
-  });
+  const { written, problems, failures, stopped } = withdrawal;
+  // "Nothing to change" would read as if the values had been left.
+  if (!dryRun && !stopped && [written, problems, failures, reasons].every(({ length }) => length === 0)) {
+    output.print('No object has an entry left. A running controller ends a policy as soon as it is deleted.\n');
+  } else {
+    await options.report(withdrawal).catch((error: unknown) => {
+      // Writes that failed are among the reasons.
+      if (stopped || reasons.length === 0) throw error;
+    });
+  }
   if (reasons.length > 0 && !retain) {
     const remedy = 'Mend that and run this again, or add --retain to leave those values where they are.';
     throw new Error(

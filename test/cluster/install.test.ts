@@ -5,6 +5,7 @@ import { parseAllDocuments } from 'yaml';
 import { chartFiles } from '../../src/install/chart.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom } from '../support/heirloom.ts';
+import { treePolicy } from '../support/objects.ts';
 import { run } from '../support/run.ts';
 import { condaTool } from '../support/tools.ts';
 
@@ -264,6 +265,14 @@ describe('an installation narrowed to some kinds', () => {
     expect(await installed()).toEqual([]);
     expect((await cluster.get('ns/ops')).status.phase).toBe('Active');
   });
+});
+
+test('uninstall does not say "Nothing to change" of policies whose entries have gone already', async () => {
+  expect((await heirloom(['install', '--crds-only'], { cluster })).status).toBe(0);
+  await cluster.apply(treePolicy('nowhere', [{ inherit: { labels: ['team'] } }]));
+  const { status, stdout } = await heirloom(['uninstall'], { cluster });
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^No object has an entry left\..*\nclustermetadatapolicy\/nowhere deleted\n/);
 });
 
 describe('Helm', () => {
