@@ -8,7 +8,12 @@ spec:
     - {kind: Namespace}
     - {group: apps, kind: Deployment}
     - {group: apps, kind: StatefulSet}
+    - {group: apps, kind: DaemonSet}
+    - {group: batch, kind: CronJob}
+    - {group: batch, kind: Job}
     - {kind: PersistentVolumeClaim}
+    # So that a volume with no claim is reached too.
+    - {kind: PersistentVolume}
   through: [owner, volume, namespace-tree, namespace]
   rules:
     - inherit:

@@ -1,12 +1,14 @@
 // The recipes of docs/recipes.md, applied as they are, against stand-ins for the operators.
 import { readFileSync } from 'node:fs';
 import { beforeAll, test } from 'vitest';
+import { parse } from 'yaml';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { deployment, namespace } from '../support/objects.ts';
-import { installCrds } from '../support/policies.ts';
+import { deployment, job, namespace } from '../support/objects.ts';
+import { installCrds, statusOf } from '../support/policies.ts';
+import { enforce, startWithWebhooks } from '../support/webhooks.ts';
 import { applyAs, fluxCrds, helmRelease, kustomization } from './operators/flux.ts';
-import { karmadaCrd, reconcileKarmada } from './operators/karmada.ts';
+import { karmadaCrd, karmadaObjects, reconcileKarmada } from './operators/karmada.ts';
 import { klusterletCrd, klusterletObjects, reconcileKlusterlet } from './operators/klusterlet.ts';
 import {
   byValue,
@@ -26,11 +28,12 @@ const recipe = (name) => readFileSync(new URL(`../../examples/recipes/${name}.ya
 const within = (name, kinds) => kinds.split(' ').map((kind) => `${name}/${kind}`);
 const values = (objects, key, field) => Object.keys(byValue(objects, key, field));
 const slowly = { interval: 200 };
+let controller: Awaited<ReturnType<typeof startController>>;
 
 beforeAll(async () => {
   await cluster.apply([karmadaCrd, klusterletCrd, ...fluxCrds, looseCrd('acme.example.com/v1', 'Database')]);
   await installCrds(cluster);
-  await startController(cluster);
+  controller = await startController(cluster);
 });
 
 test.concurrent('Karmada operator: every object, per component, one Service, and Argo CD', async ({ expect }) => {
@@ -227,7 +230,7 @@ test.concurrent('your own operator: by a label, by name and by a list in status'
   await expect.poll(async () => Object.keys(await teams()), slowly).toEqual(['none']);
 });
 
-// Last and alone: this policy reaches every namespace.
+// Alone: this policy reaches every namespace.
 test('cost: existing claims and volumes follow a StatefulSet, and no pod restarts', async ({ expect }) => {
   const database = (namespace, replicas) =>
     workload(
@@ -267,15 +270,63 @@ test('cost: existing claims and volumes follow a StatefulSet, and no pod restart
   await expect.poll(first).toEqual(['retail', 'retail', 'retail']);
   await expect.poll(unclaimed).toEqual(['unallocated', 'unallocated', 'unallocated']);
 
+  await cluster.apply([
+    { ...job('lab/report'), metadata: { namespace: 'lab', name: 'report', labels: { team: 'finance' } } },
+    { ...volumeFor('lab', 'spare'), spec: { ...volumeFor('lab', 'spare').spec, claimRef: undefined } },
+  ]);
+  await expect.poll(async () => values(await cluster.list('lab/pods', 'job-name'), 'team')).toEqual(['finance']);
+  await expect.poll(() => teams('pv/spare')).toEqual(['unallocated']);
+
   await cluster.label('shop/statefulset/shop', { team: 'orders' });
   await expect.poll(first).toEqual(['orders', 'orders', 'orders']);
   await expect.poll(second).toEqual(['orders', 'orders']);
   await cluster.label('shop/pvc/data-shop-1', { team: 'archive' });
   await expect.poll(second).toEqual(['archive', 'archive']);
 
+  // The page's advice for system pods.
+  await cluster.apply(deployment('kube-system/dns', { team: 'platform' }));
+  const systemPods = async () => values(await cluster.list('kube-system/pods'), 'team');
+  await expect.poll(systemPods).toEqual(['none']);
+  const wider = parse(recipe('cost'));
+  wider.spec.from.push({ kind: 'Namespace', name: 'kube-system' });
+  await cluster.apply(wider);
+  await expect.poll(systemPods).toEqual(['platform']);
+
   await cluster.remove('ClusterMetadataPolicy/workload-cost');
   await expect.poll(() => cluster.exists('ClusterMetadataPolicy/workload-cost')).toBe(false);
   expect([...(await first()), ...(await unclaimed())]).toEqual(Array(6).fill(undefined));
   expect(await second()).toEqual(['archive', undefined]);
   expect(await podUids(cluster, 'shop')).toEqual(pods);
+});
+
+test("Karmada operator, with the webhook: no key is missing at an object's birth or after a restart", async ({
+  expect,
+}) => {
+  await controller.stop();
+  await startWithWebhooks(cluster);
+  await enforce(cluster, parse(recipe('karmada-operator')));
+  await cluster.apply(`
+    apiVersion: operator.karmada.io/v1alpha1
+    kind: Karmada
+    metadata:
+      namespace: karmada
+      name: born
+      labels: {team: platform, argocd.argoproj.io/instance: platform}
+      annotations: {example.com/on-call: sre}
+    spec: {components: {karmadaAPIServer: {serviceType: LoadBalancer}}}`);
+  // A source that a label or a name points to is not fetched: the controller must have seen it.
+  await expect.poll(async () => (await statusOf(cluster, 'karmada-operator')).counts.sources).toBe(3);
+
+  const objects = karmadaObjects(await cluster.get('karmada/Karmada/born'));
+  for (const pass of ['create', 'replace']) {
+    const stored = [];
+    for (const object of objects) stored.push(...[await cluster[pass](object, { manager: 'karmada-operator' })].flat());
+    expect(values(stored, 'team'), pass).toEqual(['platform']);
+    expect(values(stored, 'example.com/on-call', 'annotations'), pass).toEqual(['sre']);
+    expect(values(stored, 'argocd.argoproj.io/sync-options', 'annotations'), pass).toEqual([
+      'Prune=false,Delete=false',
+    ]);
+    const balanced = byValue(stored, 'service.beta.kubernetes.io/aws-load-balancer-scheme', 'annotations');
+    expect(balanced.internal, pass).toEqual(['karmada/Service/born-karmada-apiserver']);
+  }
 });
