@@ -1,0 +1,10 @@
+apiVersion: heirloom.dev/v1alpha1
+kind: ClusterMetadataPolicy
+metadata:
+  name: team
+spec:
+  from: [{kind: Namespace}]
+  through: [namespace-tree, namespace, owner]
+  rules:
+    - inherit:
+        labels: [team]
