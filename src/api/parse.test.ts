@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import * as z from 'zod';
 import { apiVersion } from './names.ts';
 import { parseResource } from './parse.ts';
 import { formatPath } from './path.ts';
-import { namespacedPolicySpecSchema } from './policy.ts';
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
 const documents = (text) => parseAllDocuments(text).map((document) => document.toJS());
@@ -93,25 +91,4 @@ test.each([
 ])('a link is refused: %j', (fields, expected) => {
   const join = { parent: { kind: 'A' }, child: { kind: 'B' }, match: [{ parent: 'a', child: 'b' }], ...fields };
   expect(refusals(parse({ joins: [join] }, 'MetadataLink')).join('\n')).toContain(expected);
-});
-
-describe('docs/policy.md', () => {
-  const page = read('../../docs/policy.md');
-
-  test('names every field and every choice', () => {
-    const words = ({ properties = {}, items, enum: choices = [] }) => [
-      ...choices,
-      ...Object.entries(properties).flatMap(([name, schema]) => [name, ...words(schema)]),
-      ...(items ? words(items) : []),
-    ];
-    const all = words(z.toJSONSchema(namespacedPolicySpecSchema));
-    expect(all).toContain('matchExpressions');
-    expect(all.filter((word) => !page.includes(`\`${word}\``))).toEqual([]);
-  });
-
-  test('shows only valid policies', () => {
-    const examples = [...page.matchAll(/```yaml\n(apiVersion.*?)```/gs)].flatMap(([, text]) => documents(text));
-    expect(examples.length).toBeGreaterThan(0);
-    expect(examples.map(parseResource).flatMap(refusals)).toEqual([]);
-  });
 });

@@ -1,0 +1,169 @@
+// Starts one sandbox, types what it suggests and then the manual's commands, and applies the manual's policies.
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { startOwnSandbox, untouchedHome } from '../cluster/sandbox-user.ts';
+import { run } from '../support/run.ts';
+import { condaTool } from '../support/tools.ts';
+import { arrangementFor } from './arrangements.ts';
+import { blocksOf, commandsOf, pages } from './pages.ts';
+
+const sandbox = await startOwnSandbox();
+afterAll(sandbox.remove);
+const [clone, bin] = [join(sandbox.folder, 'clone'), join(sandbox.folder, 'bin')];
+const env = { HOME: sandbox.folder, PATH: `${bin}:${process.env.PATH}` };
+// Helm and kubectl would otherwise keep files in the developer's own folders.
+for (const name of Object.keys(process.env)) if (/^(XDG|HELM)_/.test(name)) env[name] = undefined;
+
+beforeAll(async () => {
+  for (const folder of ['examples', 'charts']) cpSync(folder, join(clone, folder), { recursive: true });
+  mkdirSync(bin);
+  const packages = { helm: 'kubernetes-helm=4', kustomize: 'kustomize=5.8', flux: 'flux=2' };
+  for (const [name, spec] of Object.entries(packages)) symlinkSync(await condaTool(spec, name), join(bin, name));
+  await sandbox.says('Ctrl-C stops the sandbox');
+  await type('helm create chart');
+});
+
+/** Another terminal, in a clone, with the lines that the sandbox printed for it. */
+async function shell(script: string, stdin = '') {
+  const lines = ['exec 2>&1', ...sandbox.log().match(/^ *export .*/gm), script];
+  const { status, stdout } = await run('bash', ['-eo', 'pipefail', '-c', lines.join('\n')], { cwd: clone, env, stdin });
+  return { status, output: stdout };
+}
+
+async function type(script: string, expected = 0, stdin = '') {
+  const { status, output } = await shell(script, stdin);
+  expect(status, `${script}\n${output}`).toBe(expected);
+  return output;
+}
+
+test('the sandbox shows what was handed down, and its three things to try work', async () => {
+  const printed = sandbox.log();
+  expect(printed).toMatch(/namespace\/retail +\[cc-210\]\n/);
+  expect(printed).toMatch(/namespace\/shop +cc-210 +\[storefront\]\n/);
+  expect(printed).toMatch(/namespace\/shop-preview +cc-210 +storefront\n/);
+  expect(printed).toMatch(/pod\/db-0 +cc-210 +payments\n/);
+  expect(printed).toMatch(/pod\/dashboard-\S+ +cc-340 +unallocated\n/);
+
+  /** The distinct "namespace team cost-center" lines of a listing of pods. */
+  const pods = async (look: string) => {
+    const rows = (await type(look)).trim().split('\n').slice(1);
+    return [...new Set(rows.map((row) => row.trim().split(/ +/).toSpliced(1, 5).join(' ')))];
+  };
+  const [questions, experiments] = printed.split('Three things to try');
+  const [tree, explain, audit, map, whatIf] = questions.match(/^ {2}(heirloom|kubectl.*\|\n).*/gm);
+  const [relabel, look, move, , withdraw, , ...more] = experiments.match(/^ +kubectl .*/gm);
+  expect(more).toEqual([]);
+  expect(await type('heirloom --version')).toMatch(/^\d+\.\d+\.\d+/);
+  expect(await type('kubectl get pod db-0 -n payments -o yaml')).toContain('example.com/on-call: payments@example.com');
+  const [controller] = (await sandbox.find('heirloom.js run')).command.match(/--kubeconfig=\S+/);
+  expect(await type(`kubectl auth whoami ${controller}`)).toContain('system:serviceaccount:heirloom-system:heirloom');
+  const atFirst = await pods(look);
+
+  expect(await type(tree)).toMatch(/└─ Pod db-0 +owner +cc-210 +payments\n/);
+  expect(await type(explain)).toMatch(/path +Namespace retail\n +→ Namespace payments \(namespace-tree\)\n/);
+  expect(await type(audit, 1)).toMatch(/Namespace reports +team +no source above the object has the key/);
+  await type(map);
+  expect(readFileSync(join(clone, 'map.html'), 'utf8')).toContain('shop-preview');
+  expect(await type(whatIf, 1)).toContain('~ example.com/cost-center: cc-210 → cc-340');
+
+  await type(relabel);
+  await expect
+    .poll(() => pods(look))
+    .toEqual([
+      'payments payments cc-210',
+      'reports unallocated cc-340',
+      'shop-preview growth cc-210',
+      'shop growth cc-210',
+    ]);
+  await type(move);
+  await expect
+    .poll(() => pods(`${look} --field-selector metadata.namespace=payments`))
+    .toEqual(['payments payments cc-340']);
+  await type(withdraw);
+  expect(await pods(look)).toEqual(['payments', 'reports', 'shop-preview', 'shop']);
+  expect(await type('kubectl get namespaces -l team -o name')).toBe('namespace/payments\nnamespace/shop\n');
+  await type(/Start again with: (.*)/.exec(printed)[1]);
+  await expect.poll(() => pods(look)).toEqual(atFirst);
+});
+
+/** All of the output, however it is wrapped and aligned. `…` stands for any text. */
+function asShown(output: string) {
+  const escaped = output.trim().replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  return expect.stringMatching(new RegExp(`^${escaped.replace(/\s*…\s*/g, '.*').replace(/\s+/g, '\\s+')}\\s*$`, 's'));
+}
+
+/** Each page starts with the example company and its policy, and no other. */
+const startAgain = `
+  kubectl delete cmp,mlink,mp -A --field-selector metadata.name!=cost
+  kubectl delete secret -n heirloom-system -l heirloom.dev/member
+  kubectl label statefulset db -n payments team-
+  kubectl apply -f examples/company
+  kubectl wait cmp/cost --for=condition=Ready`;
+
+async function follow(page: string) {
+  for (const { text, output } of commandsOf(page)) {
+    const { notRun, given, status = 0, helm } = arrangementFor(page, text);
+    if (notRun) continue;
+    if (given) await type(given);
+    const path = helm ? `PATH='${dirname(await condaTool(`kubernetes-helm=${helm}`, 'helm'))}':$PATH\n` : '';
+    // A reader is slower than a test: what the page shows may take the controller a moment.
+    if (output)
+      await expect.poll(() => shell(path + text), { message: text }).toEqual({ status, output: asShown(output) });
+    else await type(path + text, status);
+  }
+}
+
+/** The first counts the company's objects, to which others add. The last uninstalls Heirloom. */
+const [first, last] = ['docs/commands.md', 'docs/install.md'];
+const between = pages.filter((page) => page !== first && page !== last && commandsOf(page).length > 0);
+
+test.each([first, ...between])('%s', async (page) => {
+  try {
+    await follow(page);
+  } finally {
+    if (commandsOf(page).some(({ text }) => text.startsWith('kubectl'))) await type(startAgain);
+  }
+});
+
+/** A page may show only part of a policy or link. The rest is made up. */
+function whole(shown, name: string) {
+  const apiVersion = 'heirloom.dev/v1alpha1';
+  if (shown.kind) return /^(heirloom\.dev|rbac\.|v1$)/.test(shown.apiVersion) ? [shown] : [];
+  const spec = shown.spec ?? shown;
+  if (spec.joins) return [{ apiVersion, kind: 'MetadataLink', metadata: { name }, spec }];
+  const rest = { from: [{ kind: 'Namespace' }], through: ['namespace'] };
+  return spec.rules
+    ? [{ apiVersion, kind: 'ClusterMetadataPolicy', metadata: { name }, spec: { ...rest, ...spec } }]
+    : [];
+}
+
+test('every policy and link shown becomes Ready, but for links whose kinds are not installed', async () => {
+  const objects = pages
+    .flatMap(blocksOf)
+    .filter(({ language }) => language === 'yaml')
+    .flatMap(({ code }) => parseAllDocuments(code).map((document) => document.toJS()))
+    .flatMap((shown, index) => whole(shown, `part-${index}`))
+    // Two pages may use one name.
+    .map((object, index) =>
+      object.kind.endsWith('Policy') ? { ...object, metadata: { ...object.metadata, name: `shown-${index}` } } : object,
+    );
+  expect(objects.filter(({ kind }) => kind.endsWith('Policy')).length).toBeGreaterThan(12);
+  await type('kubectl apply --validate=strict -f -', 0, objects.map((object) => JSON.stringify(object)).join('\n'));
+
+  const notReady = async () =>
+    JSON.parse(await type('kubectl get heirloom -A -o json'))
+      .items.map(({ metadata, status }) => ({ name: metadata.name, ...status?.conditions?.[0] }))
+      .filter(({ status, reason }) => status !== 'True' && reason !== 'KindNotInstalled');
+  await expect.poll(notReady, { interval: 500, timeout: 60_000 }).toEqual([]);
+});
+
+test(last, () => follow(last));
+
+test('the controller has lasted through all that, and Ctrl-C leaves nothing behind', async () => {
+  expect(await sandbox.find('heirloom.js run')).toBeDefined();
+  expect(await sandbox.stop('SIGINT', 60_000)).toEqual({ status: 0, signal: null });
+  expect(await sandbox.leftovers()).toEqual([]);
+  expect(sandbox.home()).toEqual(untouchedHome);
+});
