@@ -5,7 +5,7 @@ import { parseAllDocuments } from 'yaml';
 import { chartFiles } from '../../src/install/chart.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom } from '../support/heirloom.ts';
-import { treePolicy } from '../support/objects.ts';
+import { refusingPolicy, treePolicy } from '../support/objects.ts';
 import { run } from '../support/run.ts';
 import { condaTool } from '../support/tools.ts';
 
@@ -177,20 +177,7 @@ describe('an installation', () => {
   });
 
   test('uninstall, with the controller dead, stops at a value that it cannot take back', async () => {
-    await cluster.apply(`
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicy
-      metadata: {name: frozen}
-      spec:
-        matchConstraints:
-          resourceRules: [{apiGroups: ['*'], apiVersions: [v1], operations: [UPDATE], resources: [roles]}]
-        validations: [{expression: "false", message: roles are frozen}]
-      ---
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicyBinding
-      metadata: {name: frozen}
-      spec: {policyName: frozen, validationActions: [Deny]}
-    `);
+    await cluster.apply(refusingPolicy('frozen', { resources: ['roles'] }, { message: 'roles are frozen' }));
     await expect.poll(roleWriteStatus).toBe(422);
     const before = (await cluster.writesBy('heirloom/')).length;
     const { status, stderr } = await heirloom(['uninstall'], { cluster });

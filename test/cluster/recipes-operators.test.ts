@@ -4,7 +4,7 @@ import { beforeAll, test } from 'vitest';
 import { parse } from 'yaml';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { deployment, job, namespace } from '../support/objects.ts';
+import { crd, deployment, job, namespace } from '../support/objects.ts';
 import { installCrds, statusOf } from '../support/policies.ts';
 import { enforce, startWithWebhooks } from '../support/webhooks.ts';
 import { applyAs, fluxCrds, helmRelease, kustomization } from './operators/flux.ts';
@@ -15,7 +15,6 @@ import {
   claimTemplate,
   core,
   listAll,
-  looseCrd,
   podUids,
   refOf,
   volumeFor,
@@ -31,7 +30,7 @@ const slowly = { interval: 200 };
 let controller: Awaited<ReturnType<typeof startController>>;
 
 beforeAll(async () => {
-  await cluster.apply([karmadaCrd, klusterletCrd, ...fluxCrds, looseCrd('acme.example.com/v1', 'Database')]);
+  await cluster.apply([karmadaCrd, klusterletCrd, ...fluxCrds, crd('Database.acme.example.com/v1')]);
   await installCrds(cluster);
   controller = await startController(cluster);
 });
@@ -121,22 +120,22 @@ test.concurrent('klusterlet: every agent object and running pod, in step, and re
     spec: { namespace: `agent-${name}` },
   });
   const [first, second] = [klusterlet('a', 'edge'), klusterlet('a-b', 'other')];
-  const crd = looseCrd('cluster.open-cluster-management.io/v1alpha1', 'ClusterClaim', 'Cluster');
+  const claims = crd('ClusterClaim.cluster.open-cluster-management.io/v1alpha1', { scope: 'Cluster' });
   await cluster.apply([first, second]);
-  await reconcileKlusterlet(cluster, 'Klusterlet/a', [crd]);
+  await reconcileKlusterlet(cluster, 'Klusterlet/a', [claims]);
   await reconcileKlusterlet(cluster, 'Klusterlet/a-b');
   const madeFor = async (resource, more = []) => [
     ...(await Promise.all([...more, ...klusterletObjects(resource)].map((object) => cluster.get(refOf(object))))),
     ...(await listAll(cluster, within(resource.spec.namespace, 'replicasets pods'))),
   ];
-  const made = () => madeFor(first, [crd]);
+  const made = () => madeFor(first, [claims]);
   await expect.poll(async () => (await made()).length, slowly).toBe(10);
   const pods = await podUids(cluster, 'agent-a');
 
   await cluster.apply(recipe('klusterlet'));
   await expect.poll(async () => values(await made(), 'team'), slowly).toEqual(['edge']);
   await cluster.label('Klusterlet/a', { team: 'fleet' });
-  await reconcileKlusterlet(cluster, 'Klusterlet/a', [crd]);
+  await reconcileKlusterlet(cluster, 'Klusterlet/a', [claims]);
   await expect.poll(async () => values(await made(), 'team'), slowly).toEqual(['fleet']);
   await cluster.label('Klusterlet/a', { team: null });
   await expect.poll(async () => values(await made(), 'team'), slowly).toEqual(['none']);

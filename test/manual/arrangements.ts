@@ -1,6 +1,5 @@
 // What the manual's commands need, beyond a sandbox and a clone. A command with no entry here must end with status 0.
-import { looseCrd } from '../cluster/operators/objects.ts';
-import { configMap, namespace, secret } from '../support/objects.ts';
+import { configMap, crd, namespace, secret } from '../support/objects.ts';
 
 export interface Arrangement {
   /** Why it cannot run here. It is still given to Heirloom's parser. */
@@ -16,8 +15,8 @@ const apply = (...objects: object[]) =>
   `kubectl apply -f - <<'EOF'\n${objects.map((object) => JSON.stringify(object)).join('\n')}\nEOF`;
 
 const install = (apiVersion: string, kind: string) => {
-  const crd = looseCrd(apiVersion, kind);
-  return `${apply(crd)}\nuntil kubectl get ${crd.metadata.name}; do sleep 0.1; done`;
+  const definition = crd(`${kind}.${apiVersion}`);
+  return `${apply(definition)}\nuntil kubectl get ${definition.metadata.name}; do sleep 0.1; done`;
 };
 
 const database = {
@@ -73,7 +72,7 @@ export const arrangements: Record<string, Record<string, Arrangement>> = {
   },
   'docs/render.md': {
     'apps/ --label': {
-      given: 'mkdir apps; cp examples/company/[12]-* apps; cp examples/team.yaml cost.yaml; cp examples/team.yaml .',
+      given: 'mkdir apps; cp examples/company/[12]-* apps; cp examples/team.yaml .',
     },
     '--check': { given: 'cp examples/company/[12]-* apps', status: 1 },
   },

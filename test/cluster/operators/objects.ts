@@ -1,10 +1,5 @@
 // What the stand-in operators are built from, and how tests look at what they made.
 import type { Client } from '../../support/client.ts';
-import { crd } from '../../support/objects.ts';
-
-export function looseCrd(apiVersion: string, kind: string, scope = 'Namespaced') {
-  return crd(`${kind}.${apiVersion}`, { scope });
-}
 
 export function core(kind: string, metadata: object, rest: object = {}) {
   return { apiVersion: 'v1', kind, metadata, ...rest };
