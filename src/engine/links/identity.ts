@@ -5,6 +5,7 @@ import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { IdentityKeys } from '../policies/keys.ts';
+import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { compareText } from '../structures/collections.ts';
 import { identityLink } from './catalogue.ts';
@@ -128,7 +129,8 @@ export class IdentityFamily {
   /** The IDs on the objects whose annotations name a source, commonest first. */
   #idsBelow(source: Node, graph: Graph): string[] {
     const votes = new Map<string, number>();
-    for (const { holdings } of this.#index(graph, this.#seekers).children.get(seekerKey(source.object))) {
+    for (const { object, holdings } of this.#index(graph, this.#seekers).children.get(seekerKey(source.object))) {
+      if (!this.rules.some(({ policy }) => sees(policy, object))) continue;
       const id = holdings.present(this.#keys.id) ?? '';
       votes.set(id, (votes.get(id) ?? 0) + 1);
     }
@@ -151,12 +153,17 @@ export class IdentityFamily {
   }
 
   #isSource(subject: Subject, labels: NamespaceLabels): boolean {
-    return this.rules.some(({ policy }) => policy.covers(subject.object) && matchesAny(policy.from, subject, labels));
+    return this.rules.some(({ policy }) => sees(policy, subject.object) && matchesAny(policy.from, subject, labels));
   }
 
   #index(graph: Graph, join: Join): JoinIndex {
     return graph.indexes.find((index) => index.use.join === join) as JoinIndex;
   }
+}
+
+/** A tenant's policy learns nothing from an object that its account may not list. */
+function sees(policy: Policy, object: Observed): boolean {
+  return policy.covers(object) && policy.mayRead(object.type);
 }
 
 function seekerKey({ type, namespace, name }: Observed): string {
