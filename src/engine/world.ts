@@ -55,14 +55,12 @@ export class World {
 
     // These two are always indexed: a namespace's members and a Deployment's ReplicaSets are looked up in them.
     const uses: JoinUse[] = [...new Set(['namespace', 'owner', ...config.followed])].flatMap((link) =>
-      config.links
-        .joins(link)
-        .map((join) => ({
-          link,
-          join,
-          followed: config.followed.has(link),
-          childless: link === 'owner' ? ownsNothing : undefined,
-        })),
+      config.links.joins(link).map((join) => ({
+        link,
+        join,
+        followed: config.followed.has(link),
+        childless: link === 'owner' ? ownsNothing : undefined,
+      })),
     );
     this.graph = new Graph([...uses, ...this.#identities.flatMap((family) => family.uses)]);
     this.#linksReadNamespaces =
