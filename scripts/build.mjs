@@ -31,6 +31,9 @@ const builds = await Promise.all([
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
+    // Half of some libraries is comments, which Node would scan at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     plugins: [oneChunkAtStart],
     metafile: true,
   }),
