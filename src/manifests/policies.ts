@@ -1,10 +1,10 @@
 import { apiGroup } from '../api/names.ts';
-import { type LinkResource, type PolicyResource, parseResource, resourceSchema } from '../api/parse.ts';
+import { issuesOf, type LinkResource, type PolicyResource, parseResource, resourceSchema } from '../api/parse.ts';
 import { isRecord, type Location } from '../engine/objects/json.ts';
 import type { ParsedDocument } from './documents.ts';
 import { type CommonMetadata, type Importer, importerFor, isHelmValues } from './imports.ts';
 import { describe, groupIn, type Part, positionOf } from './objects.ts';
-import { issuesOf, refusal } from './refusal.ts';
+import { refusal } from './refusal.ts';
 import { InputError, lineOf, type Position, type Report } from './source.ts';
 import { child, type Fields, text, valueAt } from './values.ts';
 

@@ -8,12 +8,6 @@ import { type Part, positionOf } from './objects.ts';
 import { located } from './source.ts';
 import { child, fieldsAt, valueAt } from './values.ts';
 
-export function issuesOf(issue: z.core.$ZodIssue): Issue[] {
-  const path = issue.path.filter((step) => typeof step !== 'symbol');
-  if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
-  return issue.keys.map((key) => ({ path: [...path, key], message: 'unknown field' }));
-}
-
 /** One line an issue. A mistyped field comes first, since it is often the cause of the others. */
 export function refusal(part: Part, issues: readonly Issue[], schema: z.ZodType): Error {
   const shape = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });

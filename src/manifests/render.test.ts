@@ -264,6 +264,10 @@ describe('documents', () => {
     expect(render(custom('')).text).toBe(custom(', labels: {team: shop}'));
   });
 
+  test('an empty document is no cause for a notice, however it is written', () => {
+    expect(render('---\n# a\n---\n# b\n...\n--- null\n')).toMatchObject({ changed: false, notices: [] });
+  });
+
   test('empty, comment-only and foreign documents are kept', () => {
     const file = (middle) =>
       `---\n# Source: a.yaml\n---\n\n---\n${middle}---\nreplicas: 2\n---\n${configMap()}sops: {mac: x}\n...\n# end`;
