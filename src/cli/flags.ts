@@ -5,8 +5,6 @@ import { namespaceName, repeated } from './arguments.ts';
 import { addConnectionFlags, type ConnectionFlags } from './connection.ts';
 import { memberOptions } from './member-flags.ts';
 
-export { namespaceName };
-
 /** The flags of the commands that read a cluster once. */
 export interface SnapshotFlags extends ConnectionFlags {
   readonly namespace?: string;
