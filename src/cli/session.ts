@@ -1,11 +1,14 @@
 // This pulls in the engine and the Kubernetes layer: a command imports it on demand, in its action.
 
+import { refTo } from '../engine/explain/explanation.ts';
 import { inputsFrom } from '../engine/inputs.ts';
 import type { Inputs } from '../engine/policies/configuration.ts';
 import type { Client } from '../kube/client.ts';
 import { cautionsFor } from '../report/cautions.ts';
 import { Terminal } from '../report/terminal.ts';
+import { someObjects } from '../report/words.ts';
 import { loadSnapshot, type Snapshot, type SnapshotOptions } from '../snapshot/load.ts';
+import { isImagined } from '../snapshot/objects.ts';
 import { checkNamespace } from '../snapshot/target.ts';
 import { connect } from './connection.ts';
 import type { Context } from './context.ts';
@@ -64,6 +67,7 @@ export async function withSession<T>(
         if (!warned.has(caution)) terminal.warn(caution);
         warned.add(caution);
       }
+      if (flags.with) noteNewObjects(snapshot, terminal);
       return snapshot;
     };
     return await use({ client, terminal, options, load });
@@ -71,4 +75,14 @@ export async function withSession<T>(
     terminal.clear();
     await Promise.all([client, ...members.values()].map((each) => each.close()));
   }
+}
+
+/** A mistyped name in a `--with` file makes a new object with nothing below it, which changes nothing. */
+function noteNewObjects({ engine, gaps, covers }: Snapshot, terminal: Terminal): void {
+  if (gaps.length > 0) return;
+  const objects = [...engine.nodes()]
+    .filter((node) => isImagined(node.object) && covers(node))
+    .map(({ object }) => refTo(object));
+  if (objects.length > 0)
+    terminal.warn(`--with: not on the cluster, so taken as new: ${someObjects(objects)}`, 'notice');
 }

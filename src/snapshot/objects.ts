@@ -38,6 +38,13 @@ export interface Reading {
 }
 
 const kindsAtOnce = 6;
+/** How the made-up UID of an overlay with no live object starts. */
+const newUid = 'new:';
+
+/** Whether an object exists only as an overlay. */
+export function isImagined({ uid }: Observed): boolean {
+  return uid.startsWith(newUid);
+}
 
 /** Puts the objects of every wanted kind into the engine. */
 export async function readObjectsInto(reading: Reading): Promise<{ kinds: Map<string, LoadedKind>; gaps: Gap[] }> {
@@ -78,7 +85,7 @@ async function readKind(reading: Reading, kind: LoadedKind, counted: () => void)
     : [];
   const overlays = new Map(given.map((object) => [idOf(object), object]));
   const project = (live: KubeObject | undefined, overlay: KubeObject): Observed =>
-    engine.project(asIfApplied(live, overlay, `new:${idOf(overlay)}`), type, reads);
+    engine.project(asIfApplied(live, overlay, newUid + idOf(overlay)), type, reads);
 
   const { items, refusal, seenIn } = await cluster.read(resource, {
     namespace,

@@ -140,12 +140,13 @@ test('a value stays text in a terminal, in a spreadsheet and in YAML', async () 
 });
 
 test('a mistyped kind, name, namespace or key gets a suggestion, and a closed pipe is no error', async () => {
-  const [kind, name, namespace, unknown, key, piped] = await Promise.all([
+  const [kind, name, namespace, unknown, key, overlay, piped] = await Promise.all([
     run('explain confgmap/owner'),
     run('tree cm/ownr -n org-shop'),
     run('explain cm/owner'),
     run(`plan -n org-shpo ${org}`),
     run('audit --require taem'),
+    run(`explain ns/org-shpo --with ${file(object('Namespace', 'org-shpo'))}`),
     runProgram('/bin/sh', ['-c', `"${process.execPath}" "${entryFile}" tree ns/org | true`], {
       env: { KUBECONFIG: cluster.kubeconfig },
     }),
@@ -158,6 +159,7 @@ test('a mistyped kind, name, namespace or key gets a suggestion, and a closed pi
     stderr: 'error: there is no namespace org-shpo; did you mean "org-shop"?\n',
   });
   expect(key.stderr).toContain('did you mean "team"?');
+  expect(overlay.stderr).toBe('notice: --with: not on the cluster, so taken as new: Namespace org-shpo\n');
   expect(piped.stderr).toBe('');
 });
 
