@@ -53,7 +53,7 @@ const needsKarmada = "needs Karmada's API server; members.test.ts follows the sa
 /** By page, and then by a part of the command. */
 export const arrangements: Record<string, Record<string, Arrangement>> = {
   'README.md': {
-    'kubectl label namespace shop': { given: 'kubectl delete cmp cost; kubectl apply -f examples/team.yaml' },
+    'kubectl label namespace shop': { given: 'kubectl apply -f examples/team.yaml' },
     'npm start': { notRun: 'installs and builds this checkout; the sandbox that it then starts is the one used here' },
     'npm test': { notRun: 'is what runs this test' },
     'heirloom plan': { given: 'kubectl delete cmp team', status: 1 },

@@ -94,13 +94,10 @@ function asShown(output: string) {
   return expect.stringMatching(new RegExp(`^${escaped.replace(/\s*…\s*/g, '.*').replace(/\s+/g, '\\s+')}\\s*$`, 's'));
 }
 
-/** Each page starts with the example company and its policy, and no other. */
-const startAgain = `
-  kubectl delete cmp,mlink,mp -A --field-selector metadata.name!=cost
-  kubectl delete secret -n heirloom-system -l heirloom.dev/member
-  kubectl label statefulset db -n payments team-
-  kubectl apply -f examples/company
-  kubectl wait cmp/cost --for=condition=Ready`;
+/** What one page leaves would change what the next one shows. */
+const tidy = `
+  kubectl delete cmp,mlink --field-selector metadata.name!=cost
+  kubectl delete secret -n heirloom-system -l heirloom.dev/member`;
 
 async function follow(page: string) {
   for (const { text, output } of commandsOf(page)) {
@@ -115,15 +112,17 @@ async function follow(page: string) {
   }
 }
 
-/** The first counts the company's objects, to which others add. The last uninstalls Heirloom. */
-const [first, last] = ['docs/commands.md', 'docs/install.md'];
-const between = pages.filter((page) => page !== first && page !== last && commandsOf(page).length > 0);
+// Starting and ending the company's policy is the slow part. So the pages that need it come first, of which the last
+// deletes it. The last page of all uninstalls Heirloom.
+const first = ['docs/sandbox.md', 'docs/commands.md', 'docs/map.md', 'docs/recipes.md'];
+const last = 'docs/install.md';
+const between = pages.filter((page) => ![...first, last].includes(page) && commandsOf(page).length > 0);
 
-test.each([first, ...between])('%s', async (page) => {
+test.each([...first, ...between])('%s', async (page) => {
   try {
     await follow(page);
   } finally {
-    if (commandsOf(page).some(({ text }) => text.startsWith('kubectl'))) await type(startAgain);
+    if (commandsOf(page).some(({ text }) => text.startsWith('kubectl'))) await type(tidy);
   }
 });
 
