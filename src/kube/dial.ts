@@ -21,6 +21,8 @@ export function dialer(connection: Connection, { cert, key }: Credential, closed
   const server = new URL(connection.server);
   const { proxy } = connection;
   let secureContext: SecureContext | undefined;
+  /** Each kind's list and watch has a connection of its own. Resuming spares all but the first a full handshake. */
+  let session: Buffer | undefined;
 
   return async () => {
     const attempt = new AbortController();
@@ -53,9 +55,14 @@ export function dialer(connection: Connection, { cert, key }: Credential, closed
       const secure = connectTls({
         socket,
         secureContext,
+        session,
         rejectUnauthorized: !connection.insecure,
         ALPNProtocols: ['http/1.1'],
         ...named(connection.tlsServerName ?? hostOf(server)),
+      });
+      // Node announces a session only once the server's certificate has passed its checks.
+      secure.on('session', (latest) => {
+        session = latest;
       });
       return await established(secure, 'secureConnect');
     } catch (error) {

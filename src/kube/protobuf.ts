@@ -52,17 +52,24 @@ function textMap(name: string): Fields[number] {
   };
 }
 
-/** Remembers recent results. Siblings arrive together, and have much in common. */
-function recent<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const known = new Map<Key, Value>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) {
-      if (known.size === 256) known.clear();
-      value = make(key);
-      known.set(key, value);
+/**
+ * Gives the same result again for the same bytes, so that result must never be changed. Siblings arrive together, and
+ * have much in common.
+ */
+function shared(read: Read): Read {
+  const byLength = new Map<number, { readonly bytes: Buffer; readonly value: unknown }>();
+  return (reader) => {
+    const { buf, pos: start } = reader;
+    const end = reader.uint32() + reader.pos;
+    let last = byLength.get(end - start);
+    if (last?.bytes.compare(buf, start, end) !== 0) {
+      reader.pos = start;
+      last = { value: read(reader), bytes: Buffer.from(buf.subarray(start, end)) };
+      if (byLength.size === 256) byLength.clear();
+      byLength.set(end - start, last);
     }
-    return value;
+    reader.pos = end;
+    return last.value;
   };
 }
 
@@ -76,19 +83,16 @@ const number: Read = (reader) => {
 const nonZero: Read = (reader) => number(reader) || undefined;
 
 const timeMessage = message({ 1: one('seconds', number) });
-const timestamp = recent((seconds: number) => new Date(seconds * 1000).toISOString().replace('.000', ''));
-const time: Read = (reader) => {
+const time = shared((reader) => {
   const { seconds } = timeMessage(reader);
-  return typeof seconds === 'number' ? timestamp(seconds) : undefined;
-};
+  return typeof seconds === 'number' ? new Date(seconds * 1000).toISOString().replace('.000', '') : undefined;
+});
 
 const fieldsMessage = message({ 1: one('json', text) });
-/** The largest part of most objects' metadata. Equal sets are one object: never change it. */
-const fieldSet = recent((json: string): unknown => JSON.parse(json));
-const fieldsV1: Read = (reader) => {
+const fieldsV1 = shared((reader) => {
   const { json } = fieldsMessage(reader);
-  return typeof json === 'string' ? fieldSet(json) : undefined;
-};
+  return typeof json === 'string' ? JSON.parse(json) : undefined;
+});
 
 const ownerReference = message({
   1: one('kind', text),
@@ -122,9 +126,9 @@ const objectMeta = message({
   10: one('deletionGracePeriodSeconds', number),
   11: textMap('labels'),
   12: textMap('annotations'),
-  13: many('ownerReferences', ownerReference),
+  13: many('ownerReferences', shared(ownerReference)),
   14: many('finalizers', text),
-  17: many('managedFields', managedFieldsEntry),
+  17: many('managedFields', shared(managedFieldsEntry)),
 });
 
 const partialObject: Fields = { 1: one('metadata', objectMeta) };

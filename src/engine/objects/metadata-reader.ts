@@ -40,6 +40,7 @@ export class MetadataReader {
   readonly #claimed = new Pool<readonly Slot[]>();
   readonly #claims = new Pool<ReadonlyMap<Slot, boolean>>();
   readonly #applied = new Pool<ReadonlySet<Slot>>();
+  #last: { managed: readonly ManagedFieldsEntry[]; location: Location; claims: ReadonlyMap<Slot, boolean> } | undefined;
 
   share(text: string): string {
     return this.#strings.get(text, String);
@@ -67,7 +68,7 @@ export class MetadataReader {
         hasLedger: slots.some(isLedger),
       };
     });
-    const claims = this.#claimsOf(managed, location);
+    const claims = this.#sharedClaims(managed, location);
     const applied = keySet.hasLedger || claims.size > 0 ? this.#appliedAt(managed, location) : emptySet;
 
     const recent = this.#recent.get(namespace, () => []);
@@ -92,6 +93,13 @@ export class MetadataReader {
     return slots.length === 0 ? emptySet : this.#applied.get(JSON.stringify(slots), () => new Set(slots));
   }
 
+  /** A host may give siblings the very same field sets, which then need no reading. */
+  #sharedClaims(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlyMap<Slot, boolean> {
+    if (this.#last?.location !== location || !sameList(this.#last.managed, managed, sameOwnership))
+      this.#last = { managed, location, claims: this.#claimsOf(managed, location) };
+    return this.#last.claims;
+  }
+
   #claimsOf(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlyMap<Slot, boolean> {
     const ours = managed.filter(isHeirlooms);
     if (ours.length === 0) return emptyMap;
@@ -108,6 +116,10 @@ export class MetadataReader {
 
 function mapOf(value: unknown): Record<string, unknown> {
   return isRecord(value) ? value : {};
+}
+
+function sameOwnership(a: ManagedFieldsEntry, b: ManagedFieldsEntry): boolean {
+  return a?.fieldsV1 === b?.fieldsV1 && a?.manager === b?.manager;
 }
 
 function isHeirlooms(entry: ManagedFieldsEntry): boolean {
