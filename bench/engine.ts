@@ -1,9 +1,8 @@
 // The engine alone, in memory. Each size runs in a process of its own, so that its peak memory is its own.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import type { Engine } from '../src/engine/engine.ts';
-import { heapFlag } from '../src/kube/heap.ts';
+import { largeHeapFlag } from '../src/kube/heap.ts';
 import { chart } from './support/chart.ts';
 import { count, median, rounds, table } from './support/figures.ts';
 import { engineWith, stored, through } from './support/memory.ts';
@@ -76,7 +75,6 @@ function evaluate(engine: Engine, objects: Iterable<object>, expectedWrites: num
 }
 
 function measure(objects: number): Figures {
-  setFlagsFromString(heapFlag);
   const engine = engineWith(hundredPolicies());
   const coldSeconds = evaluate(engine, population(objects), objects) / 1000;
   const leaves = Array.from({ length: 20_000 }, (_, event) => {
@@ -98,7 +96,10 @@ export default function run(): void {
   for (let round = 0; round < rounds; round++) {
     for (const [size, figures] of results) {
       const env = { ...process.env, BENCH_ENGINE_CHILD: String(size) };
-      const output = execFileSync(process.execPath, [process.argv[1] ?? '', 'engine'], { env, encoding: 'utf8' });
+      const output = execFileSync(process.execPath, [largeHeapFlag, process.argv[1] ?? '', 'engine'], {
+        env,
+        encoding: 'utf8',
+      });
       figures.push(JSON.parse(output.slice(output.indexOf('{'))));
     }
   }

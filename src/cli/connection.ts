@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Client, ClientOptions } from '../kube/client.ts';
 import type { ConnectionFlags } from '../kube/connection.ts';
-import { heapFlag } from '../kube/heap.ts';
 import { repeated } from './arguments.ts';
 import type { Context } from './context.ts';
 
@@ -28,14 +27,15 @@ export function addConnectionFlags(command: Command): Command {
 
 /** A client for the cluster that the flags and the environment name. Sends nothing yet. The caller closes it. */
 export async function connect(options: ConnectionFlags, context: Context, extra?: ClientOptions): Promise<Client> {
-  const [{ setFlagsFromString }, { loadConnection }, { Client }] = await Promise.all([
+  const [{ setFlagsFromString }, { restrainHeap }, { loadConnection }, { Client }] = await Promise.all([
     import('node:v8'),
+    import('../kube/heap.ts'),
     import('../kube/connection.ts'),
     import('../kube/client.ts'),
   ]);
   // Optimising undici's WebAssembly parser takes over 30 MiB, for headers that are a sliver of the work.
   setFlagsFromString('--liftoff-only');
-  setFlagsFromString(heapFlag);
+  restrainHeap();
   const connection = await loadConnection(options, context.env, { interactive: context.stdin.isTTY === true });
   return new Client(connection, extra);
 }
