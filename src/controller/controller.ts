@@ -1,4 +1,5 @@
 import { Engine } from '../engine/engine.ts';
+import type { Node } from '../engine/links/graph.ts';
 import { objectId } from '../engine/objects/type.ts';
 import type { Inputs, Settings } from '../engine/policies/configuration.ts';
 import type { Policy } from '../engine/policies/policy.ts';
@@ -201,13 +202,18 @@ export class Controller {
     const { clock, log } = this.#shared;
     if (!this.store.synced || !clusters.hub.discovered) return;
     if (this.#outdated || this.#ownerTypes !== engine.ownerTypeCount) this.#realign();
-    if (clusters.hub.state === 'syncing') return;
 
     const within = (ms: number): (() => boolean) => {
       const deadline = clock.now() + ms;
       return () => clock.now() < deadline;
     };
-    const evaluated = this.#evaluate(within(sliceMs));
+    if (clusters.hub.state === 'syncing') {
+      if (!this.#wasReady && !this.#evaluate(within(sliceMs), (node) => this.writer.triageEarly(node)))
+        this.#schedule();
+      return;
+    }
+    if (!this.#wasReady) this.writer.listed();
+    const evaluated = this.#evaluate(within(sliceMs), (node) => this.writer.triage(node));
     if (evaluated && !this.#wasReady)
       log.info({ objects: engine.size, policies: engine.config.policies.length }, 'ready');
     this.#wasReady ||= evaluated;
@@ -219,20 +225,21 @@ export class Controller {
     while (writing && inTime()) writing = this.leading && this.writer.dispatch(writable);
     while (this.#trial?.busy && inTime()) this.#trial.step();
 
-    if (!writing && !this.writer.sending) engine.rest();
+    // A standby's queue empties as the leader's writes come in.
+    if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.rest();
     const planned = evaluated && !engine.busy && !this.#trial?.busy;
     if (writing || !planned) this.#schedule();
     if (planned) this.#considerReport();
   }
 
   /** Plans affected objects while there is time. Returns whether none is left. */
-  #evaluate(inTime: () => boolean): boolean {
+  #evaluate(inTime: () => boolean, triage: (node: Node) => void): boolean {
     const { engine } = this;
     let planned = 0;
     while ((engine.busy || engine.affectedCount > 0) && inTime()) {
       const node = engine.busy ? void engine.step() : engine.takeAffected();
       if (!node) continue;
-      this.writer.triage(node);
+      triage(node);
       planned++;
     }
     if (planned > 0) this.#shared.metrics.evaluated(planned);

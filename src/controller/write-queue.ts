@@ -11,7 +11,7 @@ export class WriteQueue {
   /** When each object was queued, in whole milliseconds, which take no memory of their own. It stays here until its write has ended. */
   readonly #since = new Map<Node, number>();
   readonly #taken = new Set<Node>();
-  readonly #waitingFor = new Map<Node, Node>();
+  /** By parent. A child stays listed even if it stops waiting: an extra turn does no harm. */
   readonly #waiters = new MultiMap<Node, Node>();
 
   get size(): number {
@@ -34,19 +34,14 @@ export class WriteQueue {
   push(node: Node, parents: readonly Node[], now: number): void {
     this.hold(node, now);
     const parent = parents.find((each) => this.#since.has(each));
-    if (!parent) {
-      this.#ready.push(node);
-      return;
-    }
-    this.#waitingFor.set(node, parent);
-    this.#waiters.add(parent, node);
+    if (parent) this.#waiters.add(parent, node);
+    else this.#ready.push(node);
   }
 
   /** Keeps an object that cannot be written just yet, so that its children wait for it. `push` it when it can. */
   hold(node: Node, now: number): void {
     if (!this.#since.has(node)) this.#since.set(node, Math.floor(now));
     this.#ready.delete(node);
-    this.#stopWaiting(node);
   }
 
   /** The next object whose turn it is. Either `take`, `push`, `hold` or `delete` it. */
@@ -63,19 +58,11 @@ export class WriteQueue {
     if (!this.#since.delete(node)) return;
     this.#taken.delete(node);
     this.#ready.delete(node);
-    this.#stopWaiting(node);
-    for (const child of this.#waiters.take(node)) {
-      this.#waitingFor.delete(child);
-      this.#ready.push(child);
-    }
+    for (const child of this.#waiters.take(node))
+      if (this.#since.has(child) && !this.#taken.has(child)) this.#ready.push(child);
   }
 
   waitsForAny(parents: readonly Node[]): boolean {
     return parents.some((parent) => this.#since.has(parent));
-  }
-
-  #stopWaiting(node: Node): void {
-    const parent = this.#waitingFor.get(node);
-    if (parent && this.#waitingFor.delete(node)) this.#waiters.delete(parent, node);
   }
 }

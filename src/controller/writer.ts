@@ -31,6 +31,7 @@ export class Writer {
   readonly #grace = new Map<Node, boolean>();
   /** Objects whose policy has not recorded their kind yet. */
   readonly #unrecorded = new Set<Node>();
+  readonly #tooEarly = new Set<Node>();
   /** Each with its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
 
@@ -78,6 +79,23 @@ export class Writer {
     if (due) queue.push(node, due.parents, this.#shared.clock.now());
   }
 
+  /**
+   * Makes use of the wait for the first lists. An object that needs nothing is counted, and is planned again if
+   * something that bears on it is still to come. Nothing is concluded about any other until `listed`.
+   */
+  triageEarly(node: Node): void {
+    const { engine } = this.#shared;
+    const plan = engine.plan(node);
+    const atRest = plan.writes.length + plan.problems.length === 0 && !this.contests.isDisturbed(node);
+    if (atRest) this.tally.record(plan, engine.config, { pending: [], failed: [] });
+    else this.#tooEarly.add(node);
+  }
+
+  /** Every kind is in view. */
+  listed(): void {
+    this.#revisit(this.#tooEarly);
+  }
+
   /** Starts one write in each cluster that has room for one. Returns whether there was anything to do. */
   dispatch(views: readonly ClusterView[]): boolean {
     let worked = false;
@@ -93,8 +111,7 @@ export class Writer {
 
   /** Some policy's record has changed. */
   recordsChanged(): void {
-    for (const node of this.#unrecorded) this.#shared.engine.revisit(node);
-    this.#unrecorded.clear();
+    this.#revisit(this.#unrecorded);
   }
 
   forget(node: Node): void {
@@ -111,6 +128,11 @@ export class Writer {
     this.#shared.engine.revisit(node);
     this.#shared.wake();
   };
+
+  #revisit(nodes: Set<Node>): void {
+    for (const node of nodes) this.#shared.engine.revisit(node);
+    nodes.clear();
+  }
 
   #queueOf({ object: { type } }: Node): WriteQueue {
     const queue = this.#queues.get(type.cluster) ?? new WriteQueue();
