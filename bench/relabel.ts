@@ -9,6 +9,9 @@ const sizes = (process.env.BENCH_RELABEL_SIZES ?? '5000,50000').split(',').map(N
 /** kubectl writes one object at a time, and would take many minutes above this. */
 const largestForKubectl = 5000;
 
+/** A controller runs for weeks. One that has just started spends its first writes compiling its code. */
+const warmUpWrites = 5000;
+
 const teamPolicy = policy('team', {
   from: [{ kind: 'Namespace' }],
   through: ['namespace-tree', 'namespace'],
@@ -31,16 +34,23 @@ async function compare(
     const value = fresh();
     return seconds(() => inParallel(objects, (object) => rig.label(object, { bare: value })));
   };
+  const justStarted: number[] = [];
   const heirloom = async (): Promise<number> => {
     const controller = await rig.controller();
-    const time = await seconds(async () => {
-      await rig.label(root, { team: fresh() });
-      await controller.written(objects.length);
-    });
-    await pause(500);
-    writesEach.push((await controller.writes()) / objects.length);
+    const times: number[] = [];
+    const passes = objects.length >= 10 * warmUpWrites ? 1 : 1 + Math.ceil(warmUpWrites / objects.length);
+    for (let pass = 1; pass <= passes; pass++) {
+      const relabel = async (): Promise<void> => {
+        await rig.label(root, { team: fresh() });
+        await controller.written(pass * objects.length);
+      };
+      times.push(await seconds(relabel));
+      await pause(500);
+    }
+    writesEach.push((await controller.writes()) / (passes * objects.length));
     await controller.stop();
-    return time;
+    justStarted.push(times[0] ?? 0);
+    return times.at(-1) ?? 0;
   };
   const kubectl = (): Promise<number> =>
     seconds(() => rig.kubectl('label', ...(kubectlArgs ?? []), '--overwrite', `bare=${fresh()}`));
@@ -50,6 +60,7 @@ async function compare(
     `${ours.toFixed(1)} s`,
     `${loop.toFixed(1)} s`,
     (ours / loop).toFixed(2),
+    (median(justStarted) / loop).toFixed(2),
     Math.max(...writesEach).toFixed(3),
     theirs ? `${theirs.toFixed(1)} s` : 'not run',
   ];
@@ -83,11 +94,14 @@ async function delays(rig: Rig, name: string, creations: number): Promise<number
   return found;
 }
 
-/** Seconds to relabel a namespace of ten objects, asked for at the same moment as a large one. */
-async function besideLarge(rig: Rig, large, small): Promise<number> {
+/** Seconds to relabel a namespace of ten objects, while the writes for a large one are queued. */
+async function besideLarge(rig: Rig, size: number, small): Promise<number> {
+  const large = namespace(`size-${size}`);
   const controller = await rig.controller();
   const [before, value] = [(await rig.send('GET', pathOf(large))).metadata.labels.team, fresh()];
   await rig.label(large, { team: value });
+  // Some have been written by the time that the last is queued.
+  while ((await controller.metric('heirloom_queue_depth')) + (await controller.writes()) < size) await pause(100);
   const time = await seconds(async () => {
     await rig.label(small, { team: value });
     const labelled = `/api/v1/namespaces/${small.metadata.name}/configmaps?labelSelector=team=${value}&resourceVersion=0`;
@@ -104,8 +118,19 @@ async function besideLarge(rig: Rig, large, small): Promise<number> {
 export default async function run(): Promise<void> {
   const rig = await Rig.start();
   try {
-    await rig.applyPolicy(teamPolicy);
-    const row = table('Relabel', 'Heirloom', 'Bare loop', 'Ratio', 'Writes an object', '`kubectl label --all`');
+    await rig.create(teamPolicy);
+    const first = await rig.controller();
+    await rig.applied(teamPolicy);
+    await first.stop();
+    const row = table(
+      'Relabel',
+      'Heirloom',
+      'Bare loop',
+      'Ratio',
+      'Just after a start',
+      'Writes an object',
+      '`kubectl label --all`',
+    );
 
     const nameOf = (index: number): string => `tree-${index}`;
     const tree = Array.from({ length: 1110 }, (_, index) =>
@@ -130,7 +155,7 @@ export default async function run(): Promise<void> {
     const small = await rig.create(namespace('small'));
     for (let index = 0; index < 10; index++) await rig.create(configMap('small', `c${index}`));
     const largest = Math.max(...sizes);
-    const [fair = 0] = await interleaved([() => besideLarge(rig, namespace(`size-${largest}`), small)]);
+    const [fair = 0] = await interleaved([() => besideLarge(rig, largest, small)]);
 
     const delayRow = table('Delay', 'Heirloom');
     delayRow('A new object, at 50 a second: 99th percentile', `${median(slowest).toFixed(0)} ms`);

@@ -1,7 +1,8 @@
 // The controller over 100,000 real objects, a third of them pods: restart, memory, status updates and admission.
 import { setTimeout as pause } from 'node:timers/promises';
 import { freePort } from '../src/sandbox/ports.ts';
-import { count, interleaved, seconds, table } from './support/figures.ts';
+import { withOwnCore } from './support/cores.ts';
+import { count, interleaved, type Row, seconds, table } from './support/figures.ts';
 import { configMap, namespace, ownedBy, pod, policy, service, workload } from './support/objects.ts';
 import { inParallel, metadataList, pathOf, Rig } from './support/rig.ts';
 
@@ -25,7 +26,7 @@ const costPolicy = policy('cost', {
 });
 
 async function populate(rig: Rig): Promise<void> {
-  await rig.create(namespace('company', { team: 'a', 'cost-center': 'c-100' }));
+  await rig.create(namespace('company'));
   await inParallel(namespaces, async (name) => {
     await rig.create(namespace(name, { 'heirloom.dev/parent': 'company' }));
     for (const app of Array.from({ length: apps }, (_, index) => `${name}-app-${index}`)) {
@@ -48,45 +49,98 @@ async function bareList(rig: Rig): Promise<void> {
   await Promise.all(collections.map(list));
 }
 
-/** The bound of the histogram's bucket in which the 99th percentile of the observations since `before` lies. */
-function slowestBucket(before: string, after: string): string {
+/** How long the admission requests between two scrapes took, as far as the histogram's buckets tell. */
+function admissionTimes(before: string, after: string): string {
   const buckets = (metrics: string): Map<number, number> => {
     const counts = new Map<number, number>();
     for (const [, bound, number] of metrics.matchAll(
       /^heirloom_admission_duration_seconds_bucket\{.*?le="([^"]+)".*\} (\d+)/gm,
     )) {
-      const limit = Number(bound?.replace('+Inf', 'Infinity'));
-      counts.set(limit, (counts.get(limit) ?? 0) + Number(number));
+      const ms = Number(bound?.replace('+Inf', 'Infinity')) * 1000;
+      counts.set(ms, (counts.get(ms) ?? 0) + Number(number));
     }
     return counts;
   };
   const earlier = buckets(before);
-  const grown = [...buckets(after)].map(([limit, number]) => [limit, number - (earlier.get(limit) ?? 0)] as const);
-  const total = grown.at(-1)?.[1] ?? 0;
+  const grown = new Map([...buckets(after)].map(([ms, number]) => [ms, number - (earlier.get(ms) ?? 0)]));
+  const total = grown.get(Infinity) ?? 0;
   if (total === 0) throw new Error('the webhook was not called');
-  return `at most ${(grown.find(([, number]) => number >= 0.99 * total)?.[0] ?? 0) * 1000} ms`;
+  const [bound] = [...grown].find(([, number]) => number >= 0.99 * total) ?? [];
+  return `at most ${bound} ms; ${((100 * (grown.get(5) ?? 0)) / total).toFixed(1)}% within 5 ms`;
 }
 
-async function admission(rig: Rig): Promise<[string, string, number]> {
+/** With the webhooks on: labels every object, and has pods admitted meanwhile and afterwards. */
+async function labelAll(rig: Rig, row: Row): Promise<void> {
   const address = `127.0.0.1:${await freePort()}`;
   const controller = await rig.controller('--webhook-address', address, '--webhook-url', `https://${address}`);
+  await rig.applied(costPolicy);
   const [name = ''] = namespaces;
   const app = `${name}-app-0`;
   const newPod = pod(name, app, pods, ownedBy(await rig.send('GET', pathOf(workload('ReplicaSet', name, app)))));
-  const admit = () => rig.send('POST', `${pathOf(newPod, false)}?dryRun=All`, newPod);
-  const measure = async (): Promise<string> => {
+  const admit = async (): Promise<string> => {
     const before = await controller.metrics();
-    for (let request = 0; request < 1000; request++) await admit();
-    return slowestBucket(before, await controller.metrics());
+    for (let request = 0; request < 3000; request++)
+      await rig.send('POST', `${pathOf(newPod, false)}?dryRun=All`, newPod);
+    return admissionTimes(before, await controller.metrics());
   };
-  while (!(await admit()).metadata.labels.team) await pause(100);
-  await measure();
-  const atRest = await measure();
-  await rig.label(namespace('company'), { team: 'b' });
-  const duringRelabel = await measure();
-  const peak = controller.peakMiB();
+  await admit();
+  await rig.label(namespace('company'), { team: 'a', 'cost-center': 'c-100' });
+  row('Admission handler while all are labelled, 99th percentile', await admit());
+  row('The same, with a core to itself', await withOwnCore(controller.pid, admit));
+  if ((await controller.metric('heirloom_queue_depth')) === 0) throw new Error('the labelling ended too soon');
+  await controller.written(size + namespaces.length);
+  row('The same at rest', await admit());
+  row('Peak RSS, from the first list until all are labelled', `${controller.peakMiB().toFixed(0)} MiB`);
   await controller.stop();
-  return [atRest, duringRelabel, peak];
+  for (const kind of ['mutating', 'validating'])
+    await rig.send('DELETE', `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations`);
+}
+
+async function restarts(rig: Rig, row: Row): Promise<void> {
+  const [peaks, writes]: [number[], number[]] = [[], []];
+  const restart = async (): Promise<number> => {
+    const start = performance.now();
+    const controller = await rig.controller();
+    const time = (performance.now() - start) / 1000;
+    await pause(1000);
+    peaks.push(controller.peakMiB());
+    writes.push(await controller.writes());
+    await controller.stop();
+    return time;
+  };
+  const [listed = 0, ready = 0] = await interleaved([() => seconds(() => bareList(rig)), restart]);
+  row('Peak RSS after a restart, the first list included', `${Math.max(...peaks).toFixed(0)} MiB`);
+  row(
+    'Restart: ready after',
+    `${ready.toFixed(1)} s, ${(ready / listed).toFixed(2)} times a bare list's ${listed.toFixed(1)} s`,
+  );
+  row('Restart: writes', String(Math.max(...writes)));
+}
+
+/** Changes that need no write: pods' status, and a policy's priority. */
+async function idleChanges(rig: Rig, row: Row): Promise<void> {
+  const controller = await rig.controller();
+  const before = await controller.metric('heirloom_evaluations_total');
+  const some = namespaces.flatMap((name) => [0, 1, 2, 3].map((index) => pod(name, `${name}-app-0`, index, [])));
+  await inParallel(some, (each) => rig.send('PATCH', `${pathOf(each)}/status`, { status: { phase: 'Running' } }));
+  await pause(1000);
+  const evaluations = (await controller.metric('heirloom_evaluations_total')) - before;
+  row(
+    `${count(some.length)} status updates of pods`,
+    `${evaluations} evaluations, ${await controller.writes()} writes`,
+  );
+
+  let [editing, slowest] = [true, 0];
+  const edit = seconds(async () => {
+    await rig.send('PATCH', pathOf(costPolicy), { spec: { priority: 1 } });
+    await rig.applied(costPolicy);
+    editing = false;
+  });
+  for (; editing; await pause(20)) slowest = Math.max(slowest, await seconds(controller.health));
+  row('An edit of the policy: Ready again after', `${(await edit).toFixed(1)} s`);
+  row('The slowest health check meanwhile', `${(slowest * 1000).toFixed(0)} ms`);
+  row('Peak RSS after that edit', `${controller.peakMiB().toFixed(0)} MiB`);
+  await controller.stop();
 }
 
 export default async function run(): Promise<void> {
@@ -94,48 +148,8 @@ export default async function run(): Promise<void> {
   try {
     await populate(rig);
     await rig.create(costPolicy);
-    const first = await rig.controller();
-    await first.written(size + namespaces.length);
-    await pause(2000);
     const row = table(`At ${count(size)} objects`, 'Heirloom');
-    row('Peak RSS, while labelling them all', `${first.peakMiB().toFixed(0)} MiB`);
-    await first.stop();
-
-    const [peaks, writes]: [number[], number[]] = [[], []];
-    const restart = async (): Promise<number> => {
-      const start = performance.now();
-      const controller = await rig.controller();
-      const time = (performance.now() - start) / 1000;
-      await pause(1000);
-      peaks.push(controller.peakMiB());
-      writes.push(await controller.writes());
-      await controller.stop();
-      return time;
-    };
-    const [listed = 0, ready = 0] = await interleaved([() => seconds(() => bareList(rig)), restart]);
-    row('Peak RSS after a restart, the first list included', `${Math.max(...peaks).toFixed(0)} MiB`);
-    row(
-      'Restart: ready after',
-      `${ready.toFixed(1)} s, ${(ready / listed).toFixed(2)} times a bare list's ${listed.toFixed(1)} s`,
-    );
-    row('Restart: writes', String(Math.max(...writes)));
-
-    const controller = await rig.controller();
-    const before = await controller.metric('heirloom_evaluations_total');
-    const some = namespaces.flatMap((name) => [0, 1, 2, 3].map((index) => pod(name, `${name}-app-0`, index, [])));
-    await inParallel(some, (each) => rig.send('PATCH', `${pathOf(each)}/status`, { status: { phase: 'Running' } }));
-    await pause(1000);
-    const evaluations = (await controller.metric('heirloom_evaluations_total')) - before;
-    row(
-      `${count(some.length)} status updates of pods`,
-      `${evaluations} evaluations, ${await controller.writes()} writes`,
-    );
-    await controller.stop();
-
-    const [atRest, duringRelabel, peak] = await admission(rig);
-    row('Admission handler, 99th percentile', atRest);
-    row('The same, while all are relabelled', duringRelabel);
-    row('Peak RSS early in that relabel', `${peak.toFixed(0)} MiB`);
+    for (const part of [labelAll, restarts, idleChanges]) await part(rig, row);
   } finally {
     await rig.stop();
   }

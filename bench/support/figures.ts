@@ -29,8 +29,10 @@ export function count(value: number): string {
   return value.toLocaleString('en');
 }
 
+export type Row = (...cells: string[]) => void;
+
 /** Prints a Markdown table's head, and returns what prints a row. */
-export function table(...head: string[]): (...cells: string[]) => void {
+export function table(...head: string[]): Row {
   const row = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
   console.log();
   row(...head);

@@ -7,21 +7,15 @@ import { startChild, waitFor } from '../../src/sandbox/child.ts';
 import { type ControlPlane, startControlPlane } from '../../src/sandbox/control-plane.ts';
 import { freePort } from '../../src/sandbox/ports.ts';
 import { probe } from '../../src/sandbox/probe.ts';
+import { inParallel as atOnce } from '../../src/snapshot/parallel.ts';
 import { kubernetesTools } from '../../test/support/tools.ts';
 
 /** The controller's default. */
 const inFlight = 16;
 export const metadataList = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
-export async function inParallel<T>(
-  items: readonly T[],
-  work: (item: T, index: number) => Promise<unknown>,
-): Promise<void> {
-  let next = 0;
-  const worker = async (): Promise<void> => {
-    for (let index = next++; index < items.length; index = next++) await work(items[index] as T, index);
-  };
-  await Promise.all(Array.from({ length: inFlight }, worker));
+export function inParallel<T>(items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
+  return atOnce(items, inFlight, async (item) => void (await work(item)));
 }
 
 export function pathOf({ apiVersion, kind, metadata }, named = true): string {
@@ -114,14 +108,16 @@ export class Rig {
         .filter((line) => line.startsWith(name))
         .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
     return {
+      pid: child.pid,
       metrics,
       metric,
+      health: () => probe(`http://${address}/healthz`),
       /** Every patch of an object, whatever its answer. */
       writes: () => metric('heirloom_writes_total'),
       /** Waits until it has made this many writes in all. It asks seldom until the end is near. */
       async written(total: number): Promise<void> {
         for (let left = total; left > 0; left = total - (await metric('heirloom_writes_total{result="written"}'))) {
-          await pause(Math.min(1000, Math.max(15, left / 4)));
+          await pause(Math.min(1000, Math.max(25, left / 2)));
         }
       },
       /** On Linux. */
@@ -130,11 +126,11 @@ export class Rig {
     };
   }
 
-  /** Creates a policy, and lets a controller apply it. */
-  async applyPolicy(policy): Promise<void> {
-    await this.create(policy);
-    const controller = await this.controller();
-    while ((await this.send('GET', pathOf(policy))).status?.conditions?.[0].status !== 'True') await pause(250);
-    await controller.stop();
+  /** Waits until a policy's present generation is Ready. */
+  async applied(policy): Promise<void> {
+    for (; ; await pause(100)) {
+      const { metadata, status } = await this.send('GET', pathOf(policy));
+      if (status?.observedGeneration === metadata.generation && status.conditions?.[0].status === 'True') return;
+    }
   }
 }
