@@ -1,13 +1,14 @@
 // Linux only.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 
-function withDescendants(pid: number): number[] {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
-  );
-  return [pid, ...children.flatMap((child) => withDescendants(Number(child)))];
+function withDescendants(root: number): number[] {
+  const table = execFileSync('ps', ['-e', '-o', 'pid=,ppid=,comm='], { encoding: 'utf8' });
+  const processes = [...table.matchAll(/(\d+) +(\d+) (.*)/g)].filter(([, , , name]) => name !== 'ps');
+  const found = new Set([root]);
+  for (const parent of found)
+    for (const [, pid, ppid] of processes) if (Number(ppid) === parent) found.add(Number(pid));
+  return [...found];
 }
 
 function pin(pid: number, cores: string): void {

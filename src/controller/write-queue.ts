@@ -51,6 +51,7 @@ export class WriteQueue {
 
   take(node: Node): void {
     this.#taken.add(node);
+    this.#ready.delete(node);
   }
 
   /** Ends an object's write, or its need of one, and lets its children go. */

@@ -27,7 +27,7 @@ const defaults: Settings = {
  * Turns objects, links and policies into plans with reasons. It does no I/O, and has no clock and no randomness.
  *
  * A host configures it, shows it the kinds in its `scope`, and asks for the plan of each object that
- * `takeAffected` returns. A plan's changes are always those of the present state, whatever work is still outstanding.
+ * `takeAffected` returns. A plan is that of the present state, whatever work is still outstanding, but see `rest`.
  */
 export class Engine {
   readonly #settings: Settings;
@@ -174,7 +174,8 @@ export class Engine {
 
   /**
    * Call when no write is due. A cycle is decided as a whole, so the writes to its members do not have it decided
-   * again one by one, but here. Until then their plans have the right values, and may give an older reason.
+   * again one by one, but here. Until then they are planned as they were decided together, so what the first writes
+   * leave held does not change what the others get.
    */
   rest(): void {
     this.#world.resume();

@@ -250,3 +250,23 @@ describe('a watch', () => {
     expect(watches()).toEqual([]);
   });
 });
+
+describe('a TLS session', () => {
+  const hangUp = (response) => ok(response.setHeader('connection', 'close'));
+
+  test('is resumed by later connections', async () => {
+    const resumed = [];
+    const { client } = await serve((response, _, { socket }) => {
+      resumed.push(socket.isSessionReused());
+      hangUp(response);
+    });
+    for (let i = 0; i < 3; i++) await client.request({ path });
+    expect(resumed).toEqual([false, true, true]);
+  });
+
+  test('is never a way past the check of the name', async () => {
+    const { client, requests } = await serve(hangUp, { cluster: { 'tls-server-name': 'another.example.com' } });
+    for (let i = 0; i < 3; i++) await expect(client.request({ path })).rejects.toMatchObject({ fault: 'unusable' });
+    expect(requests).toEqual([]);
+  });
+});

@@ -61,6 +61,24 @@ test.each([
   expectFresh(bench);
 });
 
+test('a held cycle gets the values that were planned before its first write', () => {
+  const refs = [0, 1, 2, 3, 4].map((index) => `Thing/n/c${index}`);
+  const own = [{ team: 'a' }, {}, { team: 'b' }, {}, {}];
+  const owners = (index) => [refs.at(index - 1), ...(index === 1 ? ['Thing/n/gone'] : [])];
+  const bench = new Bench().add(
+    namespace('n'),
+    refs.map((ref, index) => object(ref, own[index], { owners: owners(index) })),
+  );
+  const rules = [{ inherit, onConflict: 'Overwrite' }];
+  bench.paused = true;
+  bench.configure([policy('p', { from: [{ kind: 'Thing' }], through: ['owner'], rules })]);
+  const planned = refs.map((ref, index) => bench.plan(ref).changes[0]?.to ?? own[index].team);
+  bench.settle();
+  expect(planned).toEqual(['a', 'a', 'b', 'b', 'b']);
+  expect(refs.map((ref) => bench.labels(ref).team)).toEqual(planned);
+  expectFresh(bench);
+});
+
 test.each([
   ['a chain', undefined],
   ['one cycle', 'n9999'],
