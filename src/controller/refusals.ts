@@ -3,7 +3,7 @@ import type { Node } from '../engine/links/graph.ts';
 import { describeSlot } from '../engine/objects/slot.ts';
 import { describeObject } from '../engine/objects/type.ts';
 import type { Write } from '../engine/plan/write.ts';
-import { ApiError } from '../kube/errors.ts';
+import { ApiError, hasStatus } from '../kube/errors.ts';
 import { type Clock, doubling } from './clock.ts';
 import { describeRefusal, isStale } from './send.ts';
 
@@ -43,6 +43,13 @@ function isRefusal(error: unknown): boolean {
   return error instanceof ApiError && error.status < 500 && ![401, 404, 429].includes(error.status) && !isStale(error);
 }
 
+function pauseAfter(error: unknown, attempts: number): number {
+  if (isRefusal(error)) return doubling(attempts, 1000, 300_000);
+  if (isStale(error)) return doubling(attempts, 5, 30_000);
+  // An object that has gone needs no second try, only time for its watch to say so.
+  return doubling(attempts, hasStatus(error, 404) ? 5000 : 250, 30_000);
+}
+
 /** The writes that have failed, each with its own back-off, so that one object holds up no other. */
 export class Refusals {
   readonly #clock: Clock;
@@ -60,11 +67,9 @@ export class Refusals {
     const before = this.#find(node, write);
     const attempts = (before?.attempts ?? 0) + 1;
     // An object that has changed or gone is no problem: its event is on the way.
-    const passing = !isDenial(error) && (isStale(error) || (error instanceof ApiError && error.status === 404));
+    const passing = !isDenial(error) && (isStale(error) || hasStatus(error, 404));
     const problem = passing && attempts < 8 ? undefined : problemFor(node, write, error);
-    const pauseMs = isRefusal(error)
-      ? doubling(attempts, 1000, 300_000)
-      : doubling(attempts, isStale(error) ? 5 : 250, 30_000);
+    const pauseMs = pauseAfter(error, attempts);
     const cancel = this.#clock.after(pauseMs, () => {
       refusal.paused = false;
       this.#retry(node);
