@@ -1,7 +1,6 @@
 // The controller over 100,000 real objects, a third of them pods: restart, memory, status updates and admission.
 import { setTimeout as pause } from 'node:timers/promises';
 import { freePort } from '../src/sandbox/ports.ts';
-import { withOwnCore } from './support/cores.ts';
 import { count, interleaved, type Row, seconds, table } from './support/figures.ts';
 import { configMap, namespace, ownedBy, pod, policy, service, workload } from './support/objects.ts';
 import { inParallel, metadataList, pathOf, Rig } from './support/rig.ts';
@@ -86,7 +85,6 @@ async function labelAll(rig: Rig, row: Row): Promise<void> {
   await admit();
   await rig.label(namespace('company'), { team: 'a', 'cost-center': 'c-100' });
   row('Admission handler while all are labelled, 99th percentile', await admit());
-  row('The same, with a core to itself', await withOwnCore(controller.pid, admit));
   if ((await controller.metric('heirloom_queue_depth')) === 0) throw new Error('the labelling ended too soon');
   await controller.written(size + namespaces.length);
   row('The same at rest', await admit());

@@ -108,7 +108,6 @@ export class Rig {
         .filter((line) => line.startsWith(name))
         .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
     return {
-      pid: child.pid,
       metrics,
       metric,
       health: () => probe(`http://${address}/healthz`),
