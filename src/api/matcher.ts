@@ -25,6 +25,10 @@ export const matcherSchema = filled(
   z.strictObject({
     group: z.string().max(253).optional().describe('API group glob. "" is the core group; omitted matches any.'),
     kind: glob.optional().describe('Kind glob, such as Deployment.'),
+    builtIn: z
+      .boolean()
+      .optional()
+      .describe('True for the kinds that Kubernetes itself serves, false for custom resources.'),
     name: glob.optional().describe('Name glob.'),
     namespace: glob.optional().describe('Namespace glob. A Namespace object is tested by its own name.'),
     cluster: glob.optional().describe('Cluster name glob. The hub is "local", which is the default in "from".'),

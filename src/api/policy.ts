@@ -65,6 +65,10 @@ const rule = constrained(
       ),
     fallback: z.boolean().default(false).describe('Rank below every other offer and the own value; never handed on.'),
     podTemplates: z.boolean().default(false).describe("Also write workloads' pod templates, which starts a rollout."),
+    allowDisruption: z
+      .boolean()
+      .optional()
+      .describe('Also write sensitive objects, whose controllers may then restart pods or replace a secret.'),
     locked: z
       .boolean()
       .default(false)

@@ -26,6 +26,11 @@ const writtenKind = z.object({
   templates: z.array(z.string()).optional().describe('The paths of the pod templates written.'),
 });
 
+const disruptiveKind = writtenKind.omit({ templates: true }).extend({
+  namespace: z.string().optional().describe('Omitted for a cluster-scoped kind.'),
+  evidence: z.string().describe('What happened after a write.'),
+});
+
 const common = {
   observedGeneration: z.int().optional().describe('The generation that this status describes.'),
   conditions: z
@@ -53,6 +58,10 @@ export const policyStatusSchema = z.object({
     .array(writtenKind)
     .optional()
     .describe('The kinds written, each recorded before its first write. Without this list, all kinds are swept.'),
+  disruptive: z
+    .array(disruptiveKind)
+    .optional()
+    .describe('The kinds whose controller has reacted to a write. The policy now leaves them alone in that namespace.'),
   changes: z
     .array(z.object({ object: z.string(), key: z.string(), action: z.string(), value: z.string().optional() }))
     .optional()
@@ -71,5 +80,6 @@ export const linkStatusSchema = z.object({
 export type Condition = z.output<typeof condition>;
 export type StatusProblem = z.output<typeof problem>;
 export type WrittenKind = z.output<typeof writtenKind>;
+export type DisruptiveKind = z.output<typeof disruptiveKind>;
 export type PolicyStatus = z.output<typeof policyStatusSchema>;
 export type LinkStatus = z.output<typeof linkStatusSchema>;

@@ -20,6 +20,7 @@ export interface LabelSelector {
 export interface Matcher {
   group?: string;
   kind?: string;
+  builtIn?: boolean;
   name?: string;
   namespace?: string;
   cluster?: string;
@@ -45,6 +46,7 @@ export interface Rule {
   onConflict?: 'Keep' | 'KeepSources' | 'Overwrite' | 'Exclusive';
   fallback?: boolean;
   podTemplates?: boolean;
+  allowDisruption?: boolean;
   locked?: boolean;
 }
 

@@ -77,6 +77,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 253
+                      builtIn:
+                        description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                        type: boolean
                       name:
                         description: Name glob.
                         type: string
@@ -392,6 +395,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 253
+                            builtIn:
+                              description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                              type: boolean
                             name:
                               description: Name glob.
                               type: string
@@ -537,6 +543,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 253
+                            builtIn:
+                              description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                              type: boolean
                             name:
                               description: Name glob.
                               type: string
@@ -681,6 +690,9 @@ spec:
                       podTemplates:
                         default: false
                         description: Also write workloads' pod templates, which starts a rollout.
+                        type: boolean
+                      allowDisruption:
+                        description: Also write sensitive objects, whose controllers may then restart pods or replace a secret.
                         type: boolean
                       locked:
                         default: false
@@ -826,6 +838,29 @@ spec:
                     required:
                       - group
                       - kind
+                disruptive:
+                  description: The kinds whose controller has reacted to a write. The policy now leaves them alone in that namespace.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      cluster:
+                        description: The member cluster; omitted for the hub.
+                        type: string
+                      group:
+                        type: string
+                      kind:
+                        type: string
+                      namespace:
+                        description: Omitted for a cluster-scoped kind.
+                        type: string
+                      evidence:
+                        type: string
+                        description: What happened after a write.
+                    required:
+                      - group
+                      - kind
+                      - evidence
                 changes:
                   description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
                   type: array
@@ -938,6 +973,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 253
+                      builtIn:
+                        description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                        type: boolean
                       name:
                         description: Name glob.
                         type: string
@@ -1253,6 +1291,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 253
+                            builtIn:
+                              description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                              type: boolean
                             name:
                               description: Name glob.
                               type: string
@@ -1398,6 +1439,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 253
+                            builtIn:
+                              description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                              type: boolean
                             name:
                               description: Name glob.
                               type: string
@@ -1542,6 +1586,9 @@ spec:
                       podTemplates:
                         default: false
                         description: Also write workloads' pod templates, which starts a rollout.
+                        type: boolean
+                      allowDisruption:
+                        description: Also write sensitive objects, whose controllers may then restart pods or replace a secret.
                         type: boolean
                       locked:
                         default: false
@@ -1693,6 +1740,29 @@ spec:
                     required:
                       - group
                       - kind
+                disruptive:
+                  description: The kinds whose controller has reacted to a write. The policy now leaves them alone in that namespace.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      cluster:
+                        description: The member cluster; omitted for the hub.
+                        type: string
+                      group:
+                        type: string
+                      kind:
+                        type: string
+                      namespace:
+                        description: Omitted for a cluster-scoped kind.
+                        type: string
+                      evidence:
+                        type: string
+                        description: What happened after a write.
+                    required:
+                      - group
+                      - kind
+                      - evidence
                 changes:
                   description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
                   type: array
@@ -1796,6 +1866,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 253
+                          builtIn:
+                            description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                            type: boolean
                           name:
                             description: Name glob.
                             type: string
@@ -1937,6 +2010,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 253
+                          builtIn:
+                            description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                            type: boolean
                           name:
                             description: Name glob.
                             type: string

@@ -1,5 +1,6 @@
 import type { MatcherSpec } from '../../api/matcher.ts';
 import { type Path, parsePath } from '../../api/path.ts';
+import { isBuiltIn } from '../data/built-in.ts';
 import { namespaceOf } from '../objects/observed.ts';
 import type { Labels } from '../objects/slot.ts';
 import type { TypePattern } from '../objects/type.ts';
@@ -32,7 +33,8 @@ export class Matcher {
   constructor(spec: MatcherSpec, defaultCluster?: string) {
     this.spec = spec;
     this.#cluster = optionalGlob(spec.cluster ?? defaultCluster);
-    this.#group = optionalGlob(spec.group);
+    const group = optionalGlob(spec.group);
+    this.#group = spec.builtIn === undefined ? group : (name) => isBuiltIn(name) === spec.builtIn && group(name);
     this.#kind = optionalGlob(spec.kind);
     this.#name = optionalGlob(spec.name);
     this.#namespace = optionalGlob(spec.namespace);
