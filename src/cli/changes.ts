@@ -5,6 +5,7 @@ import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
 import { policyHint } from '../report/policy-hint.ts';
+import { stayingNotes } from '../report/staying.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { count, someObjects } from '../report/words.ts';
 import { type ApplyOptions, applyOnce } from '../snapshot/apply.ts';
@@ -12,7 +13,7 @@ import type { Snapshot, SnapshotOptions } from '../snapshot/load.ts';
 import type { Outcome } from '../snapshot/outcome.ts';
 import { refuseLocks, sync } from '../snapshot/sync.ts';
 import { enforce, tryDryRuns } from '../snapshot/trial.ts';
-import { withdrawPolicies } from '../snapshot/withdraw.ts';
+import { withdrawFromSensitive, withdrawPolicies } from '../snapshot/withdraw.ts';
 import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
 import { withSession } from './session.ts';
@@ -68,20 +69,33 @@ export function runSync(flags: ChangeFlags, context: Context): Promise<void> {
   });
 }
 
-export function runWithdraw(id: string, flags: ChangeFlags & { retain?: boolean }, context: Context): Promise<void> {
+export interface WithdrawFlags extends ChangeFlags {
+  readonly retain?: boolean;
+  readonly allowDisruption?: boolean;
+}
+
+export function runWithdraw(id: string | undefined, flags: WithdrawFlags, context: Context): Promise<void> {
+  const { retain, allowDisruption } = flags;
+  if (id === undefined && (retain || !allowDisruption))
+    throw new Error('name the policy to take back, as in "heirloom withdraw cost"');
   return withSession(flags, context, async ({ load, terminal }) => {
-    const options = { ...writing('Withdrawing', flags, terminal, context), policies: [id], retain: flags.retain };
+    const write = writing('Withdrawing', flags, terminal, context);
+    if (id === undefined) {
+      const outcome = await withdrawFromSensitive(load, write);
+      return printOutcome(terminal, outcome.snapshot, { ...outcome, leftAlone: [] }, flags);
+    }
+    const options = { ...write, policies: [id], retain, allowDisruption };
     const withdrawal = await withdrawPolicies(load, options).catch((error: unknown) => {
       throw options.signal?.aborted ? new Error('interrupted. Nothing is half written: run it again to finish') : error;
     });
-    const { snapshot, written, remaining, stopped } = withdrawal;
+    const { snapshot, written, remaining, staying, stopped } = withdrawal;
     const installed = snapshot.installed.policies.get(id)?.input;
     if (installed?.spec?.mode === 'Enforce' && !installed.ending) {
       const remedy = 'delete the policy, or set its mode to DryRun first';
       terminal.warn(
         `the policy ${id} is still installed and enforced, so the controller would write it again; ${remedy}`,
       );
-    } else if (!installed && !stopped && written.length + remaining.length === 0) {
+    } else if (!installed && !stopped && written.length + remaining.length + staying.size === 0) {
       const hint = policyHint(id, policiesIn(snapshot), flags.namespace);
       terminal.warn(`the policy ${id} is not installed, and no object in sight has an entry of it${hint}`, 'notice');
     }
@@ -89,6 +103,7 @@ export function runWithdraw(id: string, flags: ChangeFlags & { retain?: boolean 
       terminal.warn(`entries ${flags.dryRun ? 'would ' : ''}remain on ${someObjects(remaining)}`);
       context.reportFindings();
     }
+    for (const note of stayingNotes(staying, retain)) terminal.warn(note);
     await printOutcome(terminal, snapshot, withdrawal, flags);
   });
 }

@@ -89,14 +89,18 @@ export class ClusterView {
 
   /** Starts, replaces and stops feeds, so that they are those that the scope wants. */
   align(scope: Scope): void {
-    const wanted = this.types().filter(({ type }) => scope.wants(type));
+    const served = this.types();
+    const watched = scope.watched(served.map(({ type }) => type));
+    const wanted = served.flatMap((each) => {
+      const reads = watched.get(each.type);
+      return reads ? { ...each, reads } : [];
+    });
     for (const [id, feed] of this.#feeds) {
       if (wanted.some(({ type }) => type.id === id)) continue;
       feed.close();
       this.#feeds.delete(id);
     }
-    for (const { type, resource } of wanted) {
-      const reads = scope.reads(type);
+    for (const { type, resource, reads } of wanted) {
       const before = this.#feeds.get(type.id);
       if (before?.reads.signature === reads.signature && before.resource.version === resource.version) continue;
       const onChange = (): void => this.#feedChanged(feed);

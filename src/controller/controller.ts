@@ -7,11 +7,13 @@ import type { Client } from '../kube/client.ts';
 import type { WatchOptions } from '../kube/watch.ts';
 import type { Clock } from './clock.ts';
 import { Clusters } from './clusters.ts';
+import { DisruptiveKinds } from './disruptive-kinds.ts';
 import { Endings } from './endings.ts';
 import type { Sink } from './kind-feed.ts';
 import type { Logger } from './log.ts';
 import type { Metrics } from './metrics.ts';
 import { PolicyStore } from './policy-store.ts';
+import { ReactionDetector } from './reactions.ts';
 import { Records } from './records.ts';
 import { revisionOf } from './resources.ts';
 import type { Shared } from './shared.ts';
@@ -61,6 +63,8 @@ export class Controller {
 
   readonly #shared: Shared;
   readonly #tenants: Tenants;
+  readonly #disruptive: DisruptiveKinds;
+  readonly #reactions: ReactionDetector;
   readonly #endings: Endings;
   readonly #statusWriter: StatusWriter;
   readonly #stop = new AbortController();
@@ -104,7 +108,9 @@ export class Controller {
       onChange: this.wake,
     });
     this.records = new Records({ ...this.#shared, wake: this.wake });
-    this.writer = new Writer(this.#shared, this.records, options.concurrency);
+    this.#disruptive = new DisruptiveKinds({ ...this.#shared, wake: this.wake });
+    this.#reactions = new ReactionDetector(this.engine, clock, this.#disruptive.learn);
+    this.writer = new Writer(this.#shared, this.records, this.#reactions, options.concurrency);
     this.#endings = new Endings({ ...this.#shared, wake: this.wake }, this.records, this.writer);
     this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
     this.store.watch({ ...watch, signal });
@@ -170,17 +176,20 @@ export class Controller {
       put: (raw, type, reads, ours) => {
         const object = engine.project(raw, type, reads);
         const known = engine.get(object.id);
-        const before = known && { uid: known.object.uid, holdings: known.holdings, templates: known.templates };
+        const before = known && { object: known.object, holdings: known.holdings, templates: known.templates };
         const node = engine.put(object);
         this.#trial?.engine.put(node.object);
-        if (before && before.uid !== object.uid) this.writer.forget(node);
+        if (before && before.object.uid !== object.uid) this.writer.forget(node);
         else if (before && !ours && (before.holdings !== node.holdings || before.templates !== node.templates))
           this.writer.contests.disturbed(node, raw);
+        if (!ours && this.leading && this.clusters.view(type.cluster)?.feed(type)?.state === 'synced')
+          this.#reactions.seen(node, before);
         this.#schedule();
         return node;
       },
       remove: (node) => {
         engine.remove(node);
+        this.#reactions.gone(node);
         this.#trial?.remove(node.object.id);
         this.writer.forget(node);
         this.#schedule();
@@ -257,7 +266,9 @@ export class Controller {
     // A kind added to a record by a write is in view already, and is no reason to evaluate everything again.
     const revisions = [...policies, ...links].map(revisionOf).sort();
     const access = policies.map((policy) => policy.input.namespace && this.#tenants.accessOf(policy));
-    const configuration = JSON.stringify([revisions, access, records.version]);
+    this.#disruptive.prune();
+    const learned = policies.map((policy) => this.#disruptive.of(policy).map(({ evidence }) => evidence));
+    const configuration = JSON.stringify([revisions, access, learned, records.version]);
     if (configuration !== this.#configured) {
       this.#configured = configuration;
       this.#configure({
@@ -265,6 +276,7 @@ export class Controller {
         policies: policies.map((policy) => ({
           ...policy.input,
           written: records.kindsOf(policy),
+          disruptive: this.#disruptive.of(policy),
           mayList: policy.input.namespace ? mayList(this.#tenants.accessOf(policy)) : undefined,
         })),
       });
@@ -309,6 +321,7 @@ export class Controller {
       records,
       endings: this.#endings,
       tenants: this.#tenants,
+      disruptive: this.#disruptive,
       admissionProblem: this.admissionProblem,
     });
     return this.#statusWriter.publish([

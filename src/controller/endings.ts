@@ -13,6 +13,12 @@ import type { Writer } from './writer.ts';
 
 const giveUp = `To give up and leave its entries, remove the finalizer ${finalizer}.`;
 
+function farewell(id: string, retained: boolean, stays: number): string {
+  if (stays === 0) return retained ? "Its values are now the objects' own." : 'All that it wrote has been taken back.';
+  const command = `heirloom withdraw ${id}${retained ? ' --retain' : ''} --allow-disruption`;
+  return `Sensitive objects that keep its entries: ${stays}. When a write to them is safe, run "${command}".`;
+}
+
 /** Lets a deleted policy go once no write is in flight and a fresh read shows none of its entries. */
 export class Endings {
   readonly #shared: Shared;
@@ -48,7 +54,7 @@ export class Endings {
       ? objectType(dead.cluster ?? localCluster, dead.group, dead.kind)
       : this.#feedsOf(policy).find(({ state }) => state !== 'synced')?.type;
     if (unseen) return `Waiting until ${describeType(unseen)} can be listed. ${giveUp}`;
-    const left = this.#writer.tally.count(policy.id, 'written');
+    const left = this.#writer.tally.count(policy.id, 'owed');
     return left > 0
       ? `Objects that still carry its entries: ${left}. If that lasts, status.problems says why. ${giveUp}`
       : undefined;
@@ -108,14 +114,15 @@ export class Endings {
 
   async #release(installed: InstalledPolicy, done: boolean): Promise<void> {
     const { store, log, term } = this.#shared;
+    const stays = this.#writer.tally.count(installed.id, 'stays');
     const finalizers = installed.object.metadata.finalizers?.filter((each) => each !== finalizer);
     await store.patch(installed, { metadata: { finalizers } }, true, term());
     const retained = installed.input.ending === 'Retain';
-    const message = retained ? "Its values are now the objects' own." : 'All that it wrote has been taken back.';
-    log.info({ policy: installed.id }, 'policy let go');
+    const message = farewell(installed.id, retained, stays);
+    log.info({ policy: installed.id, sensitiveObjects: stays }, 'policy let go');
     if (done)
       await postEvent(this.#shared, installed, {
-        type: 'Normal',
+        type: stays > 0 ? 'Warning' : 'Normal',
         reason: retained ? 'Retained' : 'Withdrawn',
         message,
       });

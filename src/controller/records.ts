@@ -1,5 +1,6 @@
 import { finalizer } from '../api/names.ts';
 import type { WrittenKind } from '../api/status.ts';
+import type { Node } from '../engine/links/graph.ts';
 import type { ObjectType } from '../engine/objects/type.ts';
 import type { Change } from '../engine/plan/change.ts';
 import { append, compareText } from '../engine/structures/collections.ts';
@@ -60,6 +61,15 @@ export class Records {
     if (includesKind(policy.status.kinds, kind)) return hasFinalizer(policy);
     this.want(policy, [kind]);
     return false;
+  }
+
+  /** Records a kind that has a copy of a policy's ledger, so that it stays in view until the copy can be removed. */
+  noteCopies({ object, holdings }: Node): void {
+    for (const id of holdings.account.copies.flatMap(({ policies }) => policies)) {
+      const policy = this.#shared.store.policy(id);
+      if (policy && (policy.input.namespace ?? object.namespace) === object.namespace)
+        this.want(policy, [writtenKind(object.type, undefined)]);
+    }
   }
 
   /** Adds kinds to a policy's record. */

@@ -89,6 +89,11 @@ export class Refusals {
     return this.#find(node, write)?.problem;
   }
 
+  /** Whether the last write under Heirloom's own account was refused. */
+  isRefused(node: Node): boolean {
+    return this.#refusals.get(node)?.get(undefined)?.problem?.reason === 'WriteRefused';
+  }
+
   clear(node: Node): void {
     for (const { cancel } of this.#refusals.get(node)?.values() ?? []) cancel();
     this.#refusals.delete(node);

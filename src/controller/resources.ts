@@ -70,6 +70,7 @@ export function readResource(object: KubeObject): Installed {
     spec: resource?.kind === 'MetadataLink' ? undefined : resource?.spec,
     ending: deletionTimestamp ? onDelete : undefined,
     written: status.kinds,
+    disruptive: status.disruptive,
   };
   const address = namespace ? namespacedPolicies : clusterPolicies;
   return { kind: 'policy', id: policyId(input), object, resource: address, issues, input, status };

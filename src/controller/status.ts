@@ -3,6 +3,7 @@ import { isExact } from '../engine/match/glob.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { entersCluster } from '../engine/scope.ts';
 import { lacksKind } from './clusters.ts';
+import type { DisruptiveKinds } from './disruptive-kinds.ts';
 import type { Endings } from './endings.ts';
 import { kindProblems, notInstalled, unservedNote } from './kind-problems.ts';
 import { appliedMessage } from './member-notes.ts';
@@ -24,6 +25,7 @@ export interface StatusSources {
   readonly records: Records;
   readonly endings: Endings;
   readonly tenants: Tenants;
+  readonly disruptive: DisruptiveKinds;
   /** Why admission cannot do its part for a policy yet, if it cannot. */
   admissionProblem(policy: Policy): Verdict | undefined;
 }
@@ -91,6 +93,7 @@ export class Statuses {
         problems: general.length + (single?.count ?? 0),
       },
       problems: problems.length > 0 ? problems : undefined,
+      disruptive: this.#sources.disruptive.toStore(installed),
       changes: outcome?.changes.length ? outcome.changes : undefined,
       members: members.length > 0 ? members : undefined,
     };

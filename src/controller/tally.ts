@@ -7,8 +7,8 @@ import type { Configuration } from '../engine/policies/configuration.ts';
 import { Pool } from '../engine/structures/pool.ts';
 import { winnerOf } from '../engine/values/ranking.ts';
 
-/** Numbers of objects. `pending` ones have a write of the policy's ahead that has not failed. */
-export type Counter = 'sources' | 'reached' | 'written' | 'held' | 'pending';
+/** Numbers of objects. `pending` ones have a write ahead that has not failed. `owed` and `stays` are as in a plan. */
+export type Counter = 'sources' | 'reached' | 'written' | 'held' | 'pending' | 'owed' | 'stays';
 
 /** The counters that one object adds to. Like objects share one. */
 type Marks = readonly string[];
@@ -54,7 +54,7 @@ export class Tally {
     const covers = (policy: string): boolean => config.policy(policy)?.covers(node.object) ?? policy === '';
     const mentioned = node.object.deleting ? [] : plan.places.flatMap(({ holdings }) => holdings.account.mentions);
     const authors = (write: Write): readonly string[] =>
-      write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : mentioned;
+      write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : plan.owed;
 
     const marks = new Set<string>();
     const mark = (counter: Counter, policy: string): unknown => covers(policy) && marks.add(`${counter} ${policy}`);
@@ -63,6 +63,8 @@ export class Tally {
       if (reached) marks.add(`reached ${policy.id}`);
     }
     for (const policy of mentioned) mark('written', policy);
+    for (const policy of plan.owed) mark('owed', policy);
+    for (const policy of plan.stays) mark('stays', policy);
     for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
     for (const { rankings } of plan.places) {
       for (const ranking of rankings.values()) {

@@ -1,4 +1,6 @@
+import type { StatusProblem } from '../api/status.ts';
 import type { Node } from '../engine/links/graph.ts';
+import type { Observed } from '../engine/objects/observed.ts';
 import { describeSlot } from '../engine/objects/slot.ts';
 import { describeObject } from '../engine/objects/type.ts';
 import type { Plan } from '../engine/plan/plan.ts';
@@ -7,6 +9,7 @@ import { hasStatus } from '../kube/errors.ts';
 import type { ClusterView } from './cluster-view.ts';
 import { Contests } from './contests.ts';
 import type { KindFeed } from './kind-feed.ts';
+import type { ReactionDetector } from './reactions.ts';
 import type { Records } from './records.ts';
 import { Refusals } from './refusals.ts';
 import { accountOf, revisionOf } from './resources.ts';
@@ -24,6 +27,7 @@ export class Writer {
   readonly contests: Contests;
   readonly #shared: Shared;
   readonly #records: Records;
+  readonly #reactions: ReactionDetector;
   readonly #concurrency: number;
   readonly #refusals: Refusals;
   readonly #queues = new Map<string, WriteQueue>();
@@ -35,10 +39,11 @@ export class Writer {
   /** Each with its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
 
-  constructor(shared: Shared, records: Records, concurrency: number) {
+  constructor(shared: Shared, records: Records, reactions: ReactionDetector, concurrency: number) {
     const { clock, store } = shared;
     this.#shared = shared;
     this.#records = records;
+    this.#reactions = reactions;
     this.#concurrency = concurrency;
     this.#refusals = new Refusals(clock, this.#retry);
     this.contests = new Contests({
@@ -86,6 +91,7 @@ export class Writer {
   triageEarly(node: Node): void {
     const { engine } = this.#shared;
     const plan = engine.plan(node);
+    this.#records.noteCopies(node);
     const atRest = plan.writes.length + plan.problems.length === 0 && !this.contests.isDisturbed(node);
     if (atRest) this.tally.record(plan, engine.config, { pending: [], failed: [] });
     else this.#tooEarly.add(node);
@@ -107,6 +113,15 @@ export class Writer {
       this.#start(node, queue, view);
     }
     return worked;
+  }
+
+  /** Whether Heirloom has been refused a write to an object. A standby knows that only from the policy's status. */
+  wasRefused(object: Observed, policy: string): boolean {
+    const { engine, store } = this.#shared;
+    const node = engine.get(object.id);
+    const reported = ({ reason, object: name }: StatusProblem): boolean =>
+      reason === 'WriteRefused' && name === describeObject(object);
+    return (node && this.#refusals.isRefused(node)) || (store.policy(policy)?.status.problems?.some(reported) ?? false);
   }
 
   /** Some policy's record has changed. */
@@ -152,6 +167,7 @@ export class Writer {
       this.#refusals.clear(node);
       if (plan.withheld.length === 0) this.contests.atPeace(node);
     }
+    this.#records.noteCopies(node);
     if (!plan.waiting) this.#grace.delete(node);
 
     // What is last known of a kind that is out of sight is not acted on; nor is a ledger tidied during a contest.
@@ -224,6 +240,7 @@ export class Writer {
     const repairing = this.contests.isDisturbed(node);
     const tenant = write.tenant === undefined ? undefined : store.policy(write.tenant);
     if (write.tenant !== undefined && !tenant) return;
+    this.#reactions.writing(node, write);
     try {
       const as = tenant && accountOf(tenant).user;
       const written = await sendWrite(write, object, { client, discovery, resource, full: reads.full, as, signal });

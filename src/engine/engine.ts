@@ -6,6 +6,7 @@ import { nextVersion, type Observed, sameObserved } from './objects/observed.ts'
 import { Projector, type RawObject, type Reads } from './objects/project.ts';
 import { groupOf, type ObjectType, objectType } from './objects/type.ts';
 import { SelectorGuard } from './plan/guard.ts';
+import { LedgerOriginals } from './plan/originals.ts';
 import { type Plan, type PlanOptions, planFor } from './plan/plan.ts';
 import { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
 import { Scope } from './scope.ts';
@@ -34,6 +35,7 @@ export class Engine {
   readonly #nodes = new Map<string, Node>();
   readonly #affected = new FairQueue<Node>((node) => node.object.namespace);
   readonly #guard = new SelectorGuard();
+  readonly #originals = new LedgerOriginals((id) => this.#nodes.get(id));
   readonly #projector = new Projector();
   readonly #types = new Pool<ObjectType>();
   readonly #ownerTypes = new OwnerTypes();
@@ -61,6 +63,11 @@ export class Engine {
 
   get ownerTypeCount(): number {
     return this.#ownerTypes.named.size;
+  }
+
+  /** Whether some object has named this type as its owner's. */
+  isOwnerType(type: ObjectType): boolean {
+    return this.#ownerTypes.named.has(type.id);
   }
 
   get sight(): Sight {
@@ -104,6 +111,7 @@ export class Engine {
     const object = node?.object.uid === seen.uid ? nextVersion(node.object, seen, seen.resourceVersion) : seen;
     this.#ownerTypes.add(object);
     this.#indexOwnersOf(object);
+    for (const copy of this.#originals.update(node?.object, object)) this.#affect(copy);
     if (node && !this.#behind.has(node)) {
       this.#world.update(node, object);
     } else {
@@ -121,6 +129,8 @@ export class Engine {
     if (!this.#behind.delete(node)) this.#world.remove(node);
     this.#nodes.delete(node.object.id);
     this.#affected.delete(node);
+    this.#originals.forget(node);
+    for (const copy of this.#originals.update(node.object, undefined)) this.#affect(copy);
     for (const released of this.#guard.remove(node)) this.#affect(released);
   }
 
@@ -234,7 +244,13 @@ export class Engine {
 
   #plan(node: Node, options: PlanOptions, seed?: string): Plan {
     this.#catchUp();
-    const context = { config: this.config, guard: this.#guard, sight: this.#sight, find: this.#find };
+    const context = {
+      config: this.config,
+      guard: this.#guard,
+      originals: this.#originals,
+      sight: this.#sight,
+      find: this.#find,
+    };
     return planFor(this.#world.decide(node, seed), context, options);
   }
 

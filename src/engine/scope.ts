@@ -1,5 +1,6 @@
 import { localCluster } from '../api/names.ts';
 import { type Path, parsePath } from '../api/path.ts';
+import { isBuiltIn } from './data/built-in.ts';
 import { selecting } from './data/selecting.ts';
 import { identityLink } from './links/catalogue.ts';
 import { isExact } from './match/glob.ts';
@@ -11,6 +12,7 @@ import { type GroupKind, isKind, kinds, type ObjectType, objectType } from './ob
 import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
 import { Pool } from './structures/pool.ts';
+import { uptakePaths } from './uptake.ts';
 import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values/targets.ts';
 
 /** A kind that a policy or one of its links spells out. */
@@ -42,6 +44,24 @@ export class Scope {
     return this.#wants.get(`${type.id} ${this.#ownerTypes.has(type.id)}`, () =>
       this.#config.policies.some((policy) => this.involves(policy, type)),
     );
+  }
+
+  /**
+   * What a host that keeps running should read of each of the types that a cluster serves. Beyond what is wanted,
+   * that is where an operator's reaction to a write would show.
+   */
+  watched(served: readonly ObjectType[]): Map<ObjectType, Reads> {
+    const writesCustom = served.some(
+      (type) => !isBuiltIn(type.group) && this.#live.some((policy) => targets(policy, type)),
+    );
+    const watched = new Map<ObjectType, Reads>();
+    for (const type of served) {
+      const wanted = this.wants(type) ? this.reads(type) : undefined;
+      const uptake = writesCustom || wanted?.full ? uptakePaths(type) : [];
+      const reads = uptake.length > 0 ? this.#readsWith(type, uptake) : wanted;
+      if (reads) watched.set(type, reads);
+    }
+    return watched;
   }
 
   /** Whether a policy can be applied, or taken back, only with this type in view. */
@@ -80,8 +100,12 @@ export class Scope {
   }
 
   reads(type: ObjectType): Reads {
-    return this.#reads.get(type.id, () =>
-      readsOf(type, this.#paths(type), this.#templates ? this.#templatePaths(type) : []),
+    return this.#readsWith(type, []);
+  }
+
+  #readsWith(type: ObjectType, more: readonly Path[]): Reads {
+    return this.#reads.get(more.length > 0 ? `${type.id} +` : type.id, () =>
+      readsOf(type, [...this.#paths(type), ...more], this.#templates ? this.#templatePaths(type) : []),
     );
   }
 

@@ -5,6 +5,7 @@ import type { Client } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { leases } from '../kube/lease.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
+import { stayingNotes } from '../report/staying.ts';
 import type { Withdrawal } from '../snapshot/withdraw.ts';
 import { admissionLeavings } from './admission.ts';
 import { find, findInstallation, unlessMissing } from './existing.ts';
@@ -110,6 +111,7 @@ async function endPolicies(client: Client, options: UninstallOptions): Promise<v
     );
   }
   for (const reason of reasons) output.warn(`${reason}; "heirloom withdraw POLICY --retain" tidies that later`);
+  for (const note of stayingNotes(withdrawal.staying, retain)) output.warn(note);
   if (!dryRun) await clearFinalizers(policies, withdrawal);
   for (const { object } of policies) output.print(`${refOf(object)} deleted${dryRun ? ' (dry run)' : ''}\n`);
 }

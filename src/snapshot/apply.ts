@@ -8,9 +8,18 @@ import type { Write } from '../engine/plan/write.ts';
 import { append, compareText } from '../engine/structures/collections.ts';
 import { components } from '../engine/structures/components.ts';
 import { winnerOf } from '../engine/values/ranking.ts';
+import { knownSensitivity, sensitivityOf } from '../engine/values/sensitivity.ts';
 import { asError, ConnectionError, hasStatus } from '../kube/errors.ts';
 import type { Snapshot } from './load.ts';
-import { type Failure, keyChange, type ObjectProblem, type Outcome, problemsOf, type Written } from './outcome.ts';
+import {
+  type Failure,
+  keyChange,
+  type ObjectProblem,
+  type Outcome,
+  problemsOf,
+  type SensitiveObject,
+  type Written,
+} from './outcome.ts';
 import { inParallel } from './parallel.ts';
 import { PolicyRecords } from './records.ts';
 import { afterWrite } from './simulate.ts';
@@ -21,6 +30,8 @@ export interface ApplyOptions extends SendOptions {
   readonly dryRun?: boolean | undefined;
   /** Only record the own values that equal this policy's offers. */
   readonly adopt?: string | undefined;
+  /** Take keys back from sensitive objects too. */
+  readonly allowDisruption?: boolean | undefined;
   /** Stops it. Each write is whole, so the next run carries on from wherever this one got to. */
   readonly signal?: AbortSignal | undefined;
   /** In objects. The total can grow. */
@@ -53,6 +64,7 @@ class Application {
   readonly #written = new Map<Node, Written>();
   readonly #problems = new Map<Node, ObjectProblem[]>();
   readonly #held = new Set<Node>();
+  readonly #leftAlone = new Map<Node, SensitiveObject>();
   readonly #failures = new Map<Node, Failure>();
   readonly #attempts = new Map<Node, Attempts>();
   /** Why each lost cluster is. */
@@ -63,10 +75,10 @@ class Application {
     this.#engine = snapshot.engine;
     this.#options = options;
     this.#records = new PolicyRecords(snapshot, options.signal);
-    const { adopt } = options;
+    const { adopt, allowDisruption } = options;
     // To adopt, every other change is put off, as if contested.
     const contested = ({ action, policy }: Change) => (action === 'record' && policy === adopt ? undefined : '');
-    this.#planOptions = adopt ? { adopt, contested } : {};
+    this.#planOptions = adopt ? { adopt, contested } : { allowDisruption };
   }
 
   async run(): Promise<Outcome> {
@@ -90,6 +102,7 @@ class Application {
       written: inOrder(this.#written),
       problems: inOrder(this.#problems).flat(),
       held: this.#held.size,
+      leftAlone: inOrder(this.#leftAlone),
       failures: inOrder(this.#failures),
       stopped: signal?.aborted ? 'interrupted' : [...this.#lost.values()][0],
     };
@@ -145,6 +158,9 @@ class Application {
     });
     if (held) this.#held.add(node);
     else this.#held.delete(node);
+    // A reaction that was learned is reported as a problem.
+    const known = plan.decision.spared.length > 0 && knownSensitivity(node);
+    if (known) this.#leftAlone.set(node, { object: refTo(node.object), effect: known.effect, setting: known.setting });
   }
 
   async #settle(node: Node): Promise<void> {
@@ -176,6 +192,9 @@ class Application {
   async #write(node: Node, write: Write, mayRetry: boolean): Promise<boolean> {
     const { dryRun, signal } = this.#options;
     const before = node.object;
+    const disruption = write.changes
+      .map(({ policy, slot }) => [sensitivityOf(node, this.#engine.config.policy(policy)), slot] as const)
+      .find(([found, slot]) => found && !found.reservedLabels?.includes(slot))?.[0]?.effect;
     let after: Observed;
     if (dryRun) after = afterWrite(before, write);
     else {
@@ -191,7 +210,7 @@ class Application {
         return false;
       }
     }
-    const written = this.#written.get(node) ?? { before, after, changes: [] };
+    const written = this.#written.get(node) ?? { before, after, changes: [], disruption };
     written.after = after;
     written.changes.push(...write.changes.map(keyChange));
     this.#written.set(node, written);

@@ -129,7 +129,8 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
 function choose(installed: Installed, { files, only }: SnapshotOptions): Inputs {
   const policies = new Map([...installed.policies].map(([id, { input }]) => [id, input]));
   // A file's policy has no record of kinds: an earlier `sync` of it may have written some that no status knows.
-  for (const policy of files?.policies ?? []) policies.set(policyId(policy), policy);
+  for (const policy of files?.policies ?? [])
+    policies.set(policyId(policy), { ...policy, disruptive: policies.get(policyId(policy))?.disruptive });
   const links = new Map([...installed.links, ...(files?.links ?? [])].map((link) => [link.name, link]));
   const all = [...policies.values()];
   return { policies: only?.(all) ?? all, links: [...links.values()] };

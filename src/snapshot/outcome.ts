@@ -29,6 +29,16 @@ export interface Written {
   after: Observed;
   /** Empty if only the ledger was tidied. */
   readonly changes: KeyChange[];
+  /** What the write sets off, if the object is sensitive. */
+  readonly disruption?: string | undefined;
+}
+
+/** An object whose controller reacts to a write. */
+export interface SensitiveObject {
+  readonly object: ObjectRef;
+  readonly effect: string;
+  /** The other project's own way to avoid the reaction. */
+  readonly setting?: string | undefined;
 }
 
 /** What an object has under a problem's key, and what is handed down to it. */
@@ -56,6 +66,8 @@ export interface Outcome {
   readonly problems: readonly ObjectProblem[];
   /** The objects that keep a value because something is missing, out of sight or paused. */
   readonly held: number;
+  /** The sensitive objects that a rule would otherwise write. */
+  readonly leftAlone: readonly SensitiveObject[];
   readonly failures: readonly Failure[];
   /** Why it ended early, if it did. */
   readonly stopped?: string | undefined;

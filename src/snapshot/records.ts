@@ -14,7 +14,7 @@ import { hasStatus } from '../kube/errors.ts';
 import type { Snapshot } from './load.ts';
 
 /** Where an object's bookkeeping names a policy and can be written: undefined for the top level, or a template's path. */
-export function placesNaming({ object, holdings, templates }: Node, policy: string): (string | undefined)[] {
+function placesNaming({ object, holdings, templates }: Node, policy: string): (string | undefined)[] {
   const inTemplates = hasWritableTemplates(object)
     ? object.templates.filter((_, index) => templates[index]?.account.mentions.includes(policy)).map(({ path }) => path)
     : [];

@@ -1,10 +1,12 @@
 import { localCluster } from '../api/names.ts';
 import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
+import type { Node } from '../engine/links/graph.ts';
 import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { append } from '../engine/structures/collections.ts';
 import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot, SnapshotOptions } from './load.ts';
 import type { Outcome } from './outcome.ts';
-import { PolicyRecords, placesNaming } from './records.ts';
+import { PolicyRecords } from './records.ts';
 
 /** Reads the clusters afresh, as in `(extra) => loadSnapshot(client, {...options, ...extra})`. */
 export type Load = (extra: SnapshotOptions) => Promise<Snapshot>;
@@ -23,6 +25,8 @@ export interface Withdrawal extends Outcome {
   readonly snapshot: Snapshot;
   /** The objects that still carry an entry, as when a selector depends on the key. */
   readonly remaining: readonly ObjectRef[];
+  /** By policy: the sensitive objects on which its entries stay. They hold up nothing. */
+  readonly staying: ReadonlyMap<string, readonly ObjectRef[]>;
   /** The deleted policies whose finalizer was removed. */
   readonly released: readonly string[];
 }
@@ -43,10 +47,12 @@ export async function withdrawPolicies(load: Load, options: WithdrawOptions): Pr
     const quiet = outcome.written.length === 0;
     const isLast = quiet || lives || passes.length === mostPasses || options.dryRun || outcome.stopped !== undefined;
     if (isLast) {
-      const released =
-        quiet && !options.dryRun && !outcome.stopped ? await releaseFinished(snapshot, options.signal) : [];
+      const { owed, stays } = carriers(snapshot, options.allowDisruption);
+      const finished = quiet && !options.dryRun && !outcome.stopped;
+      const released = finished ? await releaseFinished(snapshot, owed, options.signal) : [];
+      const remaining = [...new Set([...owed.values()].flat())];
       const written = passes.flatMap((pass) => pass.written);
-      return { ...outcome, written, snapshot, remaining: carriers(snapshot, ids), released };
+      return { ...outcome, written, snapshot, remaining, staying: stays, released };
     }
     // Only a fresh read shows the copies that Kubernetes made meanwhile.
     snapshot = await load(reading);
@@ -68,13 +74,32 @@ function ending(known: readonly PolicyInput[], { policies, retain, asDeleted }: 
   }));
 }
 
-function carriers(snapshot: Snapshot, ids: readonly string[]): ObjectRef[] {
-  // Ledgers are read again under a new configuration only as the engine catches up.
-  while (snapshot.engine.rebuilding) snapshot.engine.step();
-  return [...snapshot.engine.nodes()]
-    .filter((node) => snapshot.covers(node) && !node.object.deleting)
-    .filter((node) => ids.some((id) => placesNaming(node, id).length > 0))
-    .map(({ object }) => refTo(object));
+type Carriers = Map<string, ObjectRef[]>;
+
+/** By policy: the objects that have its bookkeeping, sorted as their plans sort it. */
+function carriers({ engine, covers }: Snapshot, allowDisruption?: boolean): Record<'owed' | 'stays', Carriers> {
+  const found: Record<'owed' | 'stays', Carriers> = { owed: new Map(), stays: new Map() };
+  for (const node of engine.nodes()) {
+    if (!covers(node)) continue;
+    const plan = engine.plan(node, { allowDisruption });
+    const object = refTo(node.object);
+    for (const side of ['owed', 'stays'] as const)
+      for (const policy of plan[side]) if (policy) append(found[side], policy, object);
+  }
+  return found;
+}
+
+/** Takes back only what the installed policies have left on sensitive objects, and touches no other object. */
+export async function withdrawFromSensitive(
+  load: Load,
+  options: ApplyOptions,
+): Promise<Outcome & { snapshot: Snapshot }> {
+  const snapshot = await load({ signal: options.signal });
+  const { engine } = snapshot;
+  const keeps = (node: Node): boolean => engine.plan(node).problems.some(({ reason }) => reason === 'Sensitive');
+  const chosen = new Set([...engine.nodes()].filter((node) => snapshot.covers(node) && keeps(node)));
+  const narrowed = { ...snapshot, covers: (node: Node) => chosen.has(node) };
+  return { ...(await applyOnce(narrowed, { ...options, asUser: true, allowDisruption: true })), snapshot };
 }
 
 /** The deleted policies that wait on their finalizer, among those that count in a snapshot. */
@@ -85,12 +110,12 @@ export function waitingPolicies({ engine, installed }: Snapshot): string[] {
 }
 
 /** Lets go each deleted policy of which this reading, made after the last write, shows no entry and could hide none. */
-async function releaseFinished(snapshot: Snapshot, signal: AbortSignal | undefined): Promise<string[]> {
+async function releaseFinished(snapshot: Snapshot, owed: Carriers, signal: AbortSignal | undefined): Promise<string[]> {
   const records = new PolicyRecords(snapshot, signal);
   const released: string[] = [];
   for (const id of waitingPolicies(snapshot)) {
     const policy = snapshot.installed.policies.get(id);
-    if (!policy || mayHide(snapshot, policy.input) || carriers(snapshot, [id]).length > 0) continue;
+    if (!policy || mayHide(snapshot, policy.input) || owed.has(id)) continue;
     await records.release(policy);
     released.push(id);
   }

@@ -23,7 +23,10 @@ function flagLines({ short, long, required, argChoices = [], defaultValue, defau
 function commands(command, path = []): Section[] {
   const words = [...path, command.name()];
   const operands = command.registeredArguments.flatMap(({ required, variadic, argChoices = [] }, index) => [
-    `${required ? 'needs' : 'takes'} argument ${index + 1}${variadic ? '...' : ''}`,
+    // A command line that gave a required argument still works once the argument is optional.
+    ...(required ? ['needs'] : ['needs', 'takes']).map(
+      (verb) => `${verb} argument ${index + 1}${variadic ? '...' : ''}`,
+    ),
     ...argChoices,
   ]);
   const flags = command.options.filter(({ hidden }) => !hidden).flatMap(flagLines);

@@ -7,13 +7,13 @@ import type { Rule } from '../policies/rule.ts';
 import type { Decision } from '../values/decide.ts';
 import { winnerOf } from '../values/ranking.ts';
 import type { Surroundings } from '../values/standing.ts';
-import { skips, type Unwritten, whyUnwritten } from '../values/targets.ts';
+import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import type { Absence } from './explanation.ts';
 import { ancestors, type Decide, standingIn } from './trace.ts';
 
 type Why = Pick<Absence, 'reason' | 'message'>;
 
-const unwritten: Record<Unwritten, string> = {
+const unwritten: Record<Exclude<Unwritten, 'sensitive'>, string> = {
   'system-namespace': 'system namespaces are left alone unless "from" names them exactly',
   'left-alone-kind': 'this kind is left alone unless a matcher names it',
   'not-the-tenants': 'a MetadataPolicy writes only what its service account may list, inside its namespace',
@@ -66,6 +66,10 @@ function whyNoOffer(decision: Decision, rule: Rule, slot: Slot, around: Surround
   const standing = standingIn(decision, policy);
   if (!standing?.reached) return { reason: 'not-reached', message: notReached(policy, standing?.uncertain === true) };
   const why = whyUnwritten(rule, decision.node, standing, around);
+  if (why === 'sensitive') {
+    const effect = sparedBy(rule, decision.node, around)?.effect;
+    return { reason: why, message: `it is left alone unless the rule has allowDisruption: ${effect}` };
+  }
   if (why) return { reason: why, message: unwritten[why] };
   if (skips(decision.node, rule, slot))
     return { reason: 'skipped', message: `the object's ${skipAnnotation} annotation matches the key` };

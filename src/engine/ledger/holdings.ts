@@ -13,6 +13,13 @@ import { isBookkeeping } from './names.ts';
  */
 export type Custody = 'mine' | 'retained' | 'orphan' | 'foreign';
 
+/** Another kind's ledger, which some controller has copied here. */
+export interface LedgerCopy {
+  readonly slot: Slot;
+  /** The known policies that it names. */
+  readonly policies: readonly string[];
+}
+
 /** What the ledger of one object or template says. Objects with the same ledger mostly share one. */
 export interface Account {
   /** The keys that are Heirloom's. Every other value is read as the object's own. */
@@ -20,9 +27,10 @@ export interface Account {
   /** The entries that still count, but are not `mine`. */
   readonly others: ReadonlyMap<Slot, Entry>;
   readonly ids: ReadonlyMap<Slot, IssuedId>;
-  /** Bookkeeping that is out of date or a copy, and so is worth a write. */
+  /** Bookkeeping that is out of date, and so is worth a write. */
   readonly litter: readonly Slot[];
-  /** The known policies that the bookkeeping names, in copies and dead entries too. */
+  readonly copies: readonly LedgerCopy[];
+  /** The known policies that the bookkeeping names, in dead entries too. `copies` do not count. */
   readonly mentions: readonly string[];
   readonly unreadable: Unreadable | undefined;
 }
@@ -32,6 +40,7 @@ export const emptyAccount: Account = {
   others: emptyMap,
   ids: emptyMap,
   litter: emptyList,
+  copies: emptyList,
   mentions: emptyList,
   unreadable: undefined,
 };

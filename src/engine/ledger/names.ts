@@ -52,6 +52,11 @@ export function splitsEntries(type: GroupKind): boolean {
   return isKind(type, kinds.deployment) || isKind(type, kinds.replicaSet);
 }
 
+/** Whether an annotation is a ledger that Kubernetes itself copies between a Deployment and its ReplicaSets. */
+export function isRolloutCopy(type: GroupKind, slot: Slot): boolean {
+  return splitsEntries(type) && (slot === ledgerSlot(kinds.deployment) || slot === ledgerSlot(kinds.replicaSet));
+}
+
 export function isLedger(slot: Slot): boolean {
   return slot.startsWith(ledgerPrefix);
 }

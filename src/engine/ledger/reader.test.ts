@@ -137,10 +137,13 @@ describe("others' entries", () => {
     expect(JSON.parse(metadata(bench).annotations[ledger]).labels.team.policy).toBe('cost');
   });
 
-  test("another kind's ledger is a copy: ignored and removed", () => {
+  test("another kind's ledger is a copy: ignored, and removed once the original has gone", () => {
     const bench = start();
     const { labels, annotations } = metadata(bench);
-    bench.add(object('Secret/shop/a', labels, { annotations })).deletePolicy('cost');
+    // The controller records the kind of a copy as it does a kind that it writes.
+    const written = ['ConfigMap', 'Secret'].map((kind) => ({ group: '', kind }));
+    bench.add(object('Secret/shop/a', labels, { annotations }));
+    bench.configure(bench.policies.map((input) => ({ ...input, written }))).deletePolicy('cost');
     expect(metadata(bench, 'Secret/shop/a').labels).toEqual({ team: 'a' });
     expect(Object.keys(metadata(bench, 'Secret/shop/a').annotations)).toEqual(['note']);
   });

@@ -14,7 +14,7 @@ import {
   type StoredLedger,
   type Unreadable,
 } from './format.ts';
-import { type Account, type Custodian, emptyAccount, Holdings } from './holdings.ts';
+import { type Account, type Custodian, emptyAccount, Holdings, type LedgerCopy } from './holdings.ts';
 import {
   displacedSlot,
   entrySlot,
@@ -22,6 +22,7 @@ import {
   isDisplaced,
   isEntry,
   isLedger,
+  isRolloutCopy,
   ledgerSlot,
   notedRemoval,
   splitsEntries,
@@ -94,6 +95,7 @@ class Reading {
   readonly #decode: (text: string) => StoredLedger | Unreadable;
   readonly #entries = new Map<Slot, Entry>();
   readonly #litter = new Set<Slot>();
+  readonly #copies: LedgerCopy[] = [];
   readonly #mentions = new Set<string>();
   #ids: ReadonlyMap<Slot, IssuedId> = emptyMap;
   #unreadable: Unreadable | undefined;
@@ -121,15 +123,21 @@ class Reading {
       others: others.length === 0 ? emptyMap : new Map(others),
       ids: this.#ids.size === 0 ? emptyMap : this.#ids,
       litter: this.#litter.size === 0 ? emptyList : [...this.#litter],
+      copies: this.#copies.length === 0 ? emptyList : this.#copies,
       mentions: [...this.#mentions],
       unreadable: this.#unreadable,
     };
   }
 
-  /** Notes an author, and returns whether it is one of this instance's policies. */
-  #mention(author: Author): boolean {
+  /** Whether an author is one of this instance's policies. */
+  #isKnown(author: Author): boolean {
     const custody = this.#custodian.custody(author, this.#metadata.type.cluster);
-    const known = custody === 'mine' || custody === 'retained';
+    return custody === 'mine' || custody === 'retained';
+  }
+
+  /** Notes an author, and returns whether it is known. */
+  #mention(author: Author): boolean {
+    const known = this.#isKnown(author);
     if (known) this.#mentions.add(author.policy);
     return known;
   }
@@ -139,6 +147,12 @@ class Reading {
     const whole = annotation === ledgerSlot(type);
     const copy = !whole && !(splitsEntries(type) && isEntry(annotation));
     const stored = this.#decode(values.get(annotation) ?? '');
+    if (copy && !isRolloutCopy(type, annotation)) {
+      const authors = typeof stored === 'string' ? [] : [...stored.entries.values(), ...stored.ids.values()];
+      const policies = new Set(authors.filter((author) => this.#isKnown(author)).map(({ policy }) => policy));
+      this.#copies.push({ slot: annotation, policies: [...policies] });
+      return;
+    }
     if (typeof stored === 'string') {
       if (!copy && this.#unreadable !== 'newer') this.#unreadable = stored;
       if (this.#custodian.tidiesAll) this.#litter.add(annotation);

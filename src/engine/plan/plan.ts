@@ -1,4 +1,5 @@
 import { fieldManager, restoreManager } from '../../api/names.ts';
+import type { LedgerCopy } from '../ledger/holdings.ts';
 import { ledgerSlot } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
@@ -11,10 +12,13 @@ import { emptyList } from '../structures/collections.ts';
 import { valueIn } from '../values/choice.ts';
 import type { Decision } from '../values/decide.ts';
 import { invalidity, winnerOf } from '../values/ranking.ts';
+import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import { exposedTracking, protectionSlots, trackingSlots, withProtections } from './argocd.ts';
 import { type Change, Changes, handsDown, type Place } from './change.ts';
 import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy } from './copies.ts';
+import { DisruptionGuard } from './disruption.ts';
 import type { SelectorGuard, Withhold } from './guard.ts';
+import type { LedgerOriginals } from './originals.ts';
 import type { Problem } from './problems.ts';
 import { type Edit, editsFor, excess, Write } from './write.ts';
 
@@ -25,6 +29,8 @@ export interface PlanOptions {
   readonly adopt?: string | undefined;
   /** Keep only what a webhook may do: no tenant's changes, no policy's that opts out, and nothing given back. */
   readonly admission?: boolean | undefined;
+  /** Take keys back from sensitive objects too. */
+  readonly allowDisruption?: boolean | undefined;
 }
 
 /** What should happen to one object, and why. */
@@ -43,11 +49,16 @@ export interface Plan {
   readonly writes: readonly Write[];
   /** Whether a parent is missing. It may only be a moment behind, on another watch. */
   readonly waiting: boolean;
+  /** The policies that cannot go while this object is as it is, because it has bookkeeping of theirs to take back. */
+  readonly owed: readonly string[];
+  /** The policies whose bookkeeping stays here, because taking it back would be disruptive. */
+  readonly stays: readonly string[];
 }
 
 export interface PlanContext {
   readonly config: Configuration;
   readonly guard: SelectorGuard;
+  readonly originals: LedgerOriginals;
   readonly sight: Sight;
   find(id: string): Node | undefined;
 }
@@ -80,14 +91,18 @@ class Planning {
   /** Set if the object is this Deployment's current ReplicaSet. */
   readonly #copiedFrom: Node | undefined;
   readonly #lacksDeployment: boolean;
+  readonly #disruption: DisruptionGuard;
   readonly #problems: Problem[] = [];
   readonly #withheld = new Map<string, Change>();
+  /** By policy: why a key of its stays on this object. */
+  readonly #staying = new Map<string, Sensitivity>();
 
   constructor(decision: Decision, context: PlanContext, options: PlanOptions) {
     this.#decision = decision;
     this.#node = decision.node;
     this.#context = context;
     this.#options = options;
+    this.#disruption = new DisruptionGuard(decision.node, context.config, options.allowDisruption === true);
     const id = context.config.settings.files ? undefined : deploymentIdOf(this.#node.object);
     const deployment = id === undefined ? undefined : context.find(id);
     this.#copiedFrom = deployment && isCurrent(this.#node, deployment) ? deployment : undefined;
@@ -102,6 +117,7 @@ class Planning {
     const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerSlot(kinds.replicaSet)));
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
+    this.#reportLearned();
     const waiting = decision.kin.missing.length > 0 || this.#lacksDeployment;
     return {
       decision,
@@ -111,7 +127,41 @@ class Planning {
       problems: this.#problems,
       writes,
       waiting,
+      ...this.#remains(places, changes),
     };
+  }
+
+  /** Sorts the policies that the bookkeeping names into those that will take it back and those that cannot. */
+  #remains(places: readonly Place[], changes: readonly Change[]): Pick<Plan, 'owed' | 'stays'> {
+    const [owed, stays]: [string[], string[]] = [[], []];
+    const note = (list: string[], policy: string): unknown => list.includes(policy) || list.push(policy);
+    for (const place of this.#node.object.deleting ? emptyList : places) {
+      const copied = this.#abandonedCopies(place).flatMap(({ policies }) => policies);
+      for (const policy of [...place.holdings.account.mentions, ...copied]) {
+        const found = this.#staying.get(policy) ?? this.#disruption.forbids(policy);
+        if (!found || changes.some((change) => change.policy === policy)) note(owed, policy);
+        else if (found.basis !== 'copy') note(stays, policy);
+      }
+    }
+    return { owed, stays };
+  }
+
+  /** The copies of other kinds' ledgers whose original has gone. Removing one from a template would start a rollout. */
+  #abandonedCopies({ holdings, template }: Place): readonly LedgerCopy[] {
+    const { copies } = holdings.account;
+    const { originals, sight } = this.#context;
+    if (copies.length === 0 || this.#options.admission) return emptyList;
+    if (template !== undefined && !this.#options.allowDisruption) return emptyList;
+    return copies.filter(({ slot, policies }) => policies.length > 0 && !originals.exists(this.#node, slot, sight));
+  }
+
+  #reportLearned(): void {
+    for (const { policy } of this.#decision.spared) {
+      const found = sensitivityOf(this.#node, policy);
+      const known = this.#problems.some((each) => each.reason === 'Disruptive' && each.policy === policy.id);
+      if (found?.basis === 'learned' && !known)
+        this.#problems.push({ reason: 'Disruptive', policy: policy.id, detail: found.effect });
+    }
   }
 
   readonly #withhold: Withhold = (change, reason, detail) => {
@@ -174,6 +224,13 @@ class Planning {
       void this.#withhold(change, reason, detail);
 
     if (this.#options.admission && !this.#admissible(change)) return undefined;
+    if (this.#disruption.skips(change)) return undefined;
+    const sensitive = change.offer ? undefined : this.#disruption.forbids(change.policy, slot);
+    if (sensitive) {
+      this.#staying.set(change.policy, sensitive);
+      // The ledger on another controller's copy describes the original, and follows it.
+      return sensitive.basis === 'copy' ? undefined : refuse('Sensitive', sensitive.effect);
+    }
     if (place.holdings.account.unreadable === 'newer' && !place.rankings.get(slot)?.lock) return refuse('NewerLedger');
     if (this.#copiedFrom && this.#frozen(slot)) return underCopy(change, this.#copiedFrom);
     if (!config.settings.files && place.location.some((step) => typeof step === 'number'))
@@ -235,11 +292,16 @@ class Planning {
       // The Deployment may have changed by the time that the edits are asked for.
       const copied = this.#copiedFrom && { ...this.#copiedFrom };
       const frozen = (slot: Slot): boolean => copied !== undefined && isCopiedFrom(copied, slot);
-      const edits = (): Edit[] =>
-        places.flatMap((place) => {
+      const abandoned = untidy.flatMap((place) =>
+        this.#abandonedCopies(place).map(({ slot }) => ({ location: place.location, slot, value: undefined })),
+      );
+      const edits = (): Edit[] => [
+        ...places.flatMap((place) => {
           const here = step.filter((change) => change.place === place);
           return here.length > 0 || untidy.includes(place) ? editsFor(place, here, frozen) : [];
-        });
+        }),
+        ...abandoned.filter(({ slot }) => !frozen(slot)),
+      ];
       const manager =
         step.some(({ action }) => action === 'restore') || this.#bringsDefaults(step) ? restoreManager : fieldManager;
       const write = new Write(manager, tenant, step, edits);
@@ -269,12 +331,15 @@ class Planning {
 
   #needsTidying(place: Place): boolean {
     const { litter, mentions } = place.holdings.account;
-    if (litter.length === 0 || this.#options.admission) return false;
+    const copies = this.#abandonedCopies(place);
+    if (litter.length + copies.length === 0 || this.#options.admission) return false;
+    const authors = [...mentions, ...copies.flatMap(({ policies }) => policies)];
+    if ((authors.length > 0 ? authors : ['']).some((policy) => this.#disruption.forbids(policy))) return false;
     if (this.#problems.some(({ reason, template }) => reason === 'Contested' && template === place.template))
       return false;
     // Writing a template starts a rollout, which only a policy's own leavings are worth.
     return (
-      place.template === undefined || (mentions.length > 0 && place.location.every((step) => typeof step === 'string'))
+      place.template === undefined || (authors.length > 0 && place.location.every((step) => typeof step === 'string'))
     );
   }
 

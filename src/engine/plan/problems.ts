@@ -12,7 +12,9 @@ export type Reason =
   | 'Contested'
   | 'CorruptLedger'
   | 'NewerLedger'
-  | 'TemplateInList';
+  | 'TemplateInList'
+  | 'Sensitive'
+  | 'Disruptive';
 
 /** Why something was not written, or deserves a look. It never holds an annotation's value. */
 export interface Problem {
@@ -59,6 +61,14 @@ const wording: Record<Reason, (detail: string) => readonly [message: string, rem
   TemplateInList: () => [
     'the template lies inside a list, which a merge patch can only replace whole',
     'Label the pods instead, or write the template with "heirloom render".',
+  ],
+  Sensitive: (detail) => [
+    `it stays as it is, because any write has an effect here: ${detail}`,
+    'Run "heirloom withdraw --allow-disruption" when that is safe, or give the rule allowDisruption: true.',
+  ],
+  Disruptive: (detail) => [
+    `${detail}, so this kind is now left alone in this namespace`,
+    'Leave the kind out of the rule with "exclude", or accept the reaction with allowDisruption: true.',
   ],
 };
 

@@ -1,7 +1,7 @@
 import { localCluster } from '../../api/names.ts';
 import type { Issue } from '../../api/parse.ts';
 import { lockableLinks, type PolicySpec } from '../../api/policy.ts';
-import type { WrittenKind } from '../../api/status.ts';
+import type { DisruptiveKind, WrittenKind } from '../../api/status.ts';
 import type { LinkCatalogue } from '../links/catalogue.ts';
 import type { Join } from '../links/join.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
@@ -22,6 +22,8 @@ export interface PolicyInput {
   readonly ending?: 'Withdraw' | 'Retain' | undefined;
   /** The kinds that it has written. They stay in view even if it no longer names them. */
   readonly written?: readonly WrittenKind[] | undefined;
+  /** The kinds whose controller has reacted to its writes, each in one namespace. */
+  readonly disruptive?: readonly DisruptiveKind[] | undefined;
   /** For a MetadataPolicy: whether its account may list a kind in its namespace. By default it may. */
   readonly mayList?: ((kind: GroupKind) => boolean) | undefined;
 }

@@ -10,8 +10,9 @@ import { type Cell, valueIn } from './choice.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
 import { handOn, receive } from './hand-on.ts';
 import { Contest, type Hold, type Ranking, winnerOf } from './ranking.ts';
+import { knownSensitivity } from './sensitivity.ts';
 import type { Standing, Surroundings, Visit } from './standing.ts';
-import { hasWritableTemplates, skips, templatePathsOf, whyUnwritten } from './targets.ts';
+import { hasWritableTemplates, skips, sparedBy, templatePathsOf, whyUnwritten } from './targets.ts';
 import { mayHaveDroppedOut } from './unserved.ts';
 import { valueOn } from './value.ts';
 
@@ -29,6 +30,8 @@ export interface Decision {
   readonly identified: ReadonlyMap<Slot, Rule>;
   /** The locked rules of which it is a source or a target. */
   readonly locks: readonly Rule[];
+  /** The rules that have something for it, and leave it alone because it is sensitive. */
+  readonly spared: readonly Rule[];
 }
 
 interface Applied {
@@ -43,6 +46,7 @@ export function decide(visit: Visit, around: Surroundings, seed = visit.node.obj
   const { node, kin, standings } = visit;
   const contest = new Contest(node, node.holdings, around.config);
   const applied: Applied[] = [];
+  let spared: readonly Rule[] = emptyList;
 
   for (const standing of standings) {
     standing.handed = standing.policy.rules.map(() => emptyMap);
@@ -50,7 +54,9 @@ export function decide(visit: Visit, around: Surroundings, seed = visit.node.obj
     for (const rule of standing.policy.rules.toReversed()) {
       if (around.forSelectors && rule.usesNamespaceSelector) continue;
       const received = rule.spec.set ? literalsOf(rule, standing) : receive(rule, standing, around);
-      const written = !whyUnwritten(rule, node, standing, around);
+      const why = whyUnwritten(rule, node, standing, around);
+      const written = !why;
+      if (why === 'sensitive' && (received.size > 0 || (rule.identity && standing.source))) spared = [...spared, rule];
       const each = { rule, standing, received, written };
       applied.push(each);
       if (rule.spec.locked && standing.reached && standing.open && (written || standing.source))
@@ -62,6 +68,9 @@ export function decide(visit: Visit, around: Surroundings, seed = visit.node.obj
 
   const holdOf = (slot: Slot, entry: Entry): Hold | undefined => holdOn(visit, slot, entry, around);
   const rankings = contest.rank(holdOf);
+  // A key with no ranking goes back to its own value, whatever is offered or held.
+  if (!around.config.settings.files)
+    for (const slot of knownSensitivity(node)?.reservedLabels ?? []) rankings.delete(slot);
   const identified = identify(node, applied, rankings, around, around.config.settings.files ? '' : seed);
 
   for (const { rule, standing, received } of applied) {
@@ -71,7 +80,7 @@ export function decide(visit: Visit, around: Surroundings, seed = visit.node.obj
   const templates = hasWritableTemplates(node.object)
     ? node.templates.map((_, index) => templateContest(node, index, applied, around).rank(holdOf))
     : emptyList;
-  return { node, kin, standings, rankings, templates, identified, locks: contest.locks };
+  return { node, kin, standings, rankings, templates, identified, locks: contest.locks, spared };
 }
 
 function literalsOf(rule: Rule, standing: Standing): ReadonlyMap<Slot, Cell> {
@@ -114,7 +123,7 @@ function identify(
     if (slot === undefined || !standing.source || identified?.has(slot)) continue;
     // `to` picks what is written below a source. The source itself needs its ID all the same.
     const why = whyUnwritten(rule, node, standing, around);
-    if (why && why !== 'not-in-to' && why !== 'pod-not-named') continue;
+    if ((why && why !== 'not-in-to' && why !== 'pod-not-named') || sparedBy(rule, node, around)) continue;
     const family = around.identities.find(({ rules }) => rules.includes(rule));
     const id = family?.idOf(node, around.graph, node.object.deleting ? '' : seed);
     if (id === undefined) continue;

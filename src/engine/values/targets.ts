@@ -9,6 +9,7 @@ import { keyOf, type Slot, slotOf } from '../objects/slot.ts';
 import { type GroupKind, isKind, kinds } from '../objects/type.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
+import { overrides, type Sensitivity, sensitivityOf } from './sensitivity.ts';
 import { lacksNamespace, type Standing, type Surroundings } from './standing.ts';
 
 /** Why a rule does not write an object that its policy reaches. Values still pass through. */
@@ -19,7 +20,8 @@ export type Unwritten =
   | 'namespace-unknown'
   | 'excluded'
   | 'not-in-to'
-  | 'pod-not-named';
+  | 'pod-not-named'
+  | 'sensitive';
 
 export function isLeftAloneKind(type: GroupKind): boolean {
   return leftAloneKinds.some((kind) => isKind(type, kind));
@@ -36,7 +38,14 @@ export function whyUnwritten(rule: Rule, node: Node, standing: Standing, around:
   if (matchesAny(rule.exclude, node, around.namespaceLabels)) return 'excluded';
   if (rule.to && !matchesAny(rule.to, node, around.namespaceLabels)) return 'not-in-to';
   const unnamedPod = rule.identity && isKind(type, kinds.pod) && !rule.to?.some(({ spec }) => spec.kind === 'Pod');
-  return unnamedPod ? 'pod-not-named' : undefined;
+  if (unnamedPod) return 'pod-not-named';
+  return sparedBy(rule, node, around) && 'sensitive';
+}
+
+/** The reaction for which a rule leaves an object alone, if there is one. */
+export function sparedBy(rule: Rule, node: Node, { config }: Surroundings): Sensitivity | undefined {
+  const found = config.settings.files ? undefined : sensitivityOf(node, rule.policy);
+  return found && !overrides(rule, node.object.type, found) ? found : undefined;
 }
 
 const skipSlot = slotOf('annotations', skipAnnotation);

@@ -7,13 +7,15 @@ import { describeObject, type ObjectType } from '../../engine/objects/type.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { describeProblem } from '../../engine/plan/problems.ts';
 import { compareText } from '../../engine/structures/collections.ts';
+import { knownSensitivity } from '../../engine/values/sensitivity.ts';
 import { hasWritableTemplates, isLeftAloneKind } from '../../engine/values/targets.ts';
 import type { Snapshot } from '../../snapshot/load.ts';
 import { type Sides, sidesOf } from '../../snapshot/outcome.ts';
 import { type ReportedProblem, reportedProblems } from '../../snapshot/reported.ts';
+import { leftCopies } from './copies.ts';
 
 export interface Finding extends Sides {
-  /** `Missing`, `Orphan`, or a problem's reason, such as `Conflict`. */
+  /** `Missing`, `Orphan`, `LeftCopy`, or a problem's reason, such as `Conflict`. */
   readonly finding: string;
   readonly object: ObjectRef;
   /** Undefined for a missing key, for which either would do. */
@@ -61,6 +63,7 @@ export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Au
   for (const node of nodes) {
     const plan = engine.plan(node);
     findings.push(...problems(plan), ...orphans(snapshot, node), ...learned(node, reported));
+    findings.push(...leftCopies(engine, plan, required));
     if (!counts(snapshot, plan, types !== undefined)) continue;
     objects++;
     const { cluster, group, kind, id } = node.object.type;
@@ -90,6 +93,8 @@ function counts({ engine, namespace: chosen }: Snapshot, { decision }: Plan, kin
   const namespace = namespaceOf(object);
   const reached = decision.standings.some((standing) => standing.reached && standing.open);
   if (engine.config.isSystemNamespace(namespace) && namespace !== chosen && !reached) return false;
+  // So would Helm's release records, which no policy is meant to label.
+  if (knownSensitivity(decision.node)?.reservedLabels) return false;
   return kindIsChosen || (!isLeftAloneKind(object.type) && (namespace !== '' || reached));
 }
 
@@ -129,7 +134,13 @@ function problems(plan: Plan): Finding[] {
   });
 }
 
-function orphans({ engine }: Snapshot, { object, holdings, templates }: Node): Finding[] {
+function orphans({ engine }: Snapshot, node: Node): Finding[] {
+  const { object, holdings, templates } = node;
+  const sensitive = knownSensitivity(node);
+  const remedyFor = (policy: string): string =>
+    sensitive
+      ? `When a write is safe, run "heirloom withdraw ${policy} --allow-disruption": ${sensitive.effect}.`
+      : 'Run "heirloom withdraw" for that policy. If it is synced from a file, give the file with --policy.';
   const inTemplates = hasWritableTemplates(object) ? templates : [];
   return [holdings, ...inTemplates].flatMap(({ account }, index) =>
     [...account.others]
@@ -143,7 +154,7 @@ function orphans({ engine }: Snapshot, { object, holdings, templates }: Node): F
         value,
         policy,
         message: `it was written by the policy ${policy}, which is not installed`,
-        remedy: 'Run "heirloom withdraw" for that policy. If it is synced from a file, give the file with --policy.',
+        remedy: remedyFor(policy),
       })),
   );
 }

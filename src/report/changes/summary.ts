@@ -3,7 +3,7 @@ import type { Observed } from '../../engine/objects/observed.ts';
 import type { Action } from '../../engine/plan/change.ts';
 import { sameMap } from '../../engine/structures/collections.ts';
 import type { NetworkChange } from '../../snapshot/network.ts';
-import type { Failure, KeyChange, ObjectProblem, Outcome, Written } from '../../snapshot/outcome.ts';
+import type { Failure, KeyChange, ObjectProblem, Outcome, SensitiveObject, Written } from '../../snapshot/outcome.ts';
 import { grouped } from '../words.ts';
 
 export interface ObjectChange extends KeyChange {
@@ -25,6 +25,10 @@ export interface ChangeSummary {
   readonly tidied: readonly ObjectRef[];
   /** The workloads whose pod templates change. */
   readonly rollouts: readonly ObjectRef[];
+  /** The sensitive objects that are written all the same. */
+  readonly disruptions: readonly SensitiveObject[];
+  /** The sensitive objects that a rule would otherwise write. */
+  readonly leftAlone: readonly SensitiveObject[];
   readonly networkPolicies: readonly NetworkChange[];
   readonly problems: readonly ObjectProblem[];
   readonly failures: readonly Failure[];
@@ -38,7 +42,7 @@ function rollsOut({ before, after }: Written): boolean {
 }
 
 export function summarize(outcome: Outcome, networkPolicies: readonly NetworkChange[]): ChangeSummary {
-  const { written, problems, held, failures } = outcome;
+  const { written, problems, held, leftAlone, failures } = outcome;
   const changes = written.flatMap(({ before, changes }) => {
     const object = refTo(before);
     return changes.map((change) => ({ object, ...change }));
@@ -56,6 +60,8 @@ export function summarize(outcome: Outcome, networkPolicies: readonly NetworkCha
     changes,
     tidied: written.filter(({ changes }) => changes.length === 0).map(({ before }) => refTo(before)),
     rollouts: written.filter(rollsOut).map(({ before }) => refTo(before)),
+    disruptions: written.flatMap(({ before, disruption: effect }) => (effect ? { object: refTo(before), effect } : [])),
+    leftAlone,
     networkPolicies,
     problems,
     failures,

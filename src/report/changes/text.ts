@@ -1,5 +1,5 @@
 import type { Action } from '../../engine/plan/change.ts';
-import type { ObjectProblem } from '../../snapshot/outcome.ts';
+import type { ObjectProblem, SensitiveObject } from '../../snapshot/outcome.ts';
 import { printable } from '../../text/printable.ts';
 import { callout } from '../table.ts';
 import type { Style } from '../terminal.ts';
@@ -11,7 +11,7 @@ export type Tense = 'planned' | 'done' | 'stopped';
 
 /** The diff, then what deserves a second look, then the totals. */
 export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense): string[][] {
-  const { changes, tidied, rollouts, networkPolicies, problems, failures } = summary;
+  const { changes, tidied, rollouts, disruptions, leftAlone, networkPolicies, problems, failures } = summary;
   const displaced = changes.filter(({ action }) => action === 'displace' || action === 'remove');
   return [
     ...diffBlocks(changes, style),
@@ -28,6 +28,8 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
       (object) => [shownObject(object)],
       style,
     ),
+    sensitiveBlock(`Disruptive: a write to ${count(disruptions.length, 'sensitive object')}`, disruptions, style),
+    sensitiveBlock(`Left alone: ${count(leftAlone.length, 'sensitive object')}`, leftAlone, style),
     callout(
       `NetworkPolicies: the matches of ${count(networkPolicies.length, 'selector')} change`,
       networkPolicies,
@@ -49,6 +51,19 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
     ),
     totals(summary, style, tense),
   ];
+}
+
+/** Objects with the same reaction share a line, unless all are asked for. */
+function sensitiveBlock(heading: string, objects: readonly SensitiveObject[], style: Style): string[] {
+  return callout(
+    heading,
+    grouped(objects, ({ object, effect }) => (style.all ? JSON.stringify(object) : effect)),
+    (alike) => [
+      someObjects(alike.map(({ object }) => object)),
+      printable(alike[0].effect) + (alike[0].setting ? ` (to avoid that, ${alike[0].setting})` : ''),
+    ],
+    style,
+  );
 }
 
 function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], style: Style): string[] {

@@ -1,0 +1,85 @@
+// Many operators copy their resource's annotations, and so its ledger, to what they make. Removing such a copy while
+// the original exists would start a fight, so Heirloom keeps track of the originals.
+import { isEntry, ledgerSlot, splitsEntries } from '../ledger/names.ts';
+import type { Node } from '../links/graph.ts';
+import type { Sight } from '../links/sight.ts';
+import type { Observed } from '../objects/observed.ts';
+import type { Slot } from '../objects/slot.ts';
+import { objectId, objectType } from '../objects/type.ts';
+import { emptyList } from '../structures/collections.ts';
+import { Waiters } from '../structures/waiters.ts';
+
+export type Find = (id: string) => Node | undefined;
+
+/** The ledger annotations that are an object's own, and no copies. */
+function ledgersOf(object: Observed | undefined): readonly Slot[] {
+  if (!object) return emptyList;
+  const { type, metadata } = object;
+  const whole = ledgerSlot(type);
+  const entries = splitsEntries(type) ? [...metadata.values.keys()].filter(isEntry) : emptyList;
+  return metadata.values.has(whole) ? [whole, ...entries] : entries;
+}
+
+/** The owners above an object, nearest first, each with its node if that is in view. */
+export function* ownersAbove(object: Observed, find: Find): Iterable<{ kind: string; node: Node | undefined }> {
+  const below = new Set([object]);
+  for (const { type, namespace, owners } of below) {
+    for (const { group, kind, name, uid } of owners) {
+      const ownerType = objectType(type.cluster, group, kind);
+      const named = find(objectId(ownerType, namespace, name)) ?? find(objectId(ownerType, '', name));
+      const node = named?.object.uid === uid ? named : undefined;
+      yield { kind, node };
+      if (node) below.add(node.object);
+    }
+  }
+}
+
+export class LedgerOriginals {
+  readonly #find: Find;
+  /** How many objects have each ledger annotation as their own, by cluster and key. */
+  readonly #counts = new Map<string, number>();
+  /** The objects with a copy, by the id of its original or by a key of `#counts`. */
+  readonly #copies = new Waiters<string, Node>();
+
+  constructor(find: Find) {
+    this.#find = find;
+  }
+
+  /** Takes in a change to an object. Returns the objects whose copy may have lost its original. */
+  update(before: Observed | undefined, after: Observed | undefined): readonly Node[] {
+    const [had, has] = [ledgersOf(before), ledgersOf(after)];
+    for (const slot of has) if (!had.includes(slot)) this.#count(`${after?.type.cluster} ${slot}`, 1);
+    const lost = had.filter((slot) => !has.includes(slot));
+    if (!before || lost.length === 0) return emptyList;
+    const gone = lost.map((slot) => `${before.type.cluster} ${slot}`).filter((key) => this.#count(key, -1) === 0);
+    return [before.id, ...gone].flatMap((key) => this.#copies.release(key));
+  }
+
+  forget(node: Node): void {
+    this.#copies.forget(node);
+  }
+
+  /**
+   * Whether a copy's original may still exist. The original is the object's owner of that kind. If it has no such
+   * owner, any object with that ledger could be the original.
+   */
+  exists(node: Node, copy: Slot, sight: Sight): boolean {
+    const { cluster } = node.object.type;
+    const isCopiedKind = ({ kind }: { kind?: string | undefined }): boolean =>
+      kind !== undefined && ledgerSlot({ group: '', kind }) === copy;
+    if (sight.unseen.some((type) => type.cluster === cluster && isCopiedKind(type))) return true;
+
+    const owner = [...ownersAbove(node.object, this.#find)].find(isCopiedKind);
+    const key = owner ? owner.node?.object.id : `${cluster} ${copy}`;
+    if (!key || !(owner ? owner.node?.object.metadata.values.has(copy) : this.#counts.has(key))) return false;
+    if (this.#find(node.object.id) === node) this.#copies.add(key, node);
+    return true;
+  }
+
+  #count(key: string, by: number): number {
+    const count = (this.#counts.get(key) ?? 0) + by;
+    if (count > 0) this.#counts.set(key, count);
+    else this.#counts.delete(key);
+    return count;
+  }
+}

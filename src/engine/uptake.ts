@@ -1,0 +1,28 @@
+// Finds where a controller has put a key of Heirloom's into a pod template or a selector.
+import { formatPath, type Path } from '../api/path.ts';
+import { isLedger } from './ledger/names.ts';
+import { type Subject, valuesAt } from './match/read.ts';
+import { fieldOf, fields, isLabel, keyOf, type Slot } from './objects/slot.ts';
+import { type GroupKind, isKind, kinds } from './objects/type.ts';
+
+const template = ['spec', 'template', 'metadata'];
+const rolling = [kinds.deployment, kinds.statefulSet, { group: 'apps', kind: 'DaemonSet' }];
+const service = { group: '', kind: 'Service' };
+
+/** The maps in which a new key restarts pods or changes a selection. A workload's selector is part of its template's labels. */
+export function uptakePaths(type: GroupKind): string[][] {
+  if (isKind(type, service)) return [['spec', 'selector']];
+  return rolling.some((kind) => isKind(type, kind)) ? fields.map((field) => [...template, field]) : [];
+}
+
+/** Where an object has come to have this key and value, or for a ledger, any new value. */
+export function uptakeOf(before: Subject, after: Subject, slot: Slot, value: string | undefined): string | undefined {
+  const holds = (map: Path): boolean => (map.at(-1) === 'selector' ? isLabel(slot) : map.at(-1) === fieldOf(slot));
+  const map = uptakePaths(after.object.type)
+    .filter(holds)
+    .find((path) => {
+      const [was, is] = [before, after].map((subject) => valuesAt(subject, [...path, keyOf(slot)])[0]);
+      return is !== undefined && is !== was && (is === value || isLedger(slot));
+    });
+  return map && formatPath(map);
+}
