@@ -8,3 +8,4 @@ spec:
   rules:
     - inherit:
         labels: [team]
+      to: [{builtIn: true}]

@@ -16,6 +16,8 @@ spec:
   rules:
     - inherit:
         labels: [team, example.com/cost-center]
+      # Not custom resources, whose operators may react to a new label.
+      to: [{builtIn: true}]
     # Whoever is paged for a pod is written on the pod.
     - inherit:
         annotations: [example.com/on-call]
@@ -24,4 +26,5 @@ spec:
     - set:
         labels: {team: unallocated}
       fallback: true
+      to: [{builtIn: true}]
       exclude: [{kind: Namespace}]

@@ -10,6 +10,7 @@ spec:
   rules:
     - inherit:
         labels: [team, example.com/cost-center]
+      to: [{builtIn: true}]
       onConflict: Overwrite
 ---
 # What a tenant may set by a SubNamespace's spec.labels. Heirloom reads no other key there.
@@ -24,4 +25,5 @@ spec:
     - inherit:
         at: spec
         labels: [example.com/environment]
+      to: [{builtIn: true}]
       onConflict: KeepSources

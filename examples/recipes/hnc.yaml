@@ -11,6 +11,7 @@ spec:
     # The topmost value wins, as in HNC.
     - inherit:
         labels: [team, example.com/cost-center]
+      to: [{builtIn: true}]
       onConflict: Overwrite
 ---
 # What a tenant may set by an anchor's spec.labels. Heirloom reads no other key there.
@@ -26,4 +27,5 @@ spec:
     - inherit:
         at: spec
         labels: [example.com/environment]
+      to: [{builtIn: true}]
       onConflict: Overwrite
