@@ -63,7 +63,10 @@ export class Admission {
     const { controller, client, clock, log, namespace, url, certificateFolder } = options;
     this.#options = options;
     this.#controller = controller;
-    this.#server = new WebhookServer(new Handlers(controller, clock, options.newSeed).routes, options);
+    this.#server = new WebhookServer(
+      new Handlers(controller, clock, options.newSeed, () => this.#user).routes,
+      options,
+    );
     const watching = { client, log, signal: this.#stop.signal, onChange: this.#wake };
     // Behind the Service, the configurations belong to whatever installed them, and must stay gone when it deletes them.
     this.#registrar = new Registrar({ ...watching, clock, mayCreate: url !== undefined });

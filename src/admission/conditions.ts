@@ -81,17 +81,35 @@ function ledgerChanges(keys: readonly KeyPattern[]): string {
   return keyChanges('annotations', (value) => `${anyOf([own, ...alone])} && ${value}.matches(${names})`);
 }
 
-/** Whether `managedFields` starts or stops naming Heirloom as a key's only owner, with its value unchanged. */
-function witnessChanges(field: Field, patterns: readonly KeyPattern[]): string {
-  const entries = (object: string): string => `${object}.metadata.?managedFields.orValue([])`;
-  const owned = (entry: string): string => `${entry}[?'fieldsV1'][?'f:metadata'][?'f:${field}'].orValue({})`;
-  const ours = (entry: string): string => `${entry}.?manager.orValue('') == ${quote(fieldManager)}`;
-  const sole = (object: string): string =>
-    `(${entries(object)}.exists(e, k in ${owned('e')}) && ${entries(object)}.all(e, ${ours('e')} || !(k in ${owned('e')})))`;
-  const differs = `${keyTest(patterns, 'f:')} && ${sole('object')} != ${sole('oldObject')}`;
-  return anyOf(
-    directions.map(([side]) => `${entries(side)}.exists(h, ${ours('h')} && ${owned('h')}.exists(k, ${differs}))`),
+const entries = (object: string): string => `${object}.metadata.?managedFields.orValue([])`;
+const applies = (entry: string): string => `${entry}.?operation.orValue('') == 'Apply'`;
+
+function ownedBy(entry: string, field: Field): string {
+  return `${entry}[?'fieldsV1'][?'f:metadata'][?'f:${field}'].orValue({})`;
+}
+
+export const hasApplier = `${entries('object')}.exists(e, ${applies('e')})`;
+
+/**
+ * Whether a manager gains or loses a claim on a key, or a note of it. Either can change whose value it is, and so can
+ * a claim on a ledger, which shows that an applier only has a copy.
+ */
+function ownershipChanges(field: Field, patterns: readonly KeyPattern[]): string {
+  const same = 'e.?manager == h.?manager && e.?operation == h.?operation';
+  const changes = (of: Field, test: string): string[] =>
+    directions.map(([from, to]) => {
+      const kept = `${entries(to)}.exists(e, ${same} && k in ${ownedBy('e', of)})`;
+      return `${entries(from)}.exists(h, ${ownedBy('h', of)}.exists(k, ${test} && !${kept}))`;
+    });
+  const mayBeHandedDown = directions.map(
+    ([side]) =>
+      `${entries(side)}.exists(e, e.?manager.orValue('') == ${quote(fieldManager)}) || ` +
+      `${mapOf(side, 'annotations')}.exists(k, k.startsWith('ledger.${apiGroup}/'))`,
   );
+  return `${anyOf(mayBeHandedDown)} && ${anyOf([
+    ...changes(field, keyTest(patterns, 'f:(?:.*:)?')),
+    ...changes('annotations', `${applies('h')} && k.startsWith('f:ledger.${apiGroup}/')`),
+  ])}`;
 }
 
 export function dependenceChanges({ keys, witnessed, paths }: Dependence): string {
@@ -105,7 +123,7 @@ export function dependenceChanges({ keys, witnessed, paths }: Dependence): strin
     ...(keys.length > 0
       ? [ledgerChanges(keys), keyChanges('labels', () => `k.startsWith('displaced.${apiGroup}/')`)]
       : []),
-    ...inField(witnessed, witnessChanges),
+    ...inField(witnessed, ownershipChanges),
     ...paths.map(pathChanges),
   ]);
 }

@@ -6,8 +6,10 @@ import type { KindFeed } from '../controller/kind-feed.ts';
 import { clusterPolicies } from '../controller/resources.ts';
 import { admit, displacedValues } from '../engine/admit.ts';
 import { breachByCreate, breachByUpdate, lockedRules } from '../engine/locks.ts';
+import { fieldSet, owns } from '../engine/objects/managed-fields.ts';
 import type { Observed } from '../engine/objects/observed.ts';
-import { describeSlot, fields, slotOf } from '../engine/objects/slot.ts';
+import { topLevel } from '../engine/objects/project.ts';
+import { describeSlot, fields, type Slot, slotOf } from '../engine/objects/slot.ts';
 import { type GroupKind, isKind, kinds, objectType } from '../engine/objects/type.ts';
 import type { Change } from '../engine/plan/change.ts';
 import type { Policy } from '../engine/policies/policy.ts';
@@ -38,9 +40,11 @@ export class Handlers {
   readonly #controller: Controller;
   readonly #clock: Clock;
   readonly #newSeed: () => string;
+  readonly #ownUser: () => string;
   readonly #ancestry: Ancestry;
 
-  constructor(controller: Controller, clock: Clock, newSeed: () => string) {
+  constructor(controller: Controller, clock: Clock, newSeed: () => string, ownUser: () => string) {
+    this.#ownUser = ownUser;
     this.#controller = controller;
     this.#clock = clock;
     this.#newSeed = newSeed;
@@ -60,6 +64,8 @@ export class Handlers {
   /** Whatever cannot be done in time is left to the controller. */
   async #mutate(review: Review, deadline: AbortSignal): Promise<Answer> {
     const { engine, records } = this.#controller;
+    const keepsLedger = managers.includes(review.fieldManager);
+    if (keepsLedger && review.user === this.#ownUser()) return this.#settle(review);
     if (!(await until(() => this.#controller.inSync && !engine.rebuilding, deadline))) return {};
     const feed = this.#feed(review.kind);
     // In another version, the fields that a policy reads may lie elsewhere.
@@ -67,18 +73,27 @@ export class Handlers {
     const { object, old } = this.#observe(review, feed);
 
     return this.#ancestry.with([object], { deadline, afresh: isMove(review) }, () => {
-      const { edits, keptIds } = admit(engine, {
+      const admitted = admit(engine, {
         object,
         old,
         seed: this.#newSeed(),
-        keepsLedger: managers.includes(review.fieldManager),
+        keepsLedger,
+        wasApplied: (slot) => wasApplied(review, slot),
         secure: (change: Change) => records.secure(change, feed.type),
       });
       return {
-        patch: patchFor(review, edits, this.#clock.timestamp()),
-        warnings: keptIds.map((slot) => `the ${describeSlot(slot)} is a permanent ID, and keeps its value`),
+        patch: patchFor(review, object, admitted, this.#clock.timestamp()),
+        warnings: admitted.keptIds.map((slot) => `the ${describeSlot(slot)} is a permanent ID, and keeps its value`),
       };
     });
+  }
+
+  /** The controller has decided its own write. All that is left is to give up its claims, which saves it a second one. */
+  #settle(review: Review): Answer {
+    const feed = this.#feed(review.kind);
+    if (!feed) return {};
+    const object = this.#controller.engine.project(review.object, feed.type);
+    return { patch: patchFor(review, object, { edits: [] }, this.#clock.timestamp()) };
   }
 
   /** The API server has already let through those who may update the policy. */
@@ -172,6 +187,12 @@ export class Handlers {
 function bringsLockedKey({ object }: Review, policy: Policy | undefined): boolean {
   const slots = fields.flatMap((field) => Object.keys(object.metadata[field] ?? {}).map((key) => slotOf(field, key)));
   return (policy ? lockedRules(policy) : []).some((rule) => slots.some((slot) => rule.writes(slot)));
+}
+
+function wasApplied({ old, fieldManager }: Review, slot: Slot): boolean {
+  return (old?.metadata.managedFields ?? []).some(
+    (entry) => entry.manager === fieldManager && entry.operation === 'Apply' && owns(fieldSet(entry, topLevel), slot),
+  );
 }
 
 function parentOf(namespace: KubeObject | undefined): string | undefined {

@@ -26,6 +26,7 @@ const schema = z.object({
       uid: z.string().min(1).max(253),
       kind: z.object({ group: z.string(), version: z.string(), kind: z.string() }),
       operation: z.enum(['CREATE', 'UPDATE']),
+      userInfo: z.object({ username: z.string().optional() }).nullish(),
       options: z.object({ fieldManager: z.string().optional() }).nullish(),
       object,
       oldObject: object.nullish(),
@@ -39,6 +40,7 @@ const schema = z.object({
 export interface Review {
   readonly uid: string;
   readonly kind: { readonly group: string; readonly version: string; readonly kind: string };
+  readonly user: string;
   readonly fieldManager: string;
   readonly object: KubeObject;
   /** Undefined for a create. */
@@ -71,9 +73,16 @@ export function parseReview(text: string): Review | string {
     const place = formatPath((error.issues[0]?.path ?? []).slice(0, 4).map(String));
     return `the body is not an ${version.apiVersion} review of a create or an update: see ${place || 'its top level'}`;
   }
-  const { uid, kind, operation, options } = data.request;
+  const { uid, kind, operation, options, userInfo } = data.request;
   const old = operation === 'UPDATE' ? body.request.oldObject : undefined;
-  return { uid, kind, fieldManager: options?.fieldManager ?? '', object: body.request.object, old };
+  return {
+    uid,
+    kind,
+    user: userInfo?.username ?? '',
+    fieldManager: options?.fieldManager ?? '',
+    object: body.request.object,
+    old,
+  };
 }
 
 export function formatAnswer({ uid }: Review, { refusal, patch = [], warnings = [] }: Answer): string {

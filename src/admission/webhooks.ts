@@ -5,7 +5,7 @@ import { digest } from '../engine/ledger/names.ts';
 import { append } from '../engine/structures/collections.ts';
 import { namespaces } from '../kube/core.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
-import { getsNewParent, mayNotUpdate, notOwnWrite } from './conditions.ts';
+import { getsNewParent, hasApplier, mayNotUpdate, notOwnWrite } from './conditions.ts';
 import { probeLabel, serviceName, servicePort } from './names.ts';
 import type { Interest, Needs } from './needs.ts';
 
@@ -73,7 +73,7 @@ function mutation({ mutation: { resources, updates, exceptNamespaces }, identifi
       ...rulesFor(resources, ['CREATE', 'UPDATE'], { anyVersion: true }),
       ...rulesFor(builtIn, ['UPDATE'], { suffixes: ['/status', '/finalize'], anyVersion: true }),
     ],
-    condition: `${notOwnWrite(user)} && (request.operation == 'CREATE' || ${updates})`,
+    condition: `(${notOwnWrite(user)} || ${hasApplier}) && (request.operation == 'CREATE' || ${updates})`,
     failurePolicy: 'Ignore',
     exceptNamespaces,
   };

@@ -1,6 +1,7 @@
 import type { Observed } from '../engine/objects/observed.ts';
 import { isLabel } from '../engine/objects/slot.ts';
-import { mergePatchFor, type Write } from '../engine/plan/write.ts';
+import { needsManagedFields } from '../engine/plan/claims.ts';
+import { mergePatchFor, settlingPatchFor, type Write } from '../engine/plan/write.ts';
 import { ApiError, type Client } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { apiVersionOf, type KubeObject, type Resource, withKind } from '../kube/objects.ts';
@@ -20,29 +21,50 @@ export interface Destination {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Sends one write, and returns the object as it then is. If it has changed since it was read, this throws a 409. */
+/** Another controller often answers a write at once, with one of its own. */
+const settlingTries = 5;
+
+/**
+ * Sends one write, and returns the object as it then is. If it has changed since it was read, this throws a 409.
+ * On an object with an applier a second patch gives up Heirloom's claims, unless the webhook has done that already.
+ */
 export async function sendWrite(write: Write, object: Observed, destination: Destination): Promise<KubeObject> {
   const { client, discovery, resource, full, as, dryRun, signal } = destination;
   const storage = await discovery.storageResource(resource);
-  const live =
-    write.disowned.length > 0 ? await client.get(storage, object, { metadataOnly: true, signal }) : undefined;
   const sameVersion = storage.version === resource.version;
-  const written = await (as ? client.impersonate(as) : client).mergePatch(
-    storage,
-    object,
-    mergePatchFor(write, object, live),
-    {
+  const read = (): Promise<KubeObject> => client.get(resource, object, { metadataOnly: !full, signal });
+  const send = async (patch: object): Promise<KubeObject> => {
+    const written = await (as ? client.impersonate(as) : client).mergePatch(storage, object, patch, {
       fieldManager: write.manager,
       fieldValidation: 'Ignore',
       metadataOnly: !(full && sameVersion),
       dryRun,
       signal,
-    },
-  );
-  // Paths are read at the version that is watched.
-  return full && !sameVersion
-    ? client.get(resource, object, { signal })
-    : withKind(written, apiVersionOf(resource), resource.kind);
+    });
+    // Paths are read at the version that is watched.
+    return full && !sameVersion ? read() : written;
+  };
+
+  const live = needsManagedFields(write)
+    ? await client.get(storage, object, { metadataOnly: true, signal })
+    : undefined;
+  let written = await send(mergePatchFor(write, object, live));
+  if (!dryRun && write.edits.length === 0 && written.metadata.resourceVersion === object.resourceVersion)
+    throw new Error('the API server ignored a change to managedFields');
+  for (let tries = 0; tries < settlingTries && !dryRun; tries++) {
+    const patch = settlingPatchFor(write, written);
+    if (!patch) break;
+    try {
+      written = await send(patch);
+      break;
+    } catch (error) {
+      // The write itself has been made. The object's next plan settles it, and reports a failure that lasts.
+      const fresh = isStale(error) ? await read().catch(() => undefined) : undefined;
+      if (fresh?.metadata.uid !== written.metadata.uid || !fresh) break;
+      written = fresh;
+    }
+  }
+  return withKind(written, apiVersionOf(resource), resource.kind);
 }
 
 /** Whether a write failed only because the object has changed, or been replaced by another of its name. */

@@ -1,5 +1,6 @@
 import type { StatusProblem } from '../api/status.ts';
 import type { Node } from '../engine/links/graph.ts';
+import { isUnsettled } from '../engine/plan/claims.ts';
 import type { Plan } from '../engine/plan/plan.ts';
 import { describeProblem, type Problem } from '../engine/plan/problems.ts';
 import type { Write } from '../engine/plan/write.ts';
@@ -65,6 +66,8 @@ export class Tally {
     for (const policy of mentioned) mark('written', policy);
     for (const policy of plan.owed) mark('owed', policy);
     for (const policy of plan.stays) mark('stays', policy);
+    // No policy may go, and take its watches with it, while a claim is still to be given up.
+    if (pending.some(({ places }) => places.some(isUnsettled))) mark('pending', '');
     for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
     for (const { rankings } of plan.places) {
       for (const ranking of rankings.values()) {

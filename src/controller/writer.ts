@@ -172,7 +172,7 @@ export class Writer {
 
     // What is last known of a kind that is out of sight is not acted on; nor is a ledger tidied during a contest.
     const writes = plan.writes.filter(
-      (write) => this.#feedOf(node)?.state !== 'failed' && (write.changes.length > 0 || !this.contests.isPaused(node)),
+      (write) => this.#feedOf(node)?.state !== 'failed' && !(tidies(write) && this.contests.isPaused(node)),
     );
     const failed = writes.flatMap((write) => {
       const problem = this.#refusals.problem(node, write);
@@ -268,6 +268,10 @@ export class Writer {
       if (fresh) feed.accept(node, fresh, false);
     }
   }
+}
+
+function tidies(write: Write): boolean {
+  return write.changes.length === 0 && write.edits.length > 0;
 }
 
 function tookEffect(node: Node, { edits }: Write): boolean {

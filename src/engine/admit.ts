@@ -6,7 +6,7 @@ import { topLevel } from './objects/project.ts';
 import { isLabel, type Slot } from './objects/slot.ts';
 import { isKind, kinds } from './objects/type.ts';
 import type { Change } from './plan/change.ts';
-import type { Edit } from './plan/write.ts';
+import type { Edit, Write } from './plan/write.ts';
 import type { Decision } from './values/decide.ts';
 
 export interface Arrival {
@@ -17,6 +17,8 @@ export interface Arrival {
   readonly seed: string;
   /** Set if the writer keeps ledgers itself, as `heirloom sync` does: a record that it drops is not put back. */
   readonly keepsLedger: boolean;
+  /** Whether the sender applied this key before, so that an apply without it prunes it. */
+  wasApplied(slot: Slot): boolean;
   /** Whether a change could be taken back if it were made now. */
   secure(change: Change): boolean;
 }
@@ -24,6 +26,8 @@ export interface Arrival {
 export interface Admitted {
   /** A later edit of a key replaces an earlier one. */
   readonly edits: readonly Edit[];
+  /** The write that the later edits come from. */
+  readonly write?: Write | undefined;
   /** The permanent IDs that the update would have changed. One that it only leaves out is put back in silence. */
   readonly keptIds: readonly Slot[];
 }
@@ -36,14 +40,16 @@ export function admit(engine: Engine, arrival: Arrival): Admitted {
 
   const { edits: kept, keptIds } = old ? keep(engine, old, arrival) : { edits: [], keptIds: [] };
   const withheld = (change: Change): string | undefined =>
-    repairsLock(change, old) || !arrival.secure(change) ? 'admission' : undefined;
+    repairsLock(change, arrival) || !arrival.secure(change) ? 'admission' : undefined;
   const { writes } = engine.preview(edited(object, kept), { admission: true, contested: withheld }, seed);
-  return { edits: [...kept, ...(writes[0]?.edits ?? [])], keptIds };
+  return { edits: [...kept, ...(writes[0]?.edits ?? [])], write: writes[0], keptIds };
 }
 
 /** A request that sets a locked key must reach the lock as it was sent, so that it is refused and not just undone. */
-function repairsLock({ place, slot, from }: Change, old: Observed | undefined): boolean {
+function repairsLock({ place, slot, from }: Change, { old, wasApplied }: Arrival): boolean {
   if (place.location !== topLevel || !place.rankings.get(slot)?.lock) return false;
+  // A manifest that stops setting the key asks for nothing that the lock forbids.
+  if (from === undefined && wasApplied(slot)) return false;
   if (old) return from !== old.metadata.values.get(slot);
   return from !== undefined && !place.holdings.account.mine.get(slot)?.template;
 }

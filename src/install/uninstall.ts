@@ -6,7 +6,7 @@ import { Discovery } from '../kube/discovery.ts';
 import { leases } from '../kube/lease.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
 import { stayingNotes } from '../report/staying.ts';
-import type { Withdrawal } from '../snapshot/withdraw.ts';
+import { type Load, type Withdrawal, withdrawPolicies } from '../snapshot/withdraw.ts';
 import { admissionLeavings } from './admission.ts';
 import { find, findInstallation, unlessMissing } from './existing.ts';
 import type { Output } from './install.ts';
@@ -91,7 +91,7 @@ export async function uninstall(client: Client, options: UninstallOptions): Prom
 async function endPolicies(client: Client, options: UninstallOptions): Promise<void> {
   const { output, retain, dryRun } = options;
   const policies = await listPolicies(client);
-  if (policies.length === 0) return;
+  if (policies.length === 0) return dropClaims(options);
   const withdrawal = await withdrawAll(client, policies, options);
   const reasons = dryRun ? [] : leftovers(policies, withdrawal);
   const { written, problems, failures, stopped } = withdrawal;
@@ -114,6 +114,13 @@ async function endPolicies(client: Client, options: UninstallOptions): Promise<v
   for (const note of stayingNotes(withdrawal.staying, retain)) output.warn(note);
   if (!dryRun) await clearFinalizers(policies, withdrawal);
   for (const { object } of policies) output.print(`${refOf(object)} deleted${dryRun ? ' (dry run)' : ''}\n`);
+}
+
+/** Heirloom's claims in `managedFields` can outlast every policy, and would make a server-side apply conflict. */
+async function dropClaims({ load, dryRun, progress, report }: UninstallOptions): Promise<void> {
+  const everything: Load = (extra) => load({ ...extra, sweep: 'always' });
+  const withdrawal = await withdrawPolicies(everything, { policies: [], dryRun, progress });
+  if (withdrawal.written.length + withdrawal.failures.length > 0 || withdrawal.stopped) await report(withdrawal);
 }
 
 /** Entries in members are signed with this name. */

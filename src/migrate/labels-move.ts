@@ -25,6 +25,7 @@ export interface Move {
 /** Any entry counts, whoever wrote it: a hub's and `sync`'s policies cannot be seen from here. */
 const anyHeirloom: Custodian = {
   custody: () => 'mine',
+  isLocked: () => false,
   witnessed: () => ({ policy: '' }),
   removable: new Map(),
   tidiesAll: false,

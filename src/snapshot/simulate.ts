@@ -1,6 +1,6 @@
 import { fieldManager } from '../api/names.ts';
 import type { Location } from '../engine/objects/json.ts';
-import type { Metadata, Observed } from '../engine/objects/observed.ts';
+import { type Metadata, type Observed, settledAppliers } from '../engine/objects/observed.ts';
 import { topLevel } from '../engine/objects/project.ts';
 import type { Write } from '../engine/plan/write.ts';
 import { sameList } from '../engine/structures/collections.ts';
@@ -17,7 +17,8 @@ export function afterWrite(object: Observed, write: Write): Observed {
 function edited(metadata: Metadata, location: Location, write: Write): Metadata {
   const here = (edit: { location: Location }): boolean => sameList(edit.location, location);
   const [edits, disowned] = [write.edits.filter(here), write.disowned.filter(here)];
-  if (edits.length + disowned.length === 0) return metadata;
+  const appliers = metadata.appliers && settledAppliers;
+  if (edits.length + disowned.length === 0 && metadata.appliers === appliers) return metadata;
   const values = new Map(metadata.values);
   const claims = new Map(metadata.claims);
   const applied = new Set(metadata.applied);
@@ -29,6 +30,12 @@ function edited(metadata: Metadata, location: Location, write: Write): Metadata 
     else claims.delete(slot);
     applied.delete(slot);
   }
-  for (const { slot } of disowned) claims.delete(slot);
-  return { ...metadata, values, claims, applied: applied.size === metadata.applied.size ? metadata.applied : applied };
+  for (const { slot, of } of disowned) (of === 'heirloom' ? claims : applied).delete(slot);
+  return {
+    ...metadata,
+    values,
+    claims,
+    appliers,
+    applied: applied.size === metadata.applied.size ? metadata.applied : applied,
+  };
 }

@@ -95,23 +95,6 @@ test.concurrent.for(writers)(
   },
 );
 
-test.concurrent('a displaced value that its manager applies server-side conflicts, and is not lost', async ({
-  expect,
-}) => {
-  const body = configMap('applied', 'a', { labels: { team: 'own' } });
-  await handDown('applied', [], { onConflict: 'Overwrite' });
-  await cluster.apply(body, { manager: 'gitops' });
-  await expect.poll(() => teamOf('applied/cm/a')).toBe('blue');
-
-  const path = '/api/v1/namespaces/applied/configmaps/a?fieldManager=gitops';
-  const applyAgain = () =>
-    cluster.request('PATCH', path, { body, headers: { 'content-type': 'application/apply-patch+yaml' } });
-  expect((await applyAgain()).body).toMatchObject({ code: 409, message: expect.stringContaining('"heirloom"') });
-  await deletePolicy(cluster, 'applied');
-  expect(await cluster.labels('applied/cm/a')).toEqual({ team: 'own' });
-  expect((await applyAgain()).status).toBe(200);
-});
-
 test.concurrent("Argo CD's tracking key and its protections come in one patch, and go in one", async ({ expect }) => {
   const [instance, sync, compare] = ['instance', 'sync-options', 'compare-options'].map(
     (key) => `argocd.argoproj.io/${key}`,

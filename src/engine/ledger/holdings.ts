@@ -48,6 +48,8 @@ export const emptyAccount: Account = {
 /** What reading a ledger needs to know of the policies. */
 export interface Custodian {
   custody(author: Author, cluster: string): Custody;
+  /** Anyone can edit `managedFields`, so it has no say over a key that some rule locks. */
+  isLocked(slot: Slot): boolean;
   /** The author of a key to which only `managedFields` bears witness; undefined if the key counts as own. */
   witnessed(slot: Slot, metadata: Metadata, doubtful: boolean): Author | undefined;
   /** The labels that some `Exclusive` rule names exactly, with that rule's policy. */

@@ -12,6 +12,7 @@ import {
   type IssuedId,
   records,
   type StoredLedger,
+  slotsOf,
   type Unreadable,
 } from './format.ts';
 import { type Account, type Custodian, emptyAccount, Holdings, type LedgerCopy } from './holdings.ts';
@@ -70,11 +71,14 @@ export class LedgerReader {
       const { mine, others, ids, ...rest } = account;
       return this.#accounts.get(JSON.stringify([[...mine], [...others], [...ids], rest]), () => account);
     };
-    if (bookkeeping.some(isDisplaced)) return read();
+    if (bookkeeping.some(isDisplaced) || metadata.appliers?.dropped.size) return read();
 
     // Siblings mostly differ only in keys that neither witness speaks of, and so have one account.
     const last = this.#last.get(type.id);
-    const isAlike = last?.metadata.claims === claims && last.bookkeeping === bookkeeping.length;
+    const isAlike =
+      last?.metadata.claims === claims &&
+      last.metadata.applied === metadata.applied &&
+      last.bookkeeping === bookkeeping.length;
     if (isAlike && last.slots.every((slot) => values.get(slot) === last.metadata.values.get(slot))) return last.account;
     const recorded = bookkeeping.flatMap((slot) => {
       const stored = this.#decode(values.get(slot) ?? '');
@@ -114,6 +118,7 @@ class Reading {
     if (this.#unreadable === 'newer') return { ...emptyAccount, unreadable: 'newer' };
     this.#hearWitness();
     this.#readDisplacedLabels(bookkeeping.filter(isDisplaced));
+    this.#forgetDropped();
 
     const isMine = (entry: Entry): boolean => this.#custodian.custody(entry, this.#metadata.type.cluster) === 'mine';
     const entries = [...this.#entries];
@@ -166,9 +171,30 @@ class Reading {
       const known = this.#mention(stated);
       const value = values.get(slot);
       const inPlace = whole || (!copy && !isLabel(slot) && annotation === entrySlot(slot, value));
-      const entry = inPlace && records(stated, value) && !isNeverWritten(slot) && this.#complete(slot, value, stated);
+      const counts = inPlace && records(stated, value) && !isNeverWritten(slot) && !(known && this.#isApplied(slot));
+      const entry = counts && this.#complete(slot, value, stated);
       if (entry) this.#entries.set(slot, entry);
       else if (known) this.#litter.add(annotation);
+      // An apply can end an entry without changing its label, so the displaced value might still seem to fit.
+      if (!entry && known && whole && isLabel(slot) && this.#metadata.appliers)
+        this.#litter.add(displacedSlot(slot, stated.value));
+    }
+  }
+
+  /** Whether an applier has since asked for the very value that Heirloom wrote, which makes it the object's own. */
+  #isApplied(slot: Slot): boolean {
+    return this.#metadata.applied.has(slot) && !this.#custodian.isLocked(slot);
+  }
+
+  /** Forgets the displaced values that their appliers have since dropped from their manifests. */
+  #forgetDropped(): void {
+    for (const slot of this.#metadata.appliers?.dropped ?? []) {
+      const entry = this.#entries.get(slot);
+      if (entry?.displaced === undefined || !this.#isKnown(entry) || this.#custodian.isLocked(slot)) continue;
+      for (const stored of slotsOf(this.#metadata.type, { entries: new Map([[slot, entry]]), ids: emptyMap }))
+        this.#litter.add(stored);
+      if (entry.value === undefined) this.#entries.delete(slot);
+      else this.#entries.set(slot, { ...entry, displaced: undefined });
     }
   }
 

@@ -5,6 +5,8 @@ import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from './slot.ts';
 export interface ManagedFieldsEntry {
   readonly manager?: string;
   readonly operation?: string;
+  readonly subresource?: string;
+  readonly apiVersion?: string | undefined;
   readonly time?: string;
   readonly fieldsV1?: unknown;
 }
@@ -41,9 +43,10 @@ export interface Claim {
 export function withoutClaims(entries: readonly ManagedFieldsEntry[], claims: readonly Claim[]): ManagedFieldsEntry[] {
   return entries.map((entry) => {
     const claimant = entry.manager === fieldManager ? 'heirloom' : entry.operation === 'Apply' && 'appliers';
+    const dropped = claims.filter(({ of, location, slot }) => of === claimant && owns(fieldSet(entry, location), slot));
+    if (dropped.length === 0) return entry;
     const copy = structuredClone(entry);
-    for (const { location, slot } of claims.filter(({ of }) => of === claimant)) {
-      if (!owns(fieldSet(copy, location), slot)) continue;
+    for (const { location, slot } of dropped) {
       const path = [...location, fieldOf(slot), keyOf(slot)];
       // An emptied set would claim its whole map, so it goes too.
       for (let step = path.pop(); step !== undefined; step = path.pop()) {

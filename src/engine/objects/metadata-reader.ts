@@ -1,11 +1,12 @@
 import { fieldManager } from '../../api/names.ts';
 import { isLedger } from '../ledger/names.ts';
-import { emptyList, emptyMap, emptySet, sameList } from '../structures/collections.ts';
+import { emptyMap, emptySet, sameList } from '../structures/collections.ts';
 import { CompactMap } from '../structures/compact-map.ts';
 import { Pool } from '../structures/pool.ts';
 import { child, isRecord, type Location, textOf } from './json.ts';
 import { fieldSet, type ManagedFieldsEntry, ownedSlots, owns } from './managed-fields.ts';
-import type { Metadata } from './observed.ts';
+import { type Metadata, settledAppliers } from './observed.ts';
+import { hasApplier, isOurs, Ownership, sameEntries, type Values, valuesAt } from './ownership.ts';
 import { type Slot, slotOf } from './slot.ts';
 import type { ObjectType } from './type.ts';
 
@@ -24,6 +25,10 @@ interface Result {
   readonly metadata: Metadata;
 }
 
+type Owned = Pick<Metadata, 'claims' | 'applied' | 'appliers'>;
+
+const neverWritten: Owned = { claims: emptyMap, applied: emptySet, appliers: settledAppliers };
+
 /** Where the labels and annotations that are read lie. */
 export interface Home {
   readonly type: ObjectType;
@@ -39,7 +44,7 @@ export class MetadataReader {
   readonly #recent = new Pool<Result[]>(1024);
   readonly #claimed = new Pool<readonly Slot[]>();
   readonly #claims = new Pool<ReadonlyMap<Slot, boolean>>();
-  readonly #applied = new Pool<ReadonlySet<Slot>>();
+  readonly #owned = new Pool<Owned>();
   #last: { managed: readonly ManagedFieldsEntry[]; location: Location; claims: ReadonlyMap<Slot, boolean> } | undefined;
 
   share(text: string): string {
@@ -68,8 +73,9 @@ export class MetadataReader {
         hasLedger: slots.some(isLedger),
       };
     });
-    const claims = this.#sharedClaims(managed, location);
-    const applied = keySet.hasLedger || claims.size > 0 ? this.#appliedAt(managed, location) : emptySet;
+    const { claims, applied, appliers } = hasApplier(managed, location)
+      ? this.#withApplier(managed, location, valuesAt(holder, []), keySet.hasLedger)
+      : { claims: this.#sharedClaims(managed, location), applied: emptySet, appliers: undefined };
 
     const recent = this.#recent.get(namespace, () => []);
     const known = recent.find(
@@ -79,18 +85,39 @@ export class MetadataReader {
         metadata.type.id === type.id &&
         metadata.claims === claims &&
         metadata.droppedBytes === droppedBytes &&
-        metadata.applied === applied,
+        metadata.applied === applied &&
+        metadata.appliers === appliers,
     );
     if (known) return known.metadata;
     const shared = values.map((value) => this.share(value));
-    const metadata = { type, values: new CompactMap(keySet.positions, shared), claims, applied, droppedBytes };
+    const metadata = {
+      type,
+      values: new CompactMap(keySet.positions, shared),
+      claims,
+      applied,
+      appliers,
+      droppedBytes,
+    };
     if (recent.unshift({ keySet, values: shared, metadata }) > 8) recent.pop();
     return metadata;
   }
 
-  #appliedAt(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlySet<Slot> {
-    const slots = appliedByOthers(managed, location);
-    return slots.length === 0 ? emptySet : this.#applied.get(JSON.stringify(slots), () => new Set(slots));
+  #withApplier(managed: readonly ManagedFieldsEntry[], location: Location, values: Values, hasLedger: boolean): Owned {
+    if (!hasLedger && !managed.some(isOurs)) return neverWritten;
+    const ownership = new Ownership(managed, location, values).settle();
+    const { others, wrote, displaced } = ownership;
+    const ownsValue = (slot: Slot): boolean =>
+      others.some((other) => other.keys.has(slot) && !other.displaced.has(slot));
+    const claims = [...wrote.keys()].map((slot) => [slot, !ownsValue(slot)] as const);
+    const applied = others.flatMap(({ keys }) => [...keys]).filter((slot) => ownership.isApplied(slot));
+    const updated = others.flatMap(({ role, keys }) => (role === 'updates' ? [...keys] : []));
+    const dropped = [...displaced].filter((slot) => !others.some((other) => other.displaced.has(slot)));
+    const unsettled = !sameEntries(ownership.entries(), managed);
+    return this.#owned.get(JSON.stringify([claims, applied, updated, dropped, unsettled]), () => ({
+      claims: new Map(claims),
+      applied: new Set(applied),
+      appliers: { unsettled, dropped: new Set(dropped), updated: new Set(updated) },
+    }));
   }
 
   /** A host may give siblings the very same field sets, which then need no reading. */
@@ -124,15 +151,4 @@ function sameOwnership(a: ManagedFieldsEntry, b: ManagedFieldsEntry): boolean {
 
 function isHeirlooms(entry: ManagedFieldsEntry): boolean {
   return entry?.manager === fieldManager;
-}
-
-function appliedByOthers(managed: readonly ManagedFieldsEntry[], location: Location): readonly Slot[] {
-  let applied: readonly Slot[] = emptyList;
-  for (const entry of managed) {
-    if (entry?.operation !== 'Apply' || isHeirlooms(entry)) continue;
-    const slots = ownedSlots(entry, location);
-    // Whoever applies the ledger too is applying a copy of the object, not stating a wish of their own.
-    if (!slots.some(isLedger)) applied = applied.concat(slots);
-  }
-  return applied;
 }

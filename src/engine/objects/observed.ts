@@ -1,4 +1,4 @@
-import { sameList, sameMap, sameSet } from '../structures/collections.ts';
+import { emptySet, sameList, sameMap, sameSet } from '../structures/collections.ts';
 import type { Location } from './json.ts';
 import type { Slot } from './slot.ts';
 import { isKind, kinds, type ObjectType } from './type.ts';
@@ -35,13 +35,27 @@ export interface Metadata {
   /** The object's type; a pod's, for a template. */
   readonly type: ObjectType;
   readonly values: ReadonlyMap<Slot, string>;
-  /** The keys that the manager `heirloom` owns, and whether it is their only owner. */
+  /** The keys that the manager `heirloom` owns or has a note of, and whether nobody else owns their values. */
   readonly claims: ReadonlyMap<Slot, boolean>;
   /** The keys that another manager has applied server-side, without the ledger. */
   readonly applied: ReadonlySet<Slot>;
+  /** Set if someone applies the object server-side. */
+  readonly appliers?: Appliers | undefined;
   /** The size of the annotations that were dropped on reading; they still count towards the limit. */
   readonly droppedBytes: number;
 }
+
+/** What else `managedFields` says of an object that has an applier. */
+export interface Appliers {
+  /** Whether Heirloom has claims to give up, or notes that no longer hold. */
+  readonly unsettled: boolean;
+  /** The keys whose displaced value its applier no longer applies. */
+  readonly dropped: ReadonlySet<Slot>;
+  /** The keys that a manager owns through an update, rather than an apply. */
+  readonly updated: ReadonlySet<Slot>;
+}
+
+export const settledAppliers: Appliers = { unsettled: false, dropped: emptySet, updated: emptySet };
 
 export interface Template {
   /** The path as the table or the policy gives it. */
@@ -68,8 +82,14 @@ function sameMetadata(a: Metadata, b: Metadata): boolean {
     (sameMap(a.values, b.values) &&
       sameMap(a.claims, b.claims) &&
       sameSet(a.applied, b.applied) &&
+      sameAppliers(a.appliers, b.appliers) &&
       a.droppedBytes === b.droppedBytes)
   );
+}
+
+function sameAppliers(a: Appliers | undefined, b: Appliers | undefined): boolean {
+  if (!a || !b) return a === b;
+  return a.unsettled === b.unsettled && sameSet(a.dropped, b.dropped) && sameSet(a.updated, b.updated);
 }
 
 function sameJson(a: unknown, b: unknown): boolean {

@@ -15,6 +15,7 @@ import { invalidity, winnerOf } from '../values/ranking.ts';
 import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import { exposedTracking, protectionSlots, trackingSlots, withProtections } from './argocd.ts';
 import { type Change, Changes, handsDown, type Place } from './change.ts';
+import { isUnsettled } from './claims.ts';
 import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy } from './copies.ts';
 import { DisruptionGuard } from './disruption.ts';
 import type { SelectorGuard, Withhold } from './guard.ts';
@@ -279,7 +280,8 @@ class Planning {
 
   #writes(places: readonly Place[], changes: readonly Change[]): readonly Write[] {
     const untidy = places.filter((place) => this.#needsTidying(place));
-    if (changes.length === 0 && untidy.length === 0) return emptyList;
+    const unsettled = !this.#options.admission && places.some(isUnsettled);
+    if (changes.length === 0 && untidy.length === 0 && !unsettled) return emptyList;
     const writes: Write[] = [];
     for (const tenant of new Set([undefined, ...changes.map((change) => change.tenant)])) {
       const step = this.#step(
@@ -304,7 +306,7 @@ class Planning {
       ];
       const manager =
         step.some(({ action }) => action === 'restore') || this.#bringsDefaults(step) ? restoreManager : fieldManager;
-      const write = new Write(manager, tenant, step, edits);
+      const write = new Write(manager, tenant, step, edits, places);
       if (!write.isEmpty) writes.push(write);
     }
     return writes;

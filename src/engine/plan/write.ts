@@ -2,12 +2,14 @@ import { maxAnnotationBytes } from '../../api/keys.ts';
 import { encode, slotsOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
 import type { Location } from '../objects/json.ts';
-import { type Claim, withoutClaims } from '../objects/managed-fields.ts';
+import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
+import { sameEntries, settled, valuesAt } from '../objects/ownership.ts';
 import type { RawObject } from '../objects/project.ts';
 import { fieldOf, isLabel, keyOf, type Slot } from '../objects/slot.ts';
 import { compareText } from '../structures/collections.ts';
 import { type Change, handsDown, type Place } from './change.ts';
+import { isAddressable, isUnsettled, managedFieldsFor } from './claims.ts';
 
 /** One label or annotation to set, or with no value, to delete. */
 export interface Edit {
@@ -22,9 +24,18 @@ export class Write {
   /** The MetadataPolicy as whose account it must be sent, if any. */
   readonly tenant: string | undefined;
   readonly changes: readonly Change[];
+  /** The places whose `managedFields` it settles, whether or not it changes them. */
+  readonly places: readonly Place[];
   #edits: readonly Edit[] | (() => readonly Edit[]);
 
-  constructor(manager: string, tenant: string | undefined, changes: readonly Change[], edits: () => readonly Edit[]) {
+  constructor(
+    manager: string,
+    tenant: string | undefined,
+    changes: readonly Change[],
+    edits: () => readonly Edit[],
+    places: readonly Place[],
+  ) {
+    this.places = places;
     this.manager = manager;
     this.tenant = tenant;
     this.changes = changes;
@@ -51,7 +62,8 @@ export class Write {
   }
 
   get isEmpty(): boolean {
-    return this.changes.every(({ from, to }) => from === to) && this.edits.length + this.disowned.length === 0;
+    if (this.changes.some(({ from, to }) => from !== to) || this.places.some(isUnsettled)) return false;
+    return this.edits.length + this.disowned.length === 0;
   }
 }
 
@@ -123,7 +135,7 @@ export function excess(place: Place, changes: readonly Change[]): Change[] {
 type Patch = { [key: string]: Patch | unknown };
 
 /**
- * The merge patch for a write, conditional on the version that was read. If the write disowns keys, `live`
+ * The merge patch for a write, conditional on the version that was read. If the write `needsManagedFields`, `live`
  * must be the object as it is now.
  */
 export function mergePatchFor(write: Write, object: Observed, live?: RawObject): object {
@@ -138,7 +150,22 @@ export function mergePatchFor(write: Write, object: Observed, live?: RawObject):
     map[keyOf(slot)] = value ?? null;
   }
   const managed = live?.metadata?.managedFields;
-  const reduced = managed && withoutClaims(managed, write.disowned);
-  if (JSON.stringify(reduced) !== JSON.stringify(managed)) metadata.managedFields = reduced;
+  if (managed) Object.assign(metadata, replacing(managed, managedFieldsFor(write, managed)));
   return patch;
+}
+
+/** The patch that must follow a write to an object with an applier, given the object as it then is, if one must. */
+export function settlingPatchFor({ places }: Write, written: RawObject): object | undefined {
+  const { uid, resourceVersion, managedFields = [] } = written.metadata ?? {};
+  const locations = places.map(({ location }) => location).filter(isAddressable);
+  const change = replacing(
+    managedFields,
+    settled(managedFields, locations, (location) => valuesAt(written, location)),
+  );
+  return change && { metadata: { uid, resourceVersion, ...change } };
+}
+
+function replacing(before: readonly ManagedFieldsEntry[], after: readonly ManagedFieldsEntry[]): object | undefined {
+  // One empty entry is how Kubernetes is told to clear the list.
+  return sameEntries(before, after) ? undefined : { managedFields: after.length === 0 ? [{}] : after };
 }

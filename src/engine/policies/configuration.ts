@@ -107,13 +107,18 @@ export class Configuration implements Custodian {
     return state === 'retain' ? 'retained' : 'mine';
   }
 
+  isLocked(slot: Slot): boolean {
+    return this.policies.some(
+      ({ ending, rules }) => !ending && rules.some((rule) => rule.spec.locked && rule.writes(slot)),
+    );
+  }
+
   witnessed(slot: Slot, { type }: Metadata, doubtful: boolean): Author | undefined {
     const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(slot)));
     // Anyone may use any manager's name, so the witness has no say over a lock; and a source's ID is its own.
-    const isOwn = (rule: Rule): boolean =>
-      (rule.spec.locked && !rule.policy.ending) ||
-      (rule.identity?.id === slot && rule.policy.from.some((matcher) => matcher.matchesType(type)));
-    if (rules.some(isOwn)) return undefined;
+    const isId = (rule: Rule): boolean =>
+      rule.identity?.id === slot && rule.policy.from.some((matcher) => matcher.matchesType(type));
+    if (this.isLocked(slot) || rules.some(isId)) return undefined;
     const [first] = rules;
     if (!first) return doubtful || this.settings.partial || type.cluster !== localCluster ? undefined : { policy: '' };
     const retained = rules.every((rule) => rule.policy.state === 'retain');

@@ -103,6 +103,12 @@ export class Bench {
     return this.#changed();
   }
 
+  /** A server-side apply of labels and annotations. It throws on a conflict. */
+  apply(ref: string, metadata: object, manager = 'helm'): this {
+    this.store.apply(ref, { metadata }, manager);
+    return this.#changed();
+  }
+
   label(ref: string, labels: Edits, manager?: string): this {
     return this.patch(ref, { metadata: { labels } }, manager);
   }

@@ -129,6 +129,29 @@ export class Store {
     return true;
   }
 
+  /**
+   * A server-side apply of an existing object's labels and annotations, without force: it throws on a conflict, and
+   * prunes the keys that only this manager owned.
+   */
+  apply(ref: string, manifest: object, manager: string): void {
+    const before = this.get(ref);
+    const [old, wanted] = [keysIn(before), keysIn(manifest)];
+    const managers = before.metadata.managedFields ?? [];
+    const own = managers.find((each) => each.manager === manager && each.operation === 'Apply');
+    const others = managers.filter((each) => each !== own);
+    const otherOwner = (path: string): Manager | undefined =>
+      others.find((each) => pathsIn(each.fieldsV1).includes(path));
+    for (const [path, value] of wanted) {
+      const rival = old.get(path) !== value && otherOwner(path);
+      if (rival) throw new Error(`conflict with "${rival.manager}": ${path}`);
+    }
+    const pruned = pathsIn(own?.fieldsV1 ?? {})
+      .filter((path) => old.has(path) && !otherOwner(path))
+      .map((path) => (JSON.parse(path) as string[]).reduceRight<unknown>((inner, step) => ({ [step]: inner }), null));
+    const after = [...pruned, manifest, { metadata: { managedFields: others } }].reduce(mergePatch, before) as Stored;
+    this.#commit(ref, after, { manager, operation: 'Apply' }, [...wanted.keys()]);
+  }
+
   remove(ref: string): void {
     if (this.objects.delete(ref)) this.unseen.add(ref);
   }
@@ -146,16 +169,17 @@ export class Store {
     const [old, now] = [keysIn(before), keysIn(after)];
     const changed = [...now.keys()].filter((path) => now.get(path) !== old.get(path));
     const isWriter = (each: Manager): boolean => each.manager === writer.manager && each.operation === writer.operation;
-    const managers = after.metadata.managedFields ?? [];
+    const managers = (after.metadata.managedFields ?? []).filter(({ manager }) => manager);
     // Once `managedFields` has been cleared, the API server tracks nothing until somebody applies.
     const tracked = !before || before.metadata.managedFields !== undefined || writer.operation === 'Apply';
     const managedFields = [...managers, ...(managers.some(isWriter) ? [] : [{ ...writer, fieldsV1: {} }])].map(
       (each) => {
-        const kept = pathsIn(each.fieldsV1).filter((path) => now.has(path) && now.get(path) === old.get(path));
+        const kept = pathsIn(each.fieldsV1).filter((path) => now.get(path) === old.get(path));
         return { ...each, fieldsV1: fieldSet(isWriter(each) ? [...kept, ...changed, ...applied] : kept) };
       },
     );
-    const stored = { ...after, metadata: { ...after.metadata, ...(tracked && { managedFields }) } };
+    const owning = managedFields.filter(({ fieldsV1 }) => Object.keys(fieldsV1).length > 0);
+    const stored = { ...after, metadata: { ...after.metadata, ...(tracked && { managedFields: owning }) } };
     if (JSON.stringify(stored) === JSON.stringify(before)) return;
     stored.metadata.resourceVersion = String(++this.#version);
     this.objects.set(ref, stored);

@@ -15,7 +15,9 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
   const displaced = changes.filter(({ action }) => action === 'displace' || action === 'remove');
   return [
     ...diffBlocks(changes, style),
-    tidied.length > 0 ? [style.colours.bold('Only the ledger is tidied'), `  ${someObjects(tidied)}`] : [],
+    tidied.length > 0
+      ? [style.colours.bold('Only the ledger or managedFields is tidied'), `  ${someObjects(tidied)}`]
+      : [],
     callout(
       `Displaced: ${count(displaced.length, 'own value')}, kept for when the key is taken back`,
       displaced,
