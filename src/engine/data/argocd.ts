@@ -6,3 +6,6 @@ export const protections: ReadonlyMap<string, readonly string[]> = new Map([
   ['argocd.argoproj.io/sync-options', ['Prune=false', 'Delete=false']],
   ['argocd.argoproj.io/compare-options', ['IgnoreExtraneous']],
 ]);
+
+/** Where Argo CD's own manifests install it. Only its administrators may write an Application there. */
+export const argocdNamespace = 'argocd';

@@ -29,14 +29,4 @@ export const klusterletOperator = {
     'createdByKlusterlet',
     'operator.open-cluster-management.io/klusterlet',
   ],
-  /** The kinds in `status.relatedResources`, which gives each by its plural. */
-  listed: [
-    { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', resource: 'customresourcedefinitions' },
-    { group: 'apps', kind: 'Deployment', resource: 'deployments' },
-    { group: '', kind: 'ServiceAccount', resource: 'serviceaccounts' },
-    { group: 'rbac.authorization.k8s.io', kind: 'Role', resource: 'roles' },
-    { group: 'rbac.authorization.k8s.io', kind: 'RoleBinding', resource: 'rolebindings' },
-    { group: 'rbac.authorization.k8s.io', kind: 'ClusterRole', resource: 'clusterroles' },
-    { group: 'rbac.authorization.k8s.io', kind: 'ClusterRoleBinding', resource: 'clusterrolebindings' },
-  ] satisfies (GroupKind & { resource: string })[],
 };

@@ -1,4 +1,5 @@
 import { parsePath } from '../../api/path.ts';
+import { argocdNamespace } from '../data/argocd.ts';
 import { type Subject, valuesAt } from '../match/read.ts';
 import { slotOf } from '../objects/slot.ts';
 import { isKind } from '../objects/type.ts';
@@ -11,6 +12,7 @@ const argocdLabel = 'argocd.argoproj.io/instance';
 const sharedLabel = 'app.kubernetes.io/instance';
 
 const resources = new Inventory('status.resources', ['group', 'kind', 'namespace', 'name']);
+const compared = new Inventory('status.resources', ['status', 'requiresPruning', 'group', 'kind', 'namespace', 'name']);
 const paths = {
   server: parsePath('spec.destination.server'),
   cluster: parsePath('spec.destination.name'),
@@ -117,4 +119,43 @@ const bySharedLabel: Join = {
   },
 };
 
-export const argocdJoins: readonly Join[] = [byArgocdKeys, bySharedLabel];
+/**
+ * The list has all that Git asks for, even what the Application's project forbids. Argo CD gives a forbidden kind the
+ * status Unknown, and never finds an object in a forbidden namespace to be Synced.
+ */
+function permittedKeys(app: Subject): string[] {
+  const destination = read(app, 'namespace');
+  return compared.of(app).flatMap(([status, requiresPruning, group = '', kind = '', namespace = '', name = '']) => {
+    // An object that has drifted stays a child where that is safe. Anyone's Git can name an existing Namespace or Node.
+    const mayDrift = namespace ? namespace === destination : kind === 'CustomResourceDefinition';
+    const permitted = status === 'Synced' || (status !== 'Unknown' && mayDrift);
+    if (!permitted || requiresPruning === 'true') return [];
+    return keyFrom(status ? 'compared' : 'seen', app.object.type.cluster, group, kind, namespace, name);
+  });
+}
+
+/**
+ * What an Application lists and Argo CD has not marked, as it never marks a CRD. An Application has no status
+ * subresource, so whoever may write one may list anything: only those in Argo CD's own namespace are believed.
+ */
+const byList: Join = {
+  naming: 'listed',
+  listsAnything: true,
+  parent: application,
+  parentType: applications.parentType,
+  childType: () => true,
+  reads: (type) => (isKind(type, application) ? [...Object.values(paths), ...compared.paths] : []),
+  isParent: (app) => app.object.namespace === argocdNamespace && deploysHere(app),
+  parentKeys: permittedKeys,
+  childKeys({ object: { type, namespace, name }, holdings }) {
+    const marks = [trackingId, argocdLabel];
+    if (marks.some((slot) => holdings.get(slot) !== undefined)) return [];
+    // A tracking key that Heirloom handed down gets an object listed too, but with no status.
+    const states = marks.some((slot) => holdings.present(slot) !== undefined) ? ['compared'] : ['compared', 'seen'];
+    return states.map((state) => keyFrom(state, type.cluster, type.group, type.kind, namespace, name));
+  },
+  // With its name in the shared label, the Application is a parent already.
+  accepts: (app, child) => labelOf(child, sharedLabel) !== app.object.name,
+};
+
+export const argocdJoins: readonly Join[] = [byArgocdKeys, bySharedLabel, byList];

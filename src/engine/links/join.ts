@@ -34,6 +34,8 @@ export interface Join {
   /** The paths that the keys and tests read on a type. */
   reads?(type: ObjectType): readonly Path[];
 
+  /** Set if any unmarked object could be listed. That the parent's kind is not installed then holds nothing. */
+  readonly listsAnything?: boolean;
   /** Whether a child may be in another cluster than its parent. */
   readonly crosses?: boolean;
   /** Whether its keys depend on the labels of an object's namespace. */

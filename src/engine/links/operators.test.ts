@@ -91,6 +91,19 @@ describe('klusterlet', () => {
     expect(objects.map(({ ref }) => teamOf(bench, ref))).toEqual(['a', undefined, undefined]);
   });
 
+  test.each([
+    ['NetworkPolicy/agent/x', 'networking.k8s.io', 'networkpolicies'],
+    ['Ingress/agent/x', 'networking.k8s.io', 'ingresses'],
+    ['Gateway/agent/x', 'example.com', 'gateways'],
+    ['Database/agent/x', 'example.com', 'databases'],
+  ])('the list counts for any kind, such as that of %s', (ref, group, resource) => {
+    const bench = following('klusterlet', 'Klusterlet').add(
+      klusterlet('a', [{ group, resource, namespace: 'agent', name: 'x' }]),
+      object(ref, {}, { apiVersion: `${group}/v1` }),
+    );
+    expect(teamOf(bench, ref)).toBe('a');
+  });
+
   test("a list does not claim another instance's object, and a hosted instance's list is not about this cluster", () => {
     const bench = following('klusterlet', 'Klusterlet').add(
       klusterlet('a', [listedAccount]),
@@ -202,6 +215,55 @@ describe('argocd', () => {
     ];
     const unlisted = bench().add(app('argocd', {}), objects);
     expect(objects.map(({ ref }) => teamOf(unlisted, ref))).toEqual(['argocd', undefined, undefined]);
+  });
+
+  describe('an object with no mark', () => {
+    const crd = object('CustomResourceDefinition/a.io', {}, { apiVersion: 'apiextensions.k8s.io/v1' });
+    const listedCrd = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', name: 'a.io' };
+    const secret = (namespace) => [object(`Secret/${namespace}/s`), { kind: 'Secret', namespace, name: 's' }];
+    const vault = [object('Namespace/vault'), { kind: 'Namespace', name: 'vault' }];
+    const copy = { 'argocd.argoproj.io/tracking-id': 'shop:apps/Deployment:shop/web' };
+
+    test.each([
+      ['a CRD', crd, listedCrd, { status: 'Synced' }, 'argocd'],
+      ['a CRD that has drifted', crd, listedCrd, { status: 'OutOfSync' }, 'argocd'],
+      ['a kind that the project forbids', crd, listedCrd, { status: 'Unknown' }, undefined],
+      ['one in the destination', ...secret('shop'), {}, 'argocd'],
+      ['one that Git no longer has', ...secret('shop'), { status: 'OutOfSync', requiresPruning: true }, undefined],
+      ['one that was applied elsewhere', ...secret('vault'), { status: 'Synced' }, 'argocd'],
+      ['one that Git only asks for elsewhere', ...secret('vault'), { status: 'OutOfSync' }, undefined],
+      ['a Namespace that Git only asks for', ...vault, { status: 'OutOfSync' }, undefined],
+    ])('is a child by the list or not: %s', (_, child, item, state, team) => {
+      const listed = bench().add(app('argocd', { resources: [{ ...item, ...state }] }), child);
+      expect(teamOf(listed, child.ref)).toBe(team);
+      listed.patch('Application/argocd/shop', { status: { resources: [] } });
+      expect(teamOf(listed, child.ref)).toBeUndefined();
+    });
+
+    test('is not reached by a status that a tenant has made up', () => {
+      const [victim, item] = secret('shop');
+      const resources = [listedCrd, item].map((each) => ({ ...each, status: 'Synced' }));
+      const forged = bench().add(app('tenant', { controllerNamespace: 'tenant', resources }), crd, victim);
+      expect(forged.writes).toEqual([]);
+    });
+
+    test('is not a child because a tracking key that was handed down got it listed', () => {
+      const [child, item] = secret('shop');
+      const listed = bench().add(child);
+      const tracking = { from: [{ kind: 'Secret' }], rules: [{ set: { annotations: copy } }] };
+      listed.configure([...listed.policies, policy('tracking', tracking)]).add(app('argocd', { resources: [item] }));
+      expect(listed.annotations(child.ref)).toMatchObject(copy);
+      expect(teamOf(listed, child.ref)).toBeUndefined();
+    });
+
+    test('is not held where Argo CD is not installed', () => {
+      const spec = { from: [{ kind: 'Namespace' }], through: ['argocd', 'namespace'] };
+      const without = new Bench()
+        .add(object('Namespace/shop', { team: 'a' }), object('Service/shop/web'))
+        .configure([policy('p', { ...spec, rules: [{ inherit: { labels: ['team'] } }] })])
+        .setSight({ uninstalled: [{ cluster: 'local', group: 'argoproj.io', kind: 'Application' }] });
+      expect(without.label('Namespace/shop', { team: null }).labels('Service/shop/web')).toEqual({});
+    });
   });
 
   test("a Helm release's objects name no missing Application, so what they got otherwise is withdrawn", () => {

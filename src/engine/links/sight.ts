@@ -17,7 +17,7 @@ export const fullSight: Sight = { unseen: [], uninstalled: [] };
 export function hidesParents(sight: Sight, join: Join, child: ObjectType): boolean {
   const hides = (type: TypePattern): boolean =>
     (join.crosses || type.cluster === child.cluster) && join.parentType(type, child);
-  return sight.unseen.some(hides) || (join.naming === 'listed' && sight.uninstalled.some(hides));
+  return sight.unseen.some(hides) || (join.naming === 'listed' && !join.listsAnything && sight.uninstalled.some(hides));
 }
 
 export function isUnseen(sight: Sight, type: Omit<ObjectType, 'id'>): boolean {
