@@ -2,6 +2,8 @@ import type { ResourceAddress } from '../kube/objects.ts';
 
 /** The name of both webhook configurations. */
 export const configurationName = 'heirloom';
+/** Asks AKS not to add its terms to the webhooks' selectors: a tenant could leave a lock by taking one of their labels. */
+export const configurationAnnotations = { 'admissions.enforcer/disabled': 'true' };
 export const serviceName = 'heirloom-webhook';
 export const servicePort = 443;
 /** Holds the certificates that the replicas share. */

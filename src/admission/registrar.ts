@@ -1,28 +1,49 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Clock } from '../controller/clock.ts';
+import { type Clock, doubling } from '../controller/clock.ts';
 import { clusterPolicies } from '../controller/resources.ts';
+import { child } from '../engine/objects/json.ts';
 import { ApiError } from '../kube/errors.ts';
+import type { KubeObject } from '../kube/objects.ts';
 import { probeAnswer } from './handlers.ts';
 import { certificatesIn } from './key-pair.ts';
 import { Mirror, type MirrorOptions } from './mirror.ts';
 import {
   admissionManager,
+  configurationAnnotations,
   configurationName,
   mutatingConfigurations,
   probeLabel,
   validatingConfigurations,
 } from './names.ts';
+import { isRegistered, labelsExcludedBy } from './selectors.ts';
 import type { Registration, Side, Webhook } from './webhooks.ts';
 
 /** The validating side comes first, so that no key is handed down at admission before its lock is there. */
 const sides = ['validating', 'mutating'] as const;
 /** Ample for a change to reach every API server. */
 const spreadMs = 3000;
+const longestBackOffMs = 300_000;
+
+/** The last write to one configuration. `repairs` counts how often in a row the same revision had to be written again. */
+interface Written {
+  readonly revision: string;
+  readonly at: number;
+  readonly repairs: number;
+}
+
+function rivalOn(configuration: KubeObject | undefined): string {
+  const rivals = (configuration?.metadata.managedFields ?? [])
+    .filter((entry) => child(child(entry, 'fieldsV1'), 'f:webhooks') !== undefined)
+    .map((entry) => child(entry, 'manager'))
+    .filter((manager) => manager !== admissionManager);
+  return rivals.join(' or ') || 'another writer';
+}
 
 /** Keeps the two webhook configurations as they should be, and finds out whether the API server follows them. */
 export class Registrar {
   readonly #options: MirrorOptions & { clock: Clock; mayCreate: boolean };
   readonly #mirrors: Readonly<Record<Side, Mirror>>;
+  readonly #written = new Map<Side, Written>();
+  #exclusions = '';
   /** Since when every registered webhook has had each authority. */
   #trustedSince = new Map<string, number>();
 
@@ -31,6 +52,7 @@ export class Registrar {
     const name = { name: configurationName };
     const onChange = (): void => {
       this.#noteTrust();
+      this.#noteExclusions();
       options.onChange();
     };
     this.#mirrors = {
@@ -58,27 +80,40 @@ export class Registrar {
     return certificatesIn(authorities).every((each) => (this.#trustedSince.get(each) ?? Infinity) <= settled);
   }
 
-  has({ webhooks }: Registration): boolean {
-    return sides.every((side) => this.#mirrors[side].object && isDeepStrictEqual(this.#webhooks(side), webhooks[side]));
+  has(registration: Registration): boolean {
+    return sides.every((side) => this.#has(side, registration));
   }
 
-  async write({ webhooks }: Registration): Promise<void> {
-    const { client, signal, mayCreate } = this.#options;
+  /** Throws while it is backing off from another writer. */
+  async write(registration: Registration): Promise<void> {
+    const { client, clock, signal, mayCreate } = this.#options;
+    const { revision, webhooks } = registration;
     const options = { fieldManager: admissionManager, signal, unthrottled: true };
+    let rivalry: string | undefined;
     for (const side of sides) {
       const mirror = this.#mirrors[side];
       const { resource, object } = mirror;
-      if (object && isDeepStrictEqual(this.#webhooks(side), webhooks[side])) continue;
+      if (this.#has(side, registration)) continue;
       if (!object && !mayCreate)
         throw new Error(`there is no ${resource.kind} ${configurationName}: run "heirloom install"`);
+
+      const last = this.#written.get(side);
+      const since = clock.now() - (last?.at ?? 0);
+      const repairs = last?.revision === revision && since < 2 * longestBackOffMs ? last.repairs + 1 : 0;
+      if (repairs > 1 && since < doubling(repairs - 1, 2000, longestBackOffMs)) {
+        rivalry = `${rivalOn(object)} keeps changing the ${resource.kind} ${configurationName}, so Heirloom has backed off`;
+        continue;
+      }
       const name = { name: configurationName };
-      const patch = { metadata: { resourceVersion: object?.metadata.resourceVersion }, webhooks: webhooks[side] };
+      const annotations = { ...configurationAnnotations, ...object?.metadata.annotations };
+      const metadata = { ...name, annotations, resourceVersion: object?.metadata.resourceVersion };
+      const body = { metadata, webhooks: webhooks[side] };
       mirror.accept(
-        await (object
-          ? client.mergePatch(resource, name, patch, options)
-          : client.create(resource, { ...patch, metadata: name }, options)),
+        await (object ? client.mergePatch(resource, name, body, options) : client.create(resource, body, options)),
       );
+      this.#written.set(side, { revision, at: clock.now(), repairs });
     }
+    if (rivalry) throw new Error(rivalry);
   }
 
   /**
@@ -102,6 +137,21 @@ export class Registrar {
       }
       throw new Error(`the API server does not call the ${side} webhooks yet`);
     }
+  }
+
+  /** The webhooks work without the annotations, so those are worth one write and no fight. */
+  #has(side: Side, { webhooks }: Registration): boolean {
+    const { object } = this.#mirrors[side];
+    if (!object || !isRegistered(this.#webhooks(side), webhooks[side])) return false;
+    const { annotations = {} } = object.metadata;
+    return this.#written.has(side) || Object.keys(configurationAnnotations).every((key) => key in annotations);
+  }
+
+  #noteExclusions(): void {
+    const labels = labelsExcludedBy(sides.flatMap((side) => this.#webhooks(side))).join(', ');
+    if (!labels || labels === this.#exclusions) return;
+    this.#exclusions = labels;
+    this.#options.log.warn({ labels }, 'the cluster uses these labels to exclude objects from the webhooks and locks');
   }
 
   #webhooks(side: Side): readonly Webhook[] {

@@ -1,6 +1,7 @@
 // What admission needs on a cluster: the parent guard, the tenants' roles, and a place for the webhooks.
 
 import {
+  configurationAnnotations,
   configurationName,
   mutatingConfigurations,
   secretName,
@@ -165,7 +166,7 @@ function webhookManifests({
     ...[mutatingConfigurations, validatingConfigurations].map(({ kind }) => ({
       apiVersion: `${registration}/v1`,
       kind,
-      metadata: { name: configurationName },
+      metadata: { name: configurationName, annotations: { ...configurationAnnotations } },
     })),
   ];
 }

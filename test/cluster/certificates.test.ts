@@ -10,7 +10,7 @@ import { selfSigned } from '../../src/kube/testing/certificates.ts';
 import { useCluster } from '../support/cluster.ts';
 import { freePort, startController } from '../support/heirloom.ts';
 import { configMap, namespace, policy, treePolicy } from '../support/objects.ts';
-import { installCrds } from '../support/policies.ts';
+import { installCrds, readyOf } from '../support/policies.ts';
 import { enforce, grant, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
 
 const cluster = useCluster({ controllerManager: false });
@@ -129,6 +129,48 @@ test('mounted certificates are reloaded with no gap, and a broken pair is not ta
   const inject = { op: 'replace', path: '/webhooks/0/clientConfig/caBundle', value: btoa(third.cert) };
   await cluster.patch('validatingwebhookconfiguration/heirloom', [inject]);
   await expect.poll(isServed).toBe(true);
+  await replica.stop();
+});
+
+test("a managed cluster's exclusions stay, and a rival that keeps rewriting the webhooks is backed off from", async () => {
+  const ref = 'mutatingwebhookconfiguration/heirloom';
+  const rewrite = async (edit) => {
+    const { metadata, webhooks } = await cluster.get(ref);
+    const body = { metadata: { resourceVersion: metadata.resourceVersion }, webhooks: webhooks.map(edit) };
+    const headers = { 'content-type': 'application/merge-patch+json' };
+    const path = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/heirloom?fieldManager=rival';
+    await cluster.request('PATCH', path, { headers, body });
+  };
+  const replica = await startWithWebhooks(cluster);
+  const registrations = () => replica.logs().match(/registered the webhooks/g)?.length;
+  await enforce(cluster, treePolicy('managed', [{ inherit: { labels: ['team'] } }]));
+  expect(await cluster.annotations(ref)).toEqual({ 'admissions.enforcer/disabled': 'true' });
+
+  const before = registrations();
+  const term = { key: 'control-plane', operator: 'NotIn', values: ['true'] };
+  await rewrite((webhook) => {
+    const { matchExpressions = [] } = webhook.namespaceSelector;
+    return { ...webhook, namespaceSelector: { matchExpressions: [...matchExpressions, term] } };
+  });
+  await expect.poll(() => replica.logs()).toContain('"labels":"control-plane"');
+  expect((await webhooksOf(cluster, 'mutating'))[0].namespaceSelector.matchExpressions).toContainEqual(term);
+  expect(registrations()).toBe(before);
+
+  // The rival undoes each repair. Only a back-off leaves the webhooks wrong for long enough to be reported.
+  await expect
+    .poll(
+      async () => {
+        await rewrite((webhook) => ({ ...webhook, timeoutSeconds: 1 }));
+        return (await readyOf(cluster, 'managed')).message;
+      },
+      { timeout: 60_000 },
+    )
+    .toContain('rival keeps changing the MutatingWebhookConfiguration heirloom');
+  expect(registrations() - before).toBeLessThan(7);
+
+  // A change to the webhooks that are wanted does not wait for the back-off.
+  const locked = [{ inherit: { labels: ['team'] }, onConflict: 'Overwrite', locked: true }];
+  await enforce(cluster, treePolicy('managed', locked, { through: ['namespace'] }));
   await replica.stop();
 });
 
