@@ -63,7 +63,7 @@ export class Handlers {
 
   /** Whatever cannot be done in time is left to the controller. */
   async #mutate(review: Review, deadline: AbortSignal): Promise<Answer> {
-    const { engine, records } = this.#controller;
+    const { engine, records, writer } = this.#controller;
     const keepsLedger = managers.includes(review.fieldManager);
     if (keepsLedger && review.user === this.#ownUser()) return this.#settle(review);
     if (!(await until(() => this.#controller.inSync && !engine.rebuilding, deadline))) return {};
@@ -80,6 +80,7 @@ export class Handlers {
         keepsLedger,
         wasApplied: (slot) => wasApplied(review, slot),
         secure: (change: Change) => records.secure(change, feed.type),
+        refused: (policy) => writer.wasRefused(object, policy),
       });
       return {
         patch: patchFor(review, object, admitted, this.#clock.timestamp()),

@@ -21,6 +21,8 @@ export interface Arrival {
   wasApplied(slot: Slot): boolean;
   /** Whether a change could be taken back if it were made now. */
   secure(change: Change): boolean;
+  /** Whether the controller has been refused a write to this object, so that it could take no new key back. */
+  refused(policy: string): boolean;
 }
 
 export interface Admitted {
@@ -39,10 +41,16 @@ export function admit(engine: Engine, arrival: Arrival): Admitted {
     return { edits: [], keptIds: [] };
 
   const { edits: kept, keptIds } = old ? keep(engine, old, arrival) : { edits: [], keptIds: [] };
+  const isFinal = (change: Change): boolean => old !== undefined && isNewKey(change) && arrival.refused(change.policy);
   const withheld = (change: Change): string | undefined =>
-    repairsLock(change, arrival) || !arrival.secure(change) ? 'admission' : undefined;
+    repairsLock(change, arrival) || isFinal(change) || !arrival.secure(change) ? 'admission' : undefined;
   const { writes } = engine.preview(edited(object, kept), { admission: true, contested: withheld }, seed);
   return { edits: [...kept, ...(writes[0]?.edits ?? [])], write: writes[0], keptIds };
+}
+
+/** A locked key is given even where it could not be taken back, or a tenant could leave the lock by refusing writes. */
+function isNewKey({ place, slot, entry }: Change): boolean {
+  return entry !== undefined && !place.holdings.account.mine.has(slot) && !place.rankings.get(slot)?.lock;
 }
 
 /** A request that sets a locked key must reach the lock as it was sent, so that it is refused and not just undone. */
