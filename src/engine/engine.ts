@@ -249,7 +249,7 @@ export class Engine {
       guard: this.#guard,
       originals: this.#originals,
       sight: this.#sight,
-      find: this.#find,
+      ...this.#lookUps,
     };
     return planFor(this.#world.decide(node, seed), context, options);
   }
@@ -266,6 +266,12 @@ export class Engine {
   }
 
   readonly #find = (id: string): Node | undefined => this.#nodes.get(id);
+
+  readonly #lookUps = {
+    find: this.#find,
+    decide: (node: Node) => this.#world.decide(node),
+    ownedBy: (node: Node) => this.#world.ownedBy(node),
+  };
 
   readonly #affect = (node: Node): void => {
     if (this.has(node)) this.#affected.push(node);

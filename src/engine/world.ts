@@ -9,6 +9,7 @@ import type { Subject } from './match/read.ts';
 import { namespaceOf, type Observed, sameApartFromMetadata } from './objects/observed.ts';
 import type { Labels } from './objects/slot.ts';
 import { isKind, kinds, type ObjectType } from './objects/type.ts';
+import { deploymentIdOf } from './plan/copies.ts';
 import type { Configuration } from './policies/configuration.ts';
 import { emptyList, sameMap } from './structures/collections.ts';
 import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';
@@ -42,13 +43,13 @@ export class World {
   readonly #forSelectors: Evaluator;
   readonly #ledgers: LedgerReader;
   readonly #identities: readonly IdentityFamily[];
-  readonly #affected: (node: Node) => void;
+  readonly #markAffected: (node: Node) => void;
   readonly #find: (id: string) => Node | undefined;
   readonly #linksReadNamespaces: boolean;
 
   constructor(config: Configuration, sight: Sight, { find, affected, ownsNothing }: Population) {
     this.config = config;
-    this.#affected = affected;
+    this.#markAffected = affected;
     this.#find = find;
     this.#ledgers = new LedgerReader(config.settings.files ? undefined : config);
     this.#identities = identityFamilies(config.rules, config.followed.has(identityLink));
@@ -71,13 +72,13 @@ export class World {
     this.values = new Evaluator(
       { ...shared, forSelectors: false, namespaceLabels: (subject) => this.#namespaceLabels(subject) },
       sight,
-      { affected },
+      { affected: this.#affected },
     );
     this.#forSelectors = new Evaluator({ ...shared, forSelectors: true, namespaceLabels: () => undefined }, sight, {
       affected() {},
       relabelled: (namespace) => {
         for (const node of [namespace, ...this.graph.membersOf(namespace)]) {
-          affected(node);
+          this.#affected(node);
           this.values.invalidate(node);
         }
       },
@@ -100,6 +101,10 @@ export class World {
   decide(node: Node, seed?: string): Decision {
     while (this.#forSelectors.busy) this.#forSelectors.step();
     return this.values.decide(node, seed);
+  }
+
+  ownedBy(node: Node): Iterable<Node> {
+    return this.graph.childrenOf(node, ({ link }) => link === 'owner');
   }
 
   /** A node that is not in the graph. */
@@ -140,7 +145,8 @@ export class World {
 
   remove(node: Node): void {
     this.#touchIdentities(node);
-    this.#touchReplicaSets(node);
+    this.#affectReplicaSets(node);
+    this.#affectDeployment(node);
     this.graph.retie(node, emptyList, this.#touch);
     this.values.forget(node);
     this.#forSelectors.forget(node);
@@ -155,7 +161,7 @@ export class World {
 
   #afterChange(node: Node): void {
     this.#touchIdentities(node);
-    this.#touchReplicaSets(node);
+    this.#affectDeployment(node);
     this.#retieMembers(node);
   }
 
@@ -163,9 +169,21 @@ export class World {
     for (const family of this.#identities) for (const other of family.dependents(node, this.graph)) this.#touch(other);
   }
 
-  #touchReplicaSets(node: Node): void {
-    if (!isKind(node.object.type, kinds.deployment)) return;
-    for (const child of this.graph.childrenOf(node, ({ link }) => link === 'owner')) this.#affected(child);
+  readonly #affected = (node: Node): void => {
+    this.#markAffected(node);
+    this.#affectReplicaSets(node);
+  };
+
+  /** A ReplicaSet's plan depends on what its Deployment has, and on what it is about to be given. */
+  #affectReplicaSets(node: Node): void {
+    if (isKind(node.object.type, kinds.deployment)) for (const child of this.ownedBy(node)) this.#markAffected(child);
+  }
+
+  /** A Deployment's write may be waiting for one of its ReplicaSets. */
+  #affectDeployment({ object }: Node): void {
+    const id = deploymentIdOf(object);
+    const deployment = id === undefined ? undefined : this.#find(id);
+    if (deployment) this.#markAffected(deployment);
   }
 
   #retieMembers(node: Node): void {

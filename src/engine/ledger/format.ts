@@ -3,7 +3,7 @@ import { child, isRecord } from '../objects/json.ts';
 import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../objects/slot.ts';
 import type { GroupKind } from '../objects/type.ts';
 import { compareText } from '../structures/collections.ts';
-import { digest, displacedSlot, entrySlot, ledgerSlot, removalNote, splitsEntries } from './names.ts';
+import { digest, displacedSlot, entrySlot, ledgerSlot, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
 
 const ledgerVersion = 1;
 /** A longer value is recorded by its digest. */
@@ -157,6 +157,26 @@ function encodeAnnotation(entries: (readonly [Slot, Entry])[], ids: (readonly [S
   );
   sections.push(section('ids', ids, (_, { id, issuedTo, policy, hub }) => ({ id, issuedTo, policy, hub })));
   return `{"v":${ledgerVersion}${sections.join('')}}`;
+}
+
+/** A ReplicaSet's own value of one annotation. It is stored in the form of a removal's entry. */
+export interface OwnRecord extends Author {
+  readonly slot: Slot;
+  readonly value: string;
+}
+
+export function encodeOwnRecord({ slot, value, policy, hub }: OwnRecord): string {
+  return encodeAnnotation([[slot, { value: undefined, displaced: value, policy, hub }]], []);
+}
+
+/** Undefined unless the annotation is a record, and is stored under the name that goes with its key. */
+export function decodeOwnRecord(name: Slot, annotation: string | undefined): OwnRecord | undefined {
+  const stored = annotation === undefined ? 'corrupt' : decode(annotation);
+  if (typeof stored === 'string') return undefined;
+  for (const [slot, { displaced, policy, hub }] of stored.entries) {
+    if (displaced !== undefined && name === ownRecordSlot(slot)) return { slot, value: displaced, policy, hub };
+  }
+  return undefined;
 }
 
 /** The labels and annotations that store a ledger, each with what gives its text. */

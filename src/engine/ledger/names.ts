@@ -25,6 +25,15 @@ export function entrySlot(slot: Slot, value: string | undefined): Slot {
   return ledgerPrefix + writeDigest(slot, value);
 }
 
+/** The annotation in which a ReplicaSet records its own value of an annotation that its Deployment has dropped. */
+export function ownRecordSlot(slot: Slot): Slot {
+  return `${entrySlot(slot, undefined)}.own`;
+}
+
+export function isOwnRecord(slot: Slot): boolean {
+  return isLedger(slot) && slot.endsWith('.own');
+}
+
 /** The label that holds a label's displaced value. A rollback replaces annotations, and leaves labels. */
 export function displacedSlot(slot: Slot, value: string | undefined): Slot {
   return displacedPrefix + writeDigest(slot, value);

@@ -8,6 +8,7 @@ import { Pool } from '../structures/pool.ts';
 import {
   type Author,
   decode,
+  decodeOwnRecord,
   type Entry,
   type IssuedId,
   records,
@@ -23,6 +24,7 @@ import {
   isDisplaced,
   isEntry,
   isLedger,
+  isOwnRecord,
   isRolloutCopy,
   ledgerSlot,
   notedRemoval,
@@ -101,6 +103,7 @@ class Reading {
   readonly #litter = new Set<Slot>();
   readonly #copies: LedgerCopy[] = [];
   readonly #mentions = new Set<string>();
+  readonly #ownRecords = new Map<Slot, string>();
   #ids: ReadonlyMap<Slot, IssuedId> = emptyMap;
   #unreadable: Unreadable | undefined;
   /** Most objects have no displaced label, which saves a digest for each entry. */
@@ -114,7 +117,8 @@ class Reading {
 
   read(bookkeeping: readonly Slot[]): Account {
     this.#hasDisplaced = bookkeeping.some(isDisplaced);
-    for (const slot of bookkeeping) if (isLedger(slot)) this.#readAnnotation(slot);
+    const rest = bookkeeping.filter((slot) => isLedger(slot) && !this.#readOwnRecord(slot));
+    for (const slot of rest) this.#readAnnotation(slot);
     if (this.#unreadable === 'newer') return { ...emptyAccount, unreadable: 'newer' };
     this.#hearWitness();
     this.#readDisplacedLabels(bookkeeping.filter(isDisplaced));
@@ -145,6 +149,17 @@ class Reading {
     const known = this.#isKnown(author);
     if (known) this.#mentions.add(author.policy);
     return known;
+  }
+
+  /** Returns whether the annotation is the record of an own value. A rollback brings one to a Deployment, as litter. */
+  #readOwnRecord(annotation: Slot): boolean {
+    const { type, values } = this.#metadata;
+    const record =
+      isOwnRecord(annotation) && splitsEntries(type) && decodeOwnRecord(annotation, values.get(annotation));
+    if (!record) return false;
+    this.#ownRecords.set(record.slot, record.value);
+    if (this.#mention(record) && isKind(type, kinds.deployment)) this.#litter.add(annotation);
+    return true;
   }
 
   #readAnnotation(annotation: Slot): void {
@@ -200,7 +215,7 @@ class Reading {
 
   /** An entry with its value and what it displaced. A removal that has nothing to give back is no entry. */
   #complete(slot: Slot, value: string | undefined, stated: Omit<Entry, 'value'>): Entry | undefined {
-    const displaced = isLabel(slot) ? this.#displacedBy(slot, value) : stated.displaced;
+    const displaced = isLabel(slot) ? this.#displacedBy(slot, value) : (stated.displaced ?? this.#ownRecords.get(slot));
     if (value === undefined && displaced === undefined) return undefined;
     const { policy, hub, fallback, via, template } = stated;
     return { policy, hub, value, displaced, fallback, via, template };

@@ -5,7 +5,7 @@ import type { Node } from '../links/graph.ts';
 import type { Observed } from '../objects/observed.ts';
 import { isLabel, type Slot, slotOf } from '../objects/slot.ts';
 import { isKind, kinds, objectId, objectType } from '../objects/type.ts';
-import type { Change } from './change.ts';
+import type { Change, Changes } from './change.ts';
 
 const revisionSlot = slotOf('annotations', 'deployment.kubernetes.io/revision');
 
@@ -24,6 +24,20 @@ export function isCurrent(replicaSet: Node, deployment: Node): boolean {
 
 export function isCopiedFrom(deployment: Node, slot: Slot): boolean {
   return !isLabel(slot) && deployment.holdings.present(slot) !== undefined;
+}
+
+/**
+ * Kubernetes copies the entry of an annotation that `Exclusive` has removed from the Deployment, but not the removal.
+ * If the current ReplicaSet still has an earlier value, Heirloom removes that too, so that the copied entry counts.
+ */
+export function withCopiedRemovals(changes: Change[], replicaSet: Node, deployment: Node, planner: Changes): Change[] {
+  const removals = [...deployment.holdings.account.mine].flatMap(([slot, entry]) => {
+    if (isLabel(slot) || entry.value !== undefined || replicaSet.holdings.get(slot) === entry.displaced) return [];
+    const stored = entrySlot(slot, undefined);
+    const isCopied = replicaSet.holdings.present(stored) === deployment.holdings.present(stored);
+    return (isCopied && planner.toward(slot, { value: undefined, entry })) || [];
+  });
+  return [...changes.filter(({ slot }) => !removals.some((removal) => removal.slot === slot)), ...removals];
 }
 
 /**

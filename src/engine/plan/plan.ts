@@ -7,7 +7,6 @@ import type { Sight } from '../links/sight.ts';
 import { topLevel } from '../objects/project.ts';
 import { isLabel, type Slot } from '../objects/slot.ts';
 import { isKind, kinds } from '../objects/type.ts';
-import type { Configuration } from '../policies/configuration.ts';
 import { emptyList } from '../structures/collections.ts';
 import { valueIn } from '../values/choice.ts';
 import type { Decision } from '../values/decide.ts';
@@ -16,10 +15,11 @@ import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import { exposedTracking, protectionSlots, trackingSlots, withProtections } from './argocd.ts';
 import { type Change, Changes, handsDown, type Place } from './change.ts';
 import { isUnsettled } from './claims.ts';
-import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy } from './copies.ts';
+import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy, withCopiedRemovals } from './copies.ts';
 import { DisruptionGuard } from './disruption.ts';
 import type { SelectorGuard, Withhold } from './guard.ts';
 import type { LedgerOriginals } from './originals.ts';
+import { awaitsOwnRecord, ownRecordChanges, type Relatives } from './own-records.ts';
 import type { Problem } from './problems.ts';
 import { type Edit, editsFor, excess, Write } from './write.ts';
 
@@ -56,8 +56,7 @@ export interface Plan {
   readonly stays: readonly string[];
 }
 
-export interface PlanContext {
-  readonly config: Configuration;
+export interface PlanContext extends Relatives {
   readonly guard: SelectorGuard;
   readonly originals: LedgerOriginals;
   readonly sight: Sight;
@@ -89,6 +88,7 @@ class Planning {
   readonly #node: Node;
   readonly #context: PlanContext;
   readonly #options: PlanOptions;
+  readonly #deployment: Node | undefined;
   /** Set if the object is this Deployment's current ReplicaSet. */
   readonly #copiedFrom: Node | undefined;
   readonly #lacksDeployment: boolean;
@@ -106,6 +106,7 @@ class Planning {
     this.#disruption = new DisruptionGuard(decision.node, context.config, options.allowDisruption === true);
     const id = context.config.settings.files ? undefined : deploymentIdOf(this.#node.object);
     const deployment = id === undefined ? undefined : context.find(id);
+    this.#deployment = deployment;
     this.#copiedFrom = deployment && isCurrent(this.#node, deployment) ? deployment : undefined;
     this.#lacksDeployment = id !== undefined && !deployment;
   }
@@ -117,7 +118,8 @@ class Planning {
     // After a rollback the Deployment can carry a ReplicaSet's ledger. Until it has lost it, none can be stored here.
     const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerSlot(kinds.replicaSet)));
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
-    const writes = untouchable || files ? emptyList : this.#writes(places, changes);
+    const due = changes.filter((change) => !awaitsOwnRecord(this.#node, change, this.#context));
+    const writes = untouchable || files ? emptyList : this.#writes(places, due);
     this.#reportLearned();
     const waiting = decision.kin.missing.length > 0 || this.#lacksDeployment;
     return {
@@ -181,8 +183,7 @@ class Planning {
     const { config, guard, sight } = this.#context;
     this.#report(place);
     const planner = new Changes(this.#decision, place, config, this.#options.adopt);
-    let wanted = planner
-      .all()
+    let wanted = this.#withCopies(place, planner)
       .map((change) => this.#screen(change))
       .filter((change) => change !== undefined);
     if (config.settings.files) return wanted;
@@ -215,6 +216,17 @@ class Planning {
       if (rest.length === wanted.length) return guarded.filter(({ slot }) => !protectionSlots.has(slot));
       wanted = rest;
     }
+  }
+
+  /** A place's changes, with those that a ReplicaSet needs because Kubernetes copies annotations to it. */
+  #withCopies(place: Place, planner: Changes): Change[] {
+    const changes = planner.all();
+    if (place.template !== undefined || !isKind(this.#node.object.type, kinds.replicaSet)) return changes;
+    if (this.#context.config.settings.files || this.#options.admission) return changes;
+    return [
+      ...(this.#copiedFrom ? withCopiedRemovals(changes, this.#node, this.#copiedFrom, planner) : changes),
+      ...ownRecordChanges(this.#node, place, this.#deployment, this.#context),
+    ];
   }
 
   /** Applies the rules that look at one change alone. */

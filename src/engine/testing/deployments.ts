@@ -1,4 +1,6 @@
 // What Kubernetes does to a Deployment's labels and annotations, for the bench.
+import { displacedSlot, entrySlot } from '../ledger/names.ts';
+import { type Field, keyOf, slotOf } from '../objects/slot.ts';
 import type { Bench } from './bench.ts';
 import { object, parseRef, type Strings } from './objects.ts';
 import type { Store, Stored } from './store.ts';
@@ -64,6 +66,16 @@ export function withDeployments(bench: Bench): Bench {
   return bench;
 }
 
+/** Heirloom does all that it has to before the Deployment controller looks, as when its webhook is on. */
+export function settleFirst(bench: Bench): Bench {
+  const { react } = bench;
+  const changed = new Set<string>();
+  bench.react = (ref) => changed.add(ref);
+  bench.settle().react = react;
+  for (const ref of changed) react(ref);
+  return bench;
+}
+
 /** `kubectl rollout undo`: the template and the annotations become the ReplicaSet's. Labels stay. */
 export function rollBack(bench: Bench, ref: string, replicaSet: string): Bench {
   const [now, then] = [bench.store.get(ref), bench.store.get(replicaSet)];
@@ -75,4 +87,10 @@ export function rollBack(bench: Bench, ref: string, replicaSet: string): Bench {
   const [from, to] = [templateOf(now), templateOf(then)];
   const metadata = { labels: replace(from.labels, to.labels), annotations: replace(from.annotations, to.annotations) };
   return bench.patch(ref, { metadata: { annotations }, spec: { template: { metadata } } }, 'kubectl');
+}
+
+/** Whether a Deployment carries the record that Heirloom has removed this key from it. */
+export function recordsRemoval({ metadata }: Stored, field: Field, key: string): boolean {
+  const record = (field === 'labels' ? displacedSlot : entrySlot)(slotOf(field, key), undefined);
+  return metadata[field]?.[keyOf(record)] !== undefined;
 }

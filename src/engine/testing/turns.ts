@@ -1,0 +1,27 @@
+/**
+ * - `rollout`, `rollback`, `return`: the template changes to a new one, by `rollout undo`, or by an edit to an earlier one.
+ * - `deletion`: a user deletes an annotation.
+ * - `removal`: a user sets an annotation that `Exclusive` may remove before Kubernetes has copied it.
+ */
+export type DeploymentEvent = 'rollout' | 'rollback' | 'return' | 'deletion' | 'removal';
+
+/**
+ * Kubernetes can overwrite a ReplicaSet's annotations before Heirloom can act: see the known limits in docs/ledger.md.
+ * This tells a random history when to let Heirloom catch up, so that it stays just within those limits.
+ */
+export class Turns {
+  readonly #unseen = new Set<DeploymentEvent>();
+
+  note(event: DeploymentEvent): void {
+    this.#unseen.add(event);
+  }
+
+  isDueBefore(change: 'rollout' | 'rollback' | 'return'): boolean {
+    if (this.#unseen.has('return') || this.#unseen.has('removal')) return true;
+    return change === 'return' && (this.#unseen.has('rollback') || this.#unseen.has('deletion'));
+  }
+
+  taken(): void {
+    this.#unseen.clear();
+  }
+}
