@@ -31,6 +31,12 @@ const disruptiveKind = writtenKind.omit({ templates: true }).extend({
   evidence: z.string().describe('What happened after a write.'),
 });
 
+const unswept = z.object({
+  cluster: z.string().optional().describe('The cluster: "local" for the hub, "*" for any member, omitted for all.'),
+  group: z.string().optional().describe('Omitted for the whole cluster.'),
+  kind: z.string().optional().describe('Omitted for the whole group.'),
+});
+
 const common = {
   observedGeneration: z.int().optional().describe('The generation that this status describes.'),
   conditions: z
@@ -62,6 +68,10 @@ export const policyStatusSchema = z.object({
     .array(disruptiveKind)
     .optional()
     .describe('The kinds whose controller has reacted to a write. The policy now leaves them alone in that namespace.'),
+  unswept: z
+    .array(unswept)
+    .optional()
+    .describe('What the sweep has not been able to read yet. Until it has, "kinds" may be incomplete.'),
   changes: z
     .array(z.object({ object: z.string(), key: z.string(), action: z.string(), value: z.string().optional() }))
     .optional()
@@ -81,5 +91,6 @@ export type Condition = z.output<typeof condition>;
 export type StatusProblem = z.output<typeof problem>;
 export type WrittenKind = z.output<typeof writtenKind>;
 export type DisruptiveKind = z.output<typeof disruptiveKind>;
+export type Unswept = z.output<typeof unswept>;
 export type PolicyStatus = z.output<typeof policyStatusSchema>;
 export type LinkStatus = z.output<typeof linkStatusSchema>;

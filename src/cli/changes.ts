@@ -1,18 +1,20 @@
 // What plan, sync, withdraw and adopt do. It is imported on demand.
 
 import { isDeepStrictEqual } from 'node:util';
+import { describeType } from '../engine/objects/type.ts';
 import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
 import { policyHint } from '../report/policy-hint.ts';
 import { stayingNotes } from '../report/staying.ts';
 import type { Terminal } from '../report/terminal.ts';
-import { count, someObjects } from '../report/words.ts';
+import { count, someObjects, someOf } from '../report/words.ts';
 import { type ApplyOptions, applyOnce } from '../snapshot/apply.ts';
 import type { Snapshot, SnapshotOptions } from '../snapshot/load.ts';
 import type { Outcome } from '../snapshot/outcome.ts';
 import { refuseLocks, sync } from '../snapshot/sync.ts';
 import { enforce, tryDryRuns } from '../snapshot/trial.ts';
+import { failedLists, unreadFor } from '../snapshot/unread.ts';
 import { withdrawFromSensitive, withdrawPolicies } from '../snapshot/withdraw.ts';
 import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
@@ -66,6 +68,8 @@ export function runSync(flags: ChangeFlags, context: Context): Promise<void> {
     const outcome = await sync(snapshot, load, writing('Syncing', flags, terminal, context));
     warnIfIdle(snapshot, outcome, { files }, terminal);
     await printOutcome(terminal, snapshot, outcome, flags);
+    const failed = failedLists(snapshot).map(describeType);
+    if (failed.length > 0) throw new Error(`${someOf(failed)} could not be listed: run this again to finish`);
   });
 }
 
@@ -82,6 +86,7 @@ export function runWithdraw(id: string | undefined, flags: WithdrawFlags, contex
     const write = writing('Withdrawing', flags, terminal, context);
     if (id === undefined) {
       const outcome = await withdrawFromSensitive(load, write);
+      if (failedLists(outcome.snapshot).length > 0) context.reportFindings();
       return printOutcome(terminal, outcome.snapshot, { ...outcome, leftAlone: [] }, flags);
     }
     const options = { ...write, policies: [id], retain, allowDisruption };
@@ -101,6 +106,10 @@ export function runWithdraw(id: string | undefined, flags: WithdrawFlags, contex
     }
     if (remaining.length > 0 && !stopped) {
       terminal.warn(`entries ${flags.dryRun ? 'would ' : ''}remain on ${someObjects(remaining)}`);
+      context.reportFindings();
+    }
+    for (const cause of stopped ? [] : unreadFor(snapshot, snapshot.installed.policies.get(id))) {
+      terminal.warn(`entries may remain, since ${cause}`);
       context.reportFindings();
     }
     for (const note of stayingNotes(staying, retain)) terminal.warn(note);

@@ -134,7 +134,10 @@ export class Controller {
   /** Starts writing, for as long as `isLeader` holds; it is asked before each write. Until then this is a warm standby. */
   lead(isLeader: () => boolean = () => true): void {
     this.#isLeader = isLeader;
-    if (this.#term.signal.aborted) this.#term = new AbortController();
+    if (this.#term.signal.aborted) {
+      this.#term = new AbortController();
+      this.records.forget();
+    }
     this.wake();
   }
 

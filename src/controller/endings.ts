@@ -9,6 +9,7 @@ import { messageOf } from './log.ts';
 import type { Records } from './records.ts';
 import { hasFinalizer, type InstalledPolicy, revisionOf } from './resources.ts';
 import type { Shared } from './shared.ts';
+import { describeUnswept } from './unswept.ts';
 import type { Writer } from './writer.ts';
 
 const giveUp = `To give up and leave its entries, remove the finalizer ${finalizer}.`;
@@ -38,13 +39,14 @@ export class Endings {
   obstacle(policy: Policy): string | undefined {
     const { clusters } = this.#shared;
     const written = policy.input.written ?? [];
-    const lost = this.#shared.store.policy(policy.id)?.status.kinds === undefined && !policy.input.namespace;
+    const installed = this.#shared.store.policy(policy.id);
+    const unswept = (installed ? this.#records.unswept(installed) : []).filter(({ cluster }) => cluster !== undefined);
     const member = clusters.members.find(
-      ({ name, state }) => state !== 'Ready' && (lost || written.some(({ cluster }) => cluster === name)),
+      ({ name, state }) => state !== 'Ready' && [...written, ...unswept].some(({ cluster }) => cluster === name),
     );
     if (member)
       return `Waiting for the member ${member.name} (${member.state}). To give up and leave its entries there, remove the member.`;
-    if (!clusters.complete && (lost || written.some(({ cluster }) => cluster)))
+    if (!clusters.complete && [...written, ...unswept].some(({ cluster = localCluster }) => cluster !== localCluster))
       return `Waiting for the list of members. ${giveUp}`;
 
     const dead = written.find(({ cluster = localCluster, group }) =>
@@ -54,6 +56,7 @@ export class Endings {
       ? objectType(dead.cluster ?? localCluster, dead.group, dead.kind)
       : this.#feedsOf(policy).find(({ state }) => state !== 'synced')?.type;
     if (unseen) return `Waiting until ${describeType(unseen)} can be listed. ${giveUp}`;
+    if (unswept[0]) return `Waiting until ${describeUnswept(unswept[0])} can be listed. ${giveUp}`;
     const left = this.#writer.tally.count(policy.id, 'owed');
     return left > 0
       ? `Objects that still carry its entries: ${left}. If that lasts, status.problems says why. ${giveUp}`

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { finalizer } from '../api/names.ts';
-import type { WrittenKind } from '../api/status.ts';
+import type { Unswept, WrittenKind } from '../api/status.ts';
 import type { Node } from '../engine/links/graph.ts';
 import type { ObjectType } from '../engine/objects/type.ts';
 import type { Change } from '../engine/plan/change.ts';
@@ -9,7 +10,8 @@ import { doubling } from './clock.ts';
 import { messageOf } from './log.ts';
 import { hasFinalizer, type InstalledPolicy } from './resources.ts';
 import type { Shared } from './shared.ts';
-import { sweep, writtenKind } from './sweep.ts';
+import { type Swept, sweep, writtenKind } from './sweep.ts';
+import { everything, overlaps } from './unswept.ts';
 
 function nameOf({ cluster = '', group, kind }: WrittenKind): string {
   return `${cluster}/${group}/${kind}`;
@@ -33,18 +35,36 @@ export function mergeKinds(kinds: readonly WrittenKind[]): WrittenKind[] {
 
 interface Progress {
   readonly uid: string | undefined;
-  /** `blocking`: it has written before and lost its record, so no new record may hide that until the sweep is done. */
-  sweep: 'blocking' | 'due' | 'done';
+  /** Set if it has written before and lost its record. No new record may then hide that until it has been swept once. */
+  lost: boolean;
+  /** What is still to be searched for its entries. */
+  unswept: readonly Unswept[];
+  /** Sweeps in a row that left something unread, and the time before which no other is made. */
+  misses: number;
+  sweepAt: number;
   wanted: WrittenKind[];
   busy: boolean;
   failures: number;
+}
+
+function hasKinds({ status }: InstalledPolicy, { wanted }: Progress): boolean {
+  return status.kinds !== undefined && wanted.every((kind) => includesKind(status.kinds, kind));
+}
+
+function hasUnswept({ status }: InstalledPolicy, { unswept }: Progress): boolean {
+  return isDeepStrictEqual(status.unswept ?? [], unswept);
+}
+
+function isFirstSweep(unswept: readonly Unswept[]): boolean {
+  return unswept.some(({ cluster }) => cluster === undefined);
 }
 
 /** Gives each policy its finalizer and its record of the kinds written, before anything is written in its name. */
 export class Records {
   readonly #shared: Shared;
   readonly #progress = new Map<string, Progress>();
-  #sweeping = false;
+  /** A kind that keeps failing is tried again apart, so that it delays no new policy's sweep. */
+  readonly #sweeping = new Set<'first' | 'again'>();
   /** Grows when a sweep has added to a record: the engine must then take those kinds into view. */
   version = 0;
 
@@ -86,11 +106,13 @@ export class Records {
   /** Whether the policy's record has all that it is known to need. With `swept`, its sweep must be over too. */
   isComplete(policy: InstalledPolicy, swept: boolean): boolean {
     const progress = this.#progressOf(policy);
-    const recorded =
-      policy.status.kinds !== undefined && progress.wanted.every((kind) => includesKind(policy.status.kinds, kind));
-    return (
-      recorded && (policy.input.ending !== undefined || hasFinalizer(policy)) && (!swept || progress.sweep === 'done')
-    );
+    const secured = policy.input.ending !== undefined || hasFinalizer(policy);
+    return hasKinds(policy, progress) && secured && (!swept || progress.unswept.length === 0);
+  }
+
+  /** A replica that takes the lead must go by the statuses, not by what it saw of them as a standby. */
+  forget(): void {
+    this.#progress.clear();
   }
 
   /** Starts whatever is outstanding. */
@@ -99,21 +121,22 @@ export class Records {
     for (const id of this.#progress.keys()) if (!this.#shared.store.policy(id)) this.#progress.delete(id);
     for (const policy of policies) {
       const progress = this.#progressOf(policy);
-      if (!progress.busy && progress.sweep !== 'blocking' && !this.isComplete(policy, false))
-        void this.#store(policy, progress);
+      const stored = this.isComplete(policy, false) && hasUnswept(policy, progress);
+      if (!progress.busy && !progress.lost && !stored) void this.#store(policy, progress);
     }
-    const due = policies.filter((policy) => this.#progressOf(policy).sweep !== 'done' && this.#canSweep(policy));
-    if (due.length > 0 && !this.#sweeping) void this.#sweep(due);
+    this.#sweepDue('first');
+    this.#sweepDue('again');
   }
 
   #progressOf(policy: InstalledPolicy): Progress {
     const { uid } = policy.object.metadata;
-    const lost = policy.status.kinds === undefined && hasFinalizer(policy);
+    const { kinds, unswept = [] } = policy.status;
     let progress = this.#progress.get(policy.id);
     if (!progress || progress.uid !== uid) {
-      progress = { uid, sweep: policy.status.kinds ? 'done' : 'due', wanted: [], busy: false, failures: 0 };
+      const lost = kinds === undefined && hasFinalizer(policy);
+      const toSweep = kinds ? unswept : [everything];
+      progress = { uid, lost, unswept: toSweep, misses: 0, sweepAt: 0, wanted: [], busy: false, failures: 0 };
       this.#progress.set(policy.id, progress);
-      if (lost) progress.sweep = 'blocking';
     }
     return progress;
   }
@@ -127,14 +150,9 @@ export class Records {
     progress.busy = true;
     try {
       // The record comes first, so that a finalizer with no record always means that one was lost.
-      const { kinds } = policy.status;
-      if (kinds === undefined || !progress.wanted.every((kind) => includesKind(kinds, kind))) {
-        await store.patch(
-          policy,
-          { status: { kinds: mergeKinds([...(kinds ?? []), ...progress.wanted]) } },
-          true,
-          term(),
-        );
+      if (!hasKinds(policy, progress) || !hasUnswept(policy, progress)) {
+        const unswept = progress.unswept.length > 0 ? progress.unswept : null;
+        await store.patch(policy, { status: { kinds: this.kindsOf(policy), unswept } }, true, term());
       } else {
         await store.patch(
           policy,
@@ -152,48 +170,60 @@ export class Records {
     }
   }
 
-  /** A policy that is going must have been looked for in every member. Any other makes do with those in reach. */
-  #canSweep(policy: InstalledPolicy): boolean {
-    const { input } = policy;
-    const { clusters } = this.#shared;
-    if (input.namespace) return true;
-    // The list of members may be forbidden for good, so only a lost record waits for it.
-    return (
-      (clusters.complete || this.#progressOf(policy).sweep !== 'blocking') &&
-      clusters.members.every(({ state }) => state === 'Ready' || (state !== 'Syncing' && !input.ending))
-    );
+  /** Starts a sweep for the policies that are due one, unless one of that sort is under way. */
+  #sweepDue(sort: 'first' | 'again'): void {
+    const { store, clusters, clock } = this.#shared;
+    const syncing = clusters.members.some(({ state }) => state === 'Syncing');
+    const due = store.policies.filter((policy) => {
+      const { unswept, sweepAt } = this.#progressOf(policy);
+      if (unswept.length === 0 || sweepAt > clock.now() || (syncing && !policy.input.namespace)) return false;
+      return isFirstSweep(unswept) === (sort === 'first');
+    });
+    if (due.length === 0 || this.#sweeping.has(sort)) return;
+    this.#sweeping.add(sort);
+    void this.#sweep(due).finally(() => {
+      this.#sweeping.delete(sort);
+      this.#shared.wake();
+    });
   }
 
   async #sweep(policies: readonly InstalledPolicy[]): Promise<void> {
-    const { engine, clusters, log, clock, term } = this.#shared;
-    const release = (): void => {
-      this.#sweeping = false;
-      this.#shared.wake();
-    };
-    this.#sweeping = true;
     const byNamespace = new Map<string | undefined, InstalledPolicy[]>();
     for (const policy of policies) append(byNamespace, policy.input.namespace, policy);
-    try {
-      for (const [namespace, group] of byNamespace) {
-        const views = namespace ? [clusters.hub] : clusters.views.filter(({ state }) => state !== 'unreachable');
-        const found = await sweep(engine, views, namespace, term());
-        for (const policy of group) this.#swept(policy, found.get(policy.id) ?? []);
-      }
-      release();
-    } catch (error) {
-      log.warn({ error: messageOf(error) }, 'cannot sweep the cluster for entries');
-      clock.after(5000, release);
+    for (const [namespace, group] of byNamespace) {
+      const parts = group.flatMap(({ id }) => this.#progress.get(id)?.unswept ?? []);
+      // Only the end of the term makes it throw. The next leader finds what is left in the status.
+      const swept = await sweep(this.#shared, parts, namespace).catch(() => undefined);
+      if (!swept) return;
+      for (const policy of group) this.#swept(policy, swept);
     }
   }
 
-  #swept(swept: InstalledPolicy, kinds: readonly WrittenKind[]): void {
-    const policy = this.#shared.store.policy(swept.id);
-    if (policy?.object.metadata.uid !== swept.object.metadata.uid || !policy) return;
+  #swept({ id, object }: InstalledPolicy, { found, unread }: Swept): void {
+    const { store, clock, wake } = this.#shared;
+    const policy = store.policy(id);
+    if (!policy || policy.object.metadata.uid !== object.metadata.uid) return;
     const progress = this.#progressOf(policy);
-    const known = [...(policy.status.kinds ?? []), ...progress.wanted];
-    if (!kinds.every((kind) => includesKind(mergeKinds(known), kind))) this.version++;
-    progress.sweep = 'done';
+    const kinds = found.get(id) ?? [];
+    const known = this.kindsOf(policy);
+    if (!kinds.every((kind) => includesKind(known, kind))) this.version++;
+    // An API group or a member may be away for months. That is no concern of a policy with no sign of a past.
+    const isNew = isFirstSweep(progress.unswept) && !progress.lost && kinds.length === 0;
+    progress.unswept = unread.filter(
+      (gap) => progress.unswept.some((part) => overlaps(part, gap)) && (!isNew || gap.kind !== undefined),
+    );
+    progress.lost = false;
     this.want(policy, kinds);
+    if (progress.unswept.length === 0) return;
+    const waitMs = doubling(++progress.misses, 500, 30_000);
+    progress.sweepAt = clock.now() + waitMs;
+    // A timer can fire a little early.
+    clock.after(waitMs + 10, wake);
+  }
+
+  /** What has not been searched for a policy's entries yet. */
+  unswept(policy: InstalledPolicy): readonly Unswept[] {
+    return this.#progressOf(policy).unswept;
   }
 
   /** The kinds that a policy has written, recorded yet or not. */

@@ -69,7 +69,7 @@ export function readResource(object: KubeObject): Installed {
     namespace,
     spec: resource?.kind === 'MetadataLink' ? undefined : resource?.spec,
     ending: deletionTimestamp ? onDelete : undefined,
-    written: status.kinds,
+    written: status.unswept?.length ? undefined : status.kinds,
     disruptive: status.disruptive,
   };
   const address = namespace ? namespacedPolicies : clusterPolicies;

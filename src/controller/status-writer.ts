@@ -83,7 +83,7 @@ export class StatusWriter {
   }
 
   #publish(item: Installed, status: Status): boolean {
-    const { kinds: _, ...stored } = item.status as PolicyStatus;
+    const { kinds: _, unswept: __, ...stored } = item.status as PolicyStatus;
     if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), stored)) return true;
     const { uid } = item.object.metadata;
     const pace = this.#paces.get(uid) ?? { busy: false, streak: 0, wroteAt: -Infinity, verdict: '', overruled: 0 };

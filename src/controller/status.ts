@@ -13,6 +13,7 @@ import type { Shared } from './shared.ts';
 import type { Tally } from './tally.ts';
 import type { Tenants } from './tenants.ts';
 import type { Trial } from './trial.ts';
+import { unsweptProblems } from './unswept.ts';
 import type { Verdict } from './verdict.ts';
 
 /** Problems and changes listed in a status. */
@@ -62,7 +63,7 @@ export class Statuses {
     this.#sources = sources;
   }
 
-  /** All of a policy's status but `kinds`, which `Records` keeps. */
+  /** All of a policy's status but `kinds` and `unswept`, which `Records` keeps. */
   ofPolicy(installed: InstalledPolicy, policy: Policy): PolicyStatus {
     const { shared, tally, trial } = this.#sources;
     const { id } = policy;
@@ -70,7 +71,10 @@ export class Statuses {
     const counted = tried?.tally ?? tally;
     const outcome = tried?.outcome(id, mostListed);
     const validity = invalid(installed, policy.issues);
-    const general = [...validity.problems, ...kindProblems(policy, shared.engine, shared.clusters)];
+    const ofKinds = kindProblems(policy, shared.engine, shared.clusters);
+    const unswept = unsweptProblems(this.#sources.records.unswept(installed));
+    const more = unswept.filter(({ object }) => !ofKinds.some((known) => known.object === object));
+    const general = [...validity.problems, ...ofKinds, ...more];
     const single = this.#problemsIn(counted).get(id);
     const problems = [...general, ...(single?.listed ?? [])].slice(0, mostListed);
     const members = shared.clusters.members.filter(

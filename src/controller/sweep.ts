@@ -1,13 +1,15 @@
 import { localCluster } from '../api/names.ts';
-import type { WrittenKind } from '../api/status.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { Unswept, WrittenKind } from '../api/status.ts';
 import type { Holdings } from '../engine/ledger/holdings.ts';
 import { LedgerReader } from '../engine/ledger/reader.ts';
-import type { ObjectType } from '../engine/objects/type.ts';
-import { append } from '../engine/structures/collections.ts';
-import { ApiError } from '../kube/errors.ts';
+import { describeType, type ObjectType, type TypePattern } from '../engine/objects/type.ts';
+import { append, compareText } from '../engine/structures/collections.ts';
+import { hasStatus } from '../kube/errors.ts';
 import type { Resource } from '../kube/objects.ts';
 import type { ClusterView } from './cluster-view.ts';
+import { messageOf } from './log.ts';
+import type { Shared } from './shared.ts';
+import { anyMember, describeUnswept, overlaps } from './unswept.ts';
 
 export function writtenKind({ cluster, group, kind }: ObjectType, template: string | undefined): WrittenKind {
   return {
@@ -22,16 +24,25 @@ function authorsOf({ account }: Holdings): string[] {
   return [...account.mine.values(), ...account.others.values(), ...account.ids.values()].map(({ policy }) => policy);
 }
 
+export interface Swept {
+  /** By policy: the kinds that carry its entries. */
+  readonly found: ReadonlyMap<string, WrittenKind[]>;
+  /** The kinds, API groups and members that did not answer. They may carry entries too. */
+  readonly unread: readonly Unswept[];
+}
+
 /**
- * Reads every kind once, keeping nothing, to find on which kinds each policy has entries. This is for a
- * policy with no record of the kinds that it wrote, as after a restore. Kinds that are refused are passed over.
+ * Reads the kinds in `parts` once, keeping nothing, to find on which of them each policy has entries. This is for a
+ * policy with no record of the kinds that it wrote, as after a restore. A kind that has gone is passed over, and so is
+ * one that Heirloom is forbidden to list, since a narrowed installation never writes it.
  */
 export async function sweep(
-  engine: Engine,
-  views: readonly ClusterView[],
+  { engine, clusters, log, term }: Shared,
+  parts: readonly Unswept[],
   namespace: string | undefined,
-  signal: AbortSignal,
-): Promise<Map<string, WrittenKind[]>> {
+): Promise<Swept> {
+  const signal = term();
+  const wanted = (type: TypePattern): boolean => parts.some((part) => overlaps(part, type));
   const found = new Map<string, WrittenKind[]>();
   const seen = new Set<string>();
   const ledgers = new LedgerReader(engine.config);
@@ -53,21 +64,43 @@ export async function sweep(
     }
   };
 
-  for (const view of views) {
+  const members = namespace ? [] : clusters.members;
+  const away = members.filter(({ state }) => state !== 'Ready').map(({ name }) => name);
+  const unread: TypePattern[] = away.map((cluster) => ({ cluster })).filter(wanted);
+  if (!namespace && !clusters.complete) {
+    const unknown = parts.map(({ cluster = anyMember }) => cluster).filter((name) => !clusters.view(name));
+    unread.push(...[...new Set(unknown)].filter((name) => !away.includes(name)).map((cluster) => ({ cluster })));
+  }
+
+  for (const view of namespace ? [clusters.hub] : clusters.views.filter(({ name }) => !away.includes(name))) {
+    const dead = [...view.discovery.staleGroups];
+    unread.push(...dead.map((group) => ({ cluster: view.name, group })).filter(wanted));
     const left = view
       .types()
+      .filter(({ type }) => wanted(type) && !dead.includes(type.group))
       .filter(
         ({ resource }) =>
           resource.verbs.includes('patch') && resource.kind !== 'Event' && (!namespace || resource.namespaced),
       );
     const work = async (): Promise<void> => {
       for (let next = left.pop(); next; next = left.pop()) {
-        await read(view, next.type, next.resource).catch((error) => {
-          if (!(error instanceof ApiError) || [401, 410, 429].includes(error.status)) throw error;
-        });
+        const { cluster, group, kind } = next.type;
+        try {
+          await read(view, next.type, next.resource);
+        } catch (error) {
+          signal.throwIfAborted();
+          if (hasStatus(error, 403, 404)) continue;
+          log.warn({ kind: describeType(next.type), error: messageOf(error) }, 'cannot sweep a kind for entries');
+          unread.push({ cluster, group, kind });
+        }
       }
     };
     await Promise.all([work(), work()]);
   }
-  return found;
+  // A part that was asked for by name stays that narrow, even if its whole cluster is away.
+  const narrowed = unread.flatMap((gap) =>
+    parts.filter((part) => overlaps(part, gap)).map((part) => ({ ...part, ...gap })),
+  );
+  const distinct = new Map(narrowed.map((each) => [describeUnswept(each), each]));
+  return { found, unread: [...distinct].sort(([a], [b]) => compareText(a, b)).map(([, each]) => each) };
 }

@@ -1,10 +1,10 @@
 // The middle of `uninstall`: deletes every policy, takes back what it wrote, and clears its finalizer.
-import { localCluster } from '../api/names.ts';
 import { clusterPolicies, type InstalledPolicy, namespacedPolicies, readResource } from '../controller/resources.ts';
 import { describeRef } from '../engine/explain/explanation.ts';
 import type { Client } from '../kube/client.ts';
 import { someOf } from '../report/words.ts';
 import { PolicyRecords } from '../snapshot/records.ts';
+import { unreadFor } from '../snapshot/unread.ts';
 import { type Load, type Withdrawal, withdrawPolicies } from '../snapshot/withdraw.ts';
 import { unlessMissing } from './existing.ts';
 import { installManager } from './names.ts';
@@ -47,16 +47,9 @@ export async function withdrawAll(
   return await withdrawPolicies(load, { policies: ids, retain, asDeleted: true, dryRun, progress });
 }
 
-/** Why entries may still be on objects. A kind that is out of sight counts only if a policy has written it. */
+/** Why entries may still be on objects. */
 export function leftovers(policies: readonly InstalledPolicy[], { remaining, snapshot }: Withdrawal): string[] {
-  const written = policies.flatMap(({ status }) => status.kinds ?? []);
-  const unseen = written.flatMap(({ cluster = localCluster, group, kind }) => {
-    if (!snapshot.clusters.all.has(cluster)) return [`the member ${cluster} is out of reach`];
-    const gap = snapshot.gaps.find(
-      (each) => each.cluster === cluster && (each.group ?? group) === group && (each.kind ?? kind) === kind,
-    );
-    return gap ? [`${kind} cannot be listed: ${gap.message}`] : [];
-  });
+  const unseen = policies.flatMap((policy) => unreadFor(snapshot, policy));
   const carried = remaining.length > 0 ? [`entries remain on ${someOf(remaining.map(describeRef))}`] : [];
   return [...carried, ...new Set(unseen)];
 }

@@ -155,7 +155,12 @@ async function isSpareNamespace(
   if (!namespace || !isOurs(namespace) || namespace.metadata.deletionTimestamp) return false;
   const automatic = ['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt', `Lease/${leaseName}`];
   const expected = new Set([...automatic, ...own.map((each) => `${each.resource.kind}/${each.name}`)]);
-  const { resources } = await new Discovery(client).refresh();
+  const { resources, staleGroups } = await new Discovery(client).refresh();
+  const [dead] = staleGroups;
+  if (dead !== undefined) {
+    output.warn(`the namespace ${name} stays, since the API group ${dead} does not say what it has there`, 'notice');
+    return false;
+  }
   for (const resource of resources) {
     if (!resource.namespaced || !resource.verbs.includes('delete') || !resource.verbs.includes('list')) continue;
     if (['Event', 'Endpoints'].includes(resource.kind)) continue;

@@ -7,6 +7,7 @@ import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot, SnapshotOptions } from './load.ts';
 import type { Outcome } from './outcome.ts';
 import { PolicyRecords } from './records.ts';
+import { unreadFor } from './unread.ts';
 
 /** Reads the clusters afresh, as in `(extra) => loadSnapshot(client, {...options, ...extra})`. */
 export type Load = (extra: SnapshotOptions) => Promise<Snapshot>;
@@ -116,6 +117,7 @@ async function releaseFinished(snapshot: Snapshot, owed: Carriers, signal: Abort
   for (const id of waitingPolicies(snapshot)) {
     const policy = snapshot.installed.policies.get(id);
     if (!policy || mayHide(snapshot, policy.input) || owed.has(id)) continue;
+    if (unreadFor(snapshot, policy).length > 0) continue;
     await records.release(policy);
     released.push(id);
   }

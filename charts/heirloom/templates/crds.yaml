@@ -861,6 +861,21 @@ spec:
                       - group
                       - kind
                       - evidence
+                unswept:
+                  description: What the sweep has not been able to read yet. Until it has, "kinds" may be incomplete.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      cluster:
+                        description: 'The cluster: "local" for the hub, "*" for any member, omitted for all.'
+                        type: string
+                      group:
+                        description: Omitted for the whole cluster.
+                        type: string
+                      kind:
+                        description: Omitted for the whole group.
+                        type: string
                 changes:
                   description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
                   type: array
@@ -1763,6 +1778,21 @@ spec:
                       - group
                       - kind
                       - evidence
+                unswept:
+                  description: What the sweep has not been able to read yet. Until it has, "kinds" may be incomplete.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      cluster:
+                        description: 'The cluster: "local" for the hub, "*" for any member, omitted for all.'
+                        type: string
+                      group:
+                        description: Omitted for the whole cluster.
+                        type: string
+                      kind:
+                        description: Omitted for the whole group.
+                        type: string
                 changes:
                   description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
                   type: array
