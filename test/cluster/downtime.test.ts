@@ -234,7 +234,7 @@ describe('with the CRDs', () => {
   });
 
   test('a deleted policy waits for the write that is on its way, and then takes that back too', async () => {
-    await cluster.apply([namespace('slow', { team: 'a' }), secret('slow/s')]);
+    await cluster.create([namespace('slow', { team: 'a' }), secret('slow/s')]);
     const proxy = await startFaultProxy(cluster);
     const gate = closedGate();
     proxy.before(gate.pass, { times: 1, when: ({ method, url }) => method === 'PATCH' && url.includes('/secrets/') });

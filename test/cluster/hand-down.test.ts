@@ -52,7 +52,7 @@ beforeAll(async () => {
 
 describe('a label on a namespace', () => {
   test('reaches child namespaces, workloads and running pods, follows, and leaves each object as it was', async () => {
-    await cluster.apply([
+    await cluster.create([
       namespace('shop'),
       namespace('shop-web', {}, 'shop'),
       deployment('shop-web/web'),

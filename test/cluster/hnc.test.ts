@@ -47,7 +47,7 @@ test('a cluster without an HNC tree is an error, and so is a key that is none', 
 });
 
 test('a dry run needs no install, says what would be done, and writes nothing', async () => {
-  await cluster.apply([
+  await cluster.create([
     namespace(['org'], { [tier]: 'gold' }, { [owner]: 'Platform, 2nd floor' }),
     namespace(['shop', 'org'], { [tier]: 'gold' }, { [owner]: 'Platform, 2nd floor' }),
     namespace(

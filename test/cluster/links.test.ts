@@ -34,7 +34,8 @@ const policy = (name, spec = {}) =>
 /** A namespace, a link and a policy of one name, by which the Secret db-password has its ConfigMap's team. */
 async function linked(name, expect) {
   const child = secret(`${name}/db-password`);
-  await cluster.apply([namespace(name), parent(name, 'db', 'blue'), child, metadataLink(name, byName), policy(name)]);
+  await cluster.create([namespace(name), child]);
+  await cluster.apply([parent(name, 'db', 'blue'), metadataLink(name, byName), policy(name)]);
   await expect.poll(() => teamOf(`${name}/secret/db-password`)).toBe('blue');
 }
 

@@ -212,7 +212,7 @@ describe('with policies installed', () => {
   beforeAll(() => heirloom(['install', '--crds-only'], { cluster }));
 
   test('sync records the kinds before it writes, and sees off a deleted policy', async () => {
-    await cluster.apply([
+    await cluster.create([
       object('Namespace', 'cron', { team: 'ops' }),
       object('ConfigMap', 'cron/app'),
       object('Secret', 'cron/app'),
@@ -311,8 +311,9 @@ describe('with policies installed', () => {
     await expect
       .poll(async () => (await cluster.get('tenant/metadatapolicy/team')).status.conditions?.[0].status)
       .toBe('True');
+    // The object has an applier, so a second write gives up the claim.
     const writes = (await cluster.writesBy('heirloom/')).filter((write) => write.object === 'tenant/configmaps/app');
-    expect(writes.map(({ user }) => user)).toEqual(['system:serviceaccount:tenant:labeller']);
+    expect(writes.map(({ user }) => user)).toEqual(Array(2).fill('system:serviceaccount:tenant:labeller'));
 
     // What sync wrote, the controller takes back.
     await cluster.remove('tenant/metadatapolicy/team');
