@@ -4,6 +4,7 @@ import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { components } from '../structures/components.ts';
 import { type Cell, Choice, settle, valueIn } from './choice.ts';
+import { CycleHolds } from './cycle-holds.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, type Reach } from './flow.ts';
 import { policiesFor, type Standing, type Surroundings, stand, type Visit } from './standing.ts';
@@ -32,21 +33,22 @@ export function decideCycle(visits: readonly Visit[], outside: Surroundings): { 
     }
   }
 
-  // Globs leave open which keys go round, so go over the members until no new key turns up.
+  const holds = new CycleHolds();
   const travelling = new Map<Rule, Set<Slot>>();
+  const placeholders = (rule: Rule): Map<Slot, Cell> =>
+    new Map([...(travelling.get(rule) ?? [])].map((slot) => [slot, new Choice([])]));
   let decisions: Decision[];
   do {
-    for (const { node, standings } of visits) {
-      for (const standing of standings) {
-        const placeholders = (rule: Rule): Map<Slot, Cell> =>
-          new Map([...(travelling.get(rule) ?? [])].map((slot) => [slot, new Choice([])]));
-        publish(node, standing, standing.policy.rules.map(placeholders));
+    // Globs leave open which keys go round, so go over the members until no new key turns up.
+    do {
+      for (const { node, standings } of visits) {
+        for (const standing of standings) publish(node, standing, standing.policy.rules.map(placeholders));
       }
-    }
-    decisions = visits.map((visit) => decide(visit, around));
-  } while (noteKeys(decisions, travelling));
+      decisions = visits.map((visit) => decide(visit, around, undefined, holds));
+    } while (noteKeys(decisions, travelling));
+    settle(decisions.flatMap((decision) => bind(decision, around.flowOf(decision.node))));
+  } while (holds.admitsMore(decisions));
 
-  settle(decisions.flatMap((decision) => bind(decision, around.flowOf(decision.node))));
   for (const { node, standings } of decisions) {
     for (const standing of standings) {
       standing.handed = standing.handed.map(settledValues);

@@ -7,6 +7,7 @@ import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { emptyList, emptyMap, emptySet } from '../structures/collections.ts';
 import { type Cell, valueIn } from './choice.ts';
+import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
 import { handOn, receive } from './hand-on.ts';
 import { Contest, type Hold, type Ranking, winnerOf } from './ranking.ts';
@@ -41,8 +42,11 @@ interface Applied {
   readonly written: boolean;
 }
 
-/** Ranks an object's keys, and fills in what its standings hand on. `seed` is what a new ID is made from. */
-export function decide(visit: Visit, around: Surroundings, seed = visit.node.object.uid): Decision {
+/**
+ * Ranks an object's keys, and fills in what its standings hand on. `seed` is what a new ID is made from.
+ * `cycle` is given for a member of a cycle.
+ */
+export function decide(visit: Visit, around: Surroundings, seed = visit.node.object.uid, cycle?: CycleHolds): Decision {
   const { node, kin, standings } = visit;
   const contest = new Contest(node, node.holdings, around.config);
   const applied: Applied[] = [];
@@ -67,7 +71,8 @@ export function decide(visit: Visit, around: Surroundings, seed = visit.node.obj
   }
 
   const holdOf = (slot: Slot, entry: Entry): Hold | undefined => holdOn(visit, slot, entry, around);
-  const rankings = contest.rank(holdOf);
+  const holdAtTop = (slot: Slot, entry: Entry): Hold | undefined => unlessLocked(holdOf(slot, entry), slot, contest);
+  const rankings = cycle ? cycle.rank(node, contest, holdAtTop) : contest.rank(holdAtTop);
   // A key with no ranking goes back to its own value, whatever is offered or held.
   if (!around.config.settings.files)
     for (const slot of knownSensitivity(node)?.reservedLabels ?? []) rankings.delete(slot);
@@ -151,6 +156,12 @@ function holdOn(visit: Visit, slot: Slot, entry: Entry, around: Surroundings): H
     if (entry.template && isTemplated(visit, policy, slot, around)) return { policy, cause: 'template' };
   }
   return undefined;
+}
+
+/** A value is held for a parent that may still hand it down. Nothing is held where a lock would bar that offer. */
+function unlessLocked(hold: Hold | undefined, slot: Slot, { locks }: Contest): Hold | undefined {
+  if (hold?.cause !== 'out-of-sight' || hold.policy.mayOfferLocked) return hold;
+  return locks.some((rule) => rule.writes(slot)) ? undefined : hold;
 }
 
 /** Whether the template that an object was born from is, or may be, still given this key. */

@@ -6,7 +6,7 @@ import { isTenant, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { append, compareText, emptyMap } from '../structures/collections.ts';
 import { type Cell, Choice, first, valueIn } from './choice.ts';
-import type { Ranking } from './ranking.ts';
+import { type Ranking, winnerOf } from './ranking.ts';
 import type { Standing, Surroundings } from './standing.ts';
 import { valueOn } from './value.ts';
 
@@ -61,14 +61,13 @@ export function handOn(passage: Passage): Cells {
   return merge(rule.spec.onConflict === 'Overwrite' ? [received, read, held] : [read, received, held], false);
 }
 
+/** The policy's held values that stand. One that an offer replaces is not handed on, or each write would spread. */
 function heldBy({ rule, rankings }: Passage): Cells {
   const held = new Map<Slot, Cell>();
-  for (const [slot, { candidates, fallbacks, effective }] of rankings) {
-    const candidate = (rule.spec.fallback ? fallbacks : candidates).find(
-      (each) => each.kind === 'held' && each.policy === rule.policy,
-    );
-    const stands = effective === undefined || effective === candidate?.cell || effective instanceof Choice;
-    if (candidate && stands && rule.writes(slot)) held.set(slot, candidate.cell);
+  for (const [slot, ranking] of rankings) {
+    const winner = winnerOf(ranking);
+    if (winner?.kind !== 'held' || winner.policy !== rule.policy || !rule.writes(slot)) continue;
+    if ((rule.spec.fallback ? ranking.fallbacks : ranking.candidates).includes(winner)) held.set(slot, winner.cell);
   }
   return held;
 }
