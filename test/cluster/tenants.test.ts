@@ -1,4 +1,5 @@
 // MetadataPolicy: a tenant's own policies, which can do only what the tenant's service account can.
+import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
@@ -12,6 +13,7 @@ import {
   readyOf,
   statusOf,
 } from '../support/policies.ts';
+import { fluxCrds, kustomization } from './operators/flux.ts';
 
 const cluster = useCluster();
 const labelsOf = (ref: string) => () => cluster.labels(ref);
@@ -143,4 +145,45 @@ test('a cluster policy outranks it, and carries none of its values that the acco
   await deletePolicy(cluster, 'd');
   await expect.poll(labelsOf('d/cm/c')).toEqual({ team: 'tenant', mark: 'x' });
   expect(await cluster.labels('d/service/o')).toEqual({});
+});
+
+test('what it writes into a cycle with a missing parent is written once, and does not come back round', async () => {
+  const group = 'kustomize.toolkit.fluxcd.io';
+  const apps = kustomization('loop', 'apps');
+  const gone = { apiVersion: 'gone.example.com/v1', kind: 'Tenant', metadata: { name: 'gone', uid: randomUUID() } };
+  await cluster.apply(fluxCrds);
+  await cluster.apply([
+    namespace('loop', { [`${group}/name`]: 'apps', [`${group}/namespace`]: 'loop' }),
+    ...labeller('loop', [{ apiGroups: [group], resources: ['kustomizations'], verbs: ['get', 'list', 'patch'] }]),
+  ]);
+  await cluster.create({ ...apps, metadata: { ...apps.metadata, ...ownedBy(gone) } });
+  const writes = await countWrites(cluster);
+  const both = [
+    { kind: 'Namespace', name: 'loop' },
+    { kind: 'Kustomization', namespace: 'loop' },
+  ];
+  const rules = [{ inherit: { labels: ['release', 'probe'] }, to: both }];
+  await applyPolicy(cluster, policy('loop', { from: both, through: ['flux', 'namespace'], rules }));
+  await applyPolicy(
+    cluster,
+    policy('loop/p', {
+      serviceAccountName: 'labeller',
+      from: [{ kind: 'Namespace' }],
+      through: ['namespace', 'owner'],
+      rules: [{ set: { labels: { release: '1' } }, to: [{ kind: 'Kustomization' }] }],
+    }),
+  );
+
+  // Each probe has the cycle decided again, now with the tenant's value in the ledger.
+  for (const probe of ['first', 'second']) {
+    await cluster.label('namespace/loop', { probe });
+    await expect.poll(labelsOf('loop/kustomization/apps')).toEqual({ release: '1', probe });
+  }
+  expect(await cluster.labels('namespace/loop')).not.toHaveProperty('release');
+  expect((await writes()).map(({ resource }) => resource)).toEqual(Array(3).fill('kustomizations'));
+  for (const id of ['loop/p', 'loop']) {
+    expect(await problemsOf(cluster, id)).toEqual([]);
+    await deletePolicy(cluster, id);
+  }
+  expect(await cluster.labels('loop/kustomization/apps')).toEqual({});
 });
