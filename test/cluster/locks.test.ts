@@ -1,4 +1,5 @@
 // Alice is a tenant: she may create and edit any namespace, and is an admin of some. Heirloom runs as its own account.
+import { createHash } from 'node:crypto';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Client, useCluster } from '../support/cluster.ts';
 import { heirloom } from '../support/heirloom.ts';
@@ -213,8 +214,11 @@ const attempts: [string, () => Promise<unknown>, string][] = [
     () => alice.label('namespace/annex', { [parent]: 'foreign-twin' }),
     'below this object',
   ],
-  [
-    "managedFields that pass a source's label off as handed down",
+  ...[
+    ['a claim', 'f:guarded'],
+    ['a note', `f:heirloom.dev/wrote:${createHash('sha256').update('yes').digest('hex').slice(0, 24)}:guarded`],
+  ].map(([what, field]) => [
+    `${what} in managedFields that passes a source's label off as handed down`,
     () =>
       alice.patch('namespace/vault', {
         metadata: {
@@ -224,13 +228,13 @@ const attempts: [string, () => Promise<unknown>, string][] = [
               operation: 'Update',
               apiVersion: 'v1',
               fieldsType: 'FieldsV1',
-              fieldsV1: { 'f:metadata': { 'f:labels': { 'f:guarded': {} } } },
+              fieldsV1: { 'f:metadata': { 'f:labels': { [field]: {} } } },
             },
           ],
         },
       }),
     'policy vault locks the label zone',
-  ],
+  ]),
   [
     'a field that excludes a target',
     () => alice.patch('vault/configmap/keys', { data: { audience: 'all' } }),

@@ -5,7 +5,7 @@ import type { Node } from '../links/graph.ts';
 import { fullSight, type Sight } from '../links/sight.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { Plan, PlanOptions } from '../plan/plan.ts';
-import { mergePatchFor, type Write } from '../plan/write.ts';
+import { mergePatchFor, settlingPatchFor, type Write } from '../plan/write.ts';
 import type { Settings } from '../policies/configuration.ts';
 import { type PolicyInput, policyId } from '../policies/policy.ts';
 import { type Draft, formatRef, parseRef, type Strings } from './objects.ts';
@@ -167,6 +167,8 @@ export class Bench {
     if (this.store.patch(ref, mergePatchFor(write, node.object, live), write.manager)) {
       if (this.store.get(ref) === live) throw new Error(`a write to ${ref} changed nothing`);
       this.writes.push(Object.assign(write, { ref }));
+      const settling = settlingPatchFor(write, this.store.get(ref));
+      if (settling) this.store.patch(ref, settling, write.manager);
     }
     this.#show(ref);
     this.engine.revisit(node);
