@@ -311,9 +311,8 @@ describe('with policies installed', () => {
     await expect
       .poll(async () => (await cluster.get('tenant/metadatapolicy/team')).status.conditions?.[0].status)
       .toBe('True');
-    // The object has an applier, so a second write gives up the claim.
     const writes = (await cluster.writesBy('heirloom/')).filter((write) => write.object === 'tenant/configmaps/app');
-    expect(writes.map(({ user }) => user)).toEqual(Array(2).fill('system:serviceaccount:tenant:labeller'));
+    expect(writes.map(({ user }) => user)).toEqual(['system:serviceaccount:tenant:labeller']);
 
     // What sync wrote, the controller takes back.
     await cluster.remove('tenant/metadatapolicy/team');
