@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { list } from './fields.ts';
+import { matcherSchema } from './matcher.ts';
 
 const count = z.int32().optional();
 
@@ -72,6 +74,9 @@ export const policyStatusSchema = z.object({
     .array(unswept)
     .optional()
     .describe('What the sweep has not been able to read yet. Until it has, "kinds" may be incomplete.'),
+  lastFrom: list(matcherSchema, 32)
+    .optional()
+    .describe('The "from" that was last in force. It tells a mistyped source from one that has been deleted.'),
   changes: z
     .array(z.object({ object: z.string(), key: z.string(), action: z.string(), value: z.string().optional() }))
     .optional()

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Engine } from '../engine/engine.ts';
 import type { Node } from '../engine/links/graph.ts';
 import { objectId } from '../engine/objects/type.ts';
 import type { Inputs, Settings } from '../engine/policies/configuration.ts';
 import type { Policy } from '../engine/policies/policy.ts';
+import type { Scope } from '../engine/scope.ts';
 import type { Client } from '../kube/client.ts';
 import type { WatchOptions } from '../kube/watch.ts';
 import type { Clock } from './clock.ts';
@@ -78,6 +80,8 @@ export class Controller {
   #outdated = true;
   #configured = '';
   #ownerTypes = 0;
+  /** The scope that the watches were last aligned with. */
+  #scope: Scope | undefined;
   #wasReady = false;
   #reported = '';
   #reportDue = false;
@@ -213,7 +217,7 @@ export class Controller {
     const { engine, clusters } = this;
     const { clock, log } = this.#shared;
     if (!this.store.synced || !clusters.hub.discovered) return;
-    if (this.#outdated || this.#ownerTypes !== engine.ownerTypeCount) this.#realign();
+    if (this.#outdated || this.#ownerTypes !== engine.ownerTypeCount || this.#scope !== engine.scope) this.#realign();
 
     const within = (ms: number): (() => boolean) => {
       const deadline = clock.now() + ms;
@@ -272,7 +276,12 @@ export class Controller {
     this.#disruptive.prune();
     const learned = policies.map((policy) => this.#disruptive.of(policy).map(({ evidence }) => evidence));
     const configuration = JSON.stringify([revisions, access, learned, records.version]);
-    if (configuration !== this.#configured) {
+    // `lastFrom` changes after every edit of `from`, but matters only to a policy that lacks its source.
+    const recorded = policies.some(({ id, input }) => {
+      const policy = engine.config.policy(id);
+      return policy?.lacksSource && !isDeepStrictEqual(policy.input.lastFrom, input.lastFrom);
+    });
+    if (configuration !== this.#configured || recorded) {
       this.#configured = configuration;
       this.#configure({
         links: links.map(({ input }) => input),
@@ -285,6 +294,7 @@ export class Controller {
       });
     }
 
+    this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
     const sight = clusters.sight(engine);
     engine.setSight(sight);

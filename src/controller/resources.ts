@@ -1,7 +1,7 @@
 import { apiGroup, apiVersion, apiVersionName, finalizer } from '../api/names.ts';
 import { type Issue, parseResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
-import type { LinkStatus, PolicyStatus } from '../api/status.ts';
+import { type LinkStatus, type PolicyStatus, policyStatusSchema } from '../api/status.ts';
 import { type LinkInput, linkIssues } from '../engine/links/catalogue.ts';
 import { child } from '../engine/objects/json.ts';
 import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
@@ -64,16 +64,31 @@ export function readResource(object: KubeObject): Installed {
     return { kind: 'link', object, resource: metadataLinks, issues: all, input: { name, spec }, status };
   }
   const onDelete = child(object.spec, 'onDelete') === 'Retain' ? 'Retain' : 'Withdraw';
+  const spec = resource?.kind === 'MetadataLink' ? undefined : resource?.spec;
   const input: PolicyInput = {
     name,
     namespace,
-    spec: resource?.kind === 'MetadataLink' ? undefined : resource?.spec,
+    spec,
+    lastFrom: lastFromOf(object, status, spec),
     ending: deletionTimestamp ? onDelete : undefined,
     written: status.unswept?.length ? undefined : status.kinds,
     disruptive: status.disruptive,
   };
   const address = namespace ? namespacedPolicies : clusterPolicies;
   return { kind: 'policy', id: policyId(input), object, resource: address, issues, input, status };
+}
+
+/** Earlier versions kept no record, but a generation that they report as Ready had its `from` in force. */
+function lastFromOf(
+  { metadata }: KubeObject,
+  status: PolicyStatus,
+  spec: PolicyInput['spec'],
+): PolicyInput['lastFrom'] {
+  const applied = status.conditions?.some(
+    ({ reason, observedGeneration }) => reason === 'Applied' && observedGeneration === metadata.generation,
+  );
+  const recorded = policyStatusSchema.shape.lastFrom.safeParse(status.lastFrom).data;
+  return recorded ?? (applied ? spec?.from : undefined) ?? 'unknown';
 }
 
 export function hasFinalizer({ object }: Installed): boolean {

@@ -1,4 +1,5 @@
 import type { Condition, LinkStatus, PolicyStatus, StatusProblem } from '../api/status.ts';
+import { describeMissingSource } from '../engine/explain/missing-source.ts';
 import { isExact } from '../engine/match/glob.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { entersCluster } from '../engine/scope.ts';
@@ -89,13 +90,14 @@ export class Statuses {
     return {
       ...this.#ready(installed, trouble, done),
       counts: {
-        sources: counted.count(id, 'sources'),
+        sources: policy.lacksSource ? 0 : counted.count(id, 'sources'),
         reached: counted.count(id, 'reached'),
         written: tally.count(id, 'written'),
         held: tally.count(id, 'held'),
         wouldChange: outcome?.count,
         problems: general.length + (single?.count ?? 0),
       },
+      lastFrom: this.#lastFrom(installed, policy),
       problems: problems.length > 0 ? problems : undefined,
       disruptive: this.#sources.disruptive.toStore(installed),
       changes: outcome?.changes.length ? outcome.changes : undefined,
@@ -145,7 +147,8 @@ export class Statuses {
         reason: 'Withdrawing',
         message: endings.obstacle(policy) ?? 'Checking that none of its entries is left.',
       };
-    const trouble = invalidity ?? this.#accountProblem(installed, policy) ?? admissionProblem(policy);
+    const trouble =
+      invalidity ?? this.#accountProblem(installed, policy) ?? this.#sourceProblem(policy) ?? admissionProblem(policy);
     if (trouble) return trouble;
 
     // Once a generation has been applied it stays so: keeping up with new objects is no cause to wait.
@@ -157,6 +160,20 @@ export class Statuses {
     );
     const applied = !syncing && tally.count(policy.id, 'pending') === 0 && records.isComplete(installed, false);
     return applied ? undefined : { reason: 'Applying', message: 'The policy is being applied.' };
+  }
+
+  /** A new policy may wait for its source to be made: it has nothing to lose. */
+  #sourceProblem(policy: Policy): Verdict | undefined {
+    const isNew = policy.input.lastFrom === 'unknown' && this.#sources.tally.count(policy.id, 'written') === 0;
+    if (!policy.lacksSource || isNew) return undefined;
+    const remedy = 'What the policy wrote is held. Correct the name, or create the object.';
+    return { reason: 'SourceNotFound', message: `${describeMissingSource(policy)}. ${remedy}` };
+  }
+
+  #lastFrom({ input }: InstalledPolicy, policy: Policy): PolicyStatus['lastFrom'] {
+    const inForce = policy.state === 'enforce' && !this.#sourceProblem(policy);
+    if (inForce) return policy.input.spec?.from;
+    return typeof input.lastFrom === 'object' ? [...input.lastFrom] : undefined;
   }
 
   #accountProblem(installed: InstalledPolicy, policy: Policy): Verdict | undefined {

@@ -11,6 +11,7 @@ export interface Verdict {
     | 'NeedsWebhook'
     | 'ServiceAccountMissing'
     | 'ServiceAccountPowerless'
+    | 'SourceNotFound'
     | 'Valid'
     | 'WebhookNotRegistered'
     | 'WebhookUnreachable'

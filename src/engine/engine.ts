@@ -9,6 +9,7 @@ import { SelectorGuard } from './plan/guard.ts';
 import { LedgerOriginals } from './plan/originals.ts';
 import { type Plan, type PlanOptions, planFor } from './plan/plan.ts';
 import { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
+import { SourceSearch } from './policies/sources.ts';
 import { Scope } from './scope.ts';
 import { emptyList } from './structures/collections.ts';
 import { Pool } from './structures/pool.ts';
@@ -39,6 +40,7 @@ export class Engine {
   readonly #projector = new Projector();
   readonly #types = new Pool<ObjectType>();
   readonly #ownerTypes = new OwnerTypes();
+  readonly #sources = new SourceSearch();
   #sight: Sight = fullSight;
   #scope: Scope;
   #world: World;
@@ -56,7 +58,7 @@ export class Engine {
     return this.#world.config;
   }
 
-  /** Read it again after `configure`, and when `ownerTypeCount` grows. */
+  /** Read it again when `config` changes, as it can when a missing source arrives, and when `ownerTypeCount` grows. */
   get scope(): Scope {
     return this.#scope;
   }
@@ -80,7 +82,12 @@ export class Engine {
 
   /** Replaces all policies and links. Every object is then affected. */
   configure(inputs: Inputs): void {
-    const config = new Configuration(inputs, this.#settings);
+    this.#sources.configure(inputs, this.#nodes.values());
+    this.#compile();
+  }
+
+  #compile(): void {
+    const config = new Configuration(this.#sources.inputs, this.#settings);
     this.#scope = new Scope(config, this.#ownerTypes.named);
     this.#world = this.#newWorld(config);
   }
@@ -121,6 +128,7 @@ export class Engine {
       this.#world.add(node);
     }
     for (const released of this.#guard.put(node)) this.#affect(released);
+    if (this.#sources.see(node)) this.#compile();
     return node;
   }
 

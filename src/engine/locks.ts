@@ -9,9 +9,11 @@ import { type Edit, editsFor } from './plan/write.ts';
 import type { Policy } from './policies/policy.ts';
 import type { Rule } from './policies/rule.ts';
 import { selectorFrom, selects } from './selectors.ts';
+import { sameList } from './structures/collections.ts';
 import { valueIn } from './values/choice.ts';
 import { type Decision, plannedValue } from './values/decide.ts';
 import { winnerOf } from './values/ranking.ts';
+import type { Route } from './values/standing.ts';
 import type { Value } from './values/value.ts';
 
 /**
@@ -90,7 +92,15 @@ export function breachByUpdate(engine: Engine, policy: Policy, old: Observed, up
   // Under a parent that does not exist the values would be held as they are, and never follow again.
   const [was, is] = [before, after].map(({ standings }) => standings.find((each) => each.policy === policy));
   if (was?.reached && !was.uncertain && is?.uncertain) return { kind: 'escaped', slot: undefined };
+  // While the source is missing every value is held, so what a move would change cannot be judged.
+  if (policy.lacksSource && locks.length > 0 && !sameRoute(was?.route, is?.route))
+    return { kind: 'escaped', slot: undefined };
   return changeBelow(engine, policy, before, after);
+}
+
+function sameRoute(a: Route | undefined, b: Route | undefined): boolean {
+  const parents = (route: Route | undefined) => route?.parents.map(({ node }) => node) ?? [];
+  return a?.broken === b?.broken && sameList(parents(a), parents(b));
 }
 
 /** Why a new object gets round one of a policy's locks, if it does. A key that it lacks is the controller's to add. */

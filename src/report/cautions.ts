@@ -1,5 +1,6 @@
 import { apiGroup, localCluster } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
+import { describeMissingSource } from '../engine/explain/missing-source.ts';
 import { describeType, isKind, kinds } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { append } from '../engine/structures/collections.ts';
@@ -14,6 +15,7 @@ export function cautionsFor(snapshot: Snapshot): string[] {
     ...describeGaps(snapshot.gaps),
     ...unknownMembers(snapshot),
     ...invalidPolicies(snapshot),
+    ...missingSources(snapshot),
     ...unknownKinds(snapshot),
     ...blindAccounts(snapshot),
   ];
@@ -55,6 +57,18 @@ function invalidPolicies({ engine }: Snapshot): string[] {
         : 'it does not fit this version of the schema';
       return `the policy ${id} is not valid, so it offers nothing and what it wrote is held: ${cause}`;
     });
+}
+
+/** As in the controller, a policy that has no record and has written nothing is only waiting for its source. */
+function missingSources({ engine }: Snapshot): string[] {
+  const hasWritten = ({ id }: Policy): boolean =>
+    [...engine.nodes()].some(({ holdings }) => holdings.account.mentions.includes(id));
+  return engine.config.enforced
+    .filter((policy) => policy.lacksSource && (policy.input.lastFrom !== 'unknown' || hasWritten(policy)))
+    .map(
+      (policy) =>
+        `the policy ${policy.id} has no source, so what it wrote is held (SourceNotFound): ${describeMissingSource(policy)}`,
+    );
 }
 
 function blindAccounts({ accounts, namespace }: Snapshot): string[] {

@@ -29,8 +29,12 @@ export function idlePolicies(engine: Engine, ids: readonly string[]): string[] {
   });
 }
 
-function whyIdle({ rules, through }: Policy, sources: readonly Observed[], below: boolean): string | undefined {
-  if (sources.length === 0) return 'has no source: no object matches "from"';
+function whyIdle(
+  { rules, through, lacksSource }: Policy,
+  sources: readonly Observed[],
+  below: boolean,
+): string | undefined {
+  if (sources.length === 0 || lacksSource) return 'has no source: no object matches "from"';
   if (!rules.every(({ inherited, at }) => inherited && !at)) return undefined;
   const its = `its ${count(sources.length, 'source')}`;
   if (!below) return `reaches nothing below ${its}: check "through" (${through.join(', ')}) with "heirloom tree"`;

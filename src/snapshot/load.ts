@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { defaultHubName, defaultNamespace } from '../api/names.ts';
 import { writtenKind } from '../controller/sweep.ts';
 import { mayList } from '../controller/tenants.ts';
@@ -133,7 +134,14 @@ function choose(installed: Installed, { files, only }: SnapshotOptions): Inputs 
     policies.set(policyId(policy), { ...policy, disruptive: policies.get(policyId(policy))?.disruptive });
   const links = new Map([...installed.links, ...(files?.links ?? [])].map((link) => [link.name, link]));
   const all = [...policies.values()];
-  return { policies: only?.(all) ?? all, links: [...links.values()] };
+  const chosen = (only?.(all) ?? all).map((policy) => ({ ...policy, lastFrom: lastFromOf(policy, installed) }));
+  return { policies: chosen, links: [...links.values()] };
+}
+
+/** A file's policy is an edit of the installed one of that name, if there is one. */
+function lastFromOf(policy: PolicyInput, { policies }: Installed): PolicyInput['lastFrom'] {
+  const { lastFrom = 'unknown', spec } = policies.get(policyId(policy))?.input ?? {};
+  return lastFrom === 'unknown' && spec && !isDeepStrictEqual(spec.from, policy.spec?.from) ? spec.from : lastFrom;
 }
 
 function involvesMember({ config }: Engine, name: string, { sweep, alsoMembers }: SnapshotOptions): boolean {

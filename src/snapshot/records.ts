@@ -1,4 +1,5 @@
 // What must be on an installed policy for its entries to be found and taken back later.
+import { isDeepStrictEqual } from 'node:util';
 import { fieldManager, finalizer } from '../api/names.ts';
 import { policyStatusSchema, type WrittenKind } from '../api/status.ts';
 import { includesKind, mergeKinds } from '../controller/records.ts';
@@ -46,6 +47,22 @@ export class PolicyRecords {
         this.#last = pending.catch(() => {});
       }
       await pending;
+    }
+  }
+
+  /** Records each installed `from` that is now in force, as the controller does, where the user may. */
+  async recordSources(): Promise<void> {
+    const { engine, installed } = this.#snapshot;
+    for (const { id, input, lacksSource } of engine.config.enforced) {
+      const policy = installed.policies.get(id);
+      const lastFrom = policy?.input.spec?.from;
+      if (!policy || lacksSource || !isDeepStrictEqual(lastFrom, input.spec?.from)) continue;
+      if (isDeepStrictEqual(lastFrom, policy.input.lastFrom)) continue;
+      await this.#patch(policy, 'status', (live) =>
+        live?.metadata.generation === policy.object.metadata.generation ? { status: { lastFrom } } : undefined,
+      ).catch((error: unknown) => {
+        if (!hasStatus(error, 403)) throw error;
+      });
     }
   }
 

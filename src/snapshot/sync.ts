@@ -2,6 +2,7 @@ import { policyId } from '../engine/policies/policy.ts';
 import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot } from './load.ts';
 import type { Outcome } from './outcome.ts';
+import { PolicyRecords } from './records.ts';
 import { type Load, waitingPolicies, withdrawPolicies } from './withdraw.ts';
 
 export interface Synced extends Outcome {
@@ -22,6 +23,7 @@ export function refuseLocks({ engine }: Snapshot): void {
 /** Applies a snapshot, and then sees off the deleted policies that were waiting for that. */
 export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions): Promise<Synced> {
   const outcome = await applyOnce(snapshot, options);
+  if (!options.dryRun && !outcome.stopped) await new PolicyRecords(snapshot, options.signal).recordSources();
   const waiting = waitingPolicies(snapshot);
   if (waiting.length === 0 || options.dryRun || outcome.stopped) return { ...outcome, released: [] };
   // One that has been created again since must not be withdrawn.

@@ -5,8 +5,17 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { finalizer } from '../../src/api/names.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController } from '../support/heirloom.ts';
-import { configMap, namespace, secret, treePolicy } from '../support/objects.ts';
-import { applyPolicy, deletePolicy, installCrds, problemsOf, readyOf, statusOf } from '../support/policies.ts';
+import { configMap, namespace, policy, secret, treePolicy } from '../support/objects.ts';
+import {
+  applyPolicy,
+  countWrites,
+  deletePolicy,
+  installCrds,
+  problemsOf,
+  readyOf,
+  statusOf,
+} from '../support/policies.ts';
+import { grant, startWithWebhooks } from '../support/webhooks.ts';
 import { startFaultProxy } from './fault-proxy.ts';
 
 const cluster = useCluster({
@@ -14,7 +23,9 @@ const cluster = useCluster({
   users: [{ name: 'alice' }],
   apiServerFlags: ['--disable-admission-plugins=ServiceAccount'],
 });
+const level = 'pod-security.kubernetes.io/enforce';
 const team = { inherit: { labels: ['team'] } };
+const from = (name: string) => [{ kind: 'Namespace', name }];
 
 function fileOf(resource) {
   const path = join(cluster.plane.folder, `${resource.metadata.name}.json`);
@@ -29,6 +40,63 @@ async function stoppedAfterwards(starting) {
 }
 
 beforeAll(() => installCrds(cluster));
+
+test('a mistyped source holds what was written and keeps its lock, in every command and across a restart', async () => {
+  const rules = [{ inherit: { labels: [level] }, onConflict: 'Overwrite', locked: true }];
+  const named = (name) => policy('levels', { from: from(name), through: ['namespace-tree'], rules });
+  await cluster.create([namespace('heirloom-system'), namespace('org', { [level]: 'restricted' })]);
+  await cluster.create(namespace('shop', {}, 'org'));
+  await grant(cluster, 'alice', 'tenant', [{ apiGroups: [''], resources: ['namespaces'], verbs: ['patch', 'create'] }]);
+  const first = await stoppedAfterwards(startWithWebhooks(cluster));
+  await applyPolicy(cluster, named('org'));
+  const writes = await countWrites(cluster);
+
+  const planned = await heirloom(['plan', '--policy', fileOf(named('ogr'))], { cluster });
+  expect(planned).toMatchObject({ status: 0, stderr: expect.stringMatching(/SourceNotFound.*the Namespace ogr/) });
+  await first.kill();
+  await cluster.apply(named('ogr'));
+  const second = await stoppedAfterwards(startWithWebhooks(cluster, { port: first.port }));
+  await expect.poll(() => readyOf(cluster, 'levels')).toMatchObject({ status: 'False', reason: 'SourceNotFound' });
+  expect(await statusOf(cluster, 'levels')).toMatchObject({ counts: { sources: 0, held: 1 }, lastFrom: from('org') });
+  await second.kill();
+  await stoppedAfterwards(startWithWebhooks(cluster, { port: first.port }));
+
+  const explained = await heirloom(['explain', 'namespace/shop', '-o', 'json'], { cluster });
+  expect(JSON.parse(explained.stdout).keys.find(({ key }) => key === level).held.message).toContain('Namespace ogr');
+  const alice = cluster.as('alice');
+  for (const name of ['org', 'shop'])
+    await expect(alice.label(`namespace/${name}`, { [level]: 'privileged' })).rejects.toThrow('denied the request');
+  await alice.create(namespace('fresh', {}, 'org'));
+  const containers = [{ name: 'main', image: 'example.com/app:1', securityContext: { privileged: true } }];
+  for (const name of ['shop', 'fresh']) {
+    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { namespace: name, name: 'p' }, spec: { containers } };
+    await expect(cluster.create(pod)).rejects.toThrow('violates PodSecurity "restricted');
+  }
+  expect((await writes()).filter(({ resource }) => resource === 'namespaces')).toEqual([]);
+
+  // Making the object that the policy names ends the hold, and the edit takes effect.
+  await cluster.create(namespace('ogr'));
+  await expect.poll(() => statusOf(cluster, 'levels')).toMatchObject({ counts: { written: 0 }, lastFrom: from('ogr') });
+  await expect.poll(() => readyOf(cluster, 'levels')).toMatchObject({ status: 'True' });
+  await deletePolicy(cluster, 'levels');
+});
+
+test('sync holds under a mistyped source, whether the policy is installed or not', async () => {
+  const named = (name) => policy('once', { from: from(name), through: ['namespace'], rules: [team] });
+  const sync = async (...args) => (await heirloom(['sync', ...args], { cluster })).stderr;
+  await cluster.create([namespace('once', { team: 'a' }), configMap('once/c')]);
+  await sync('--policy', fileOf(named('once')));
+  expect(await sync('--policy', fileOf(named('ocne')))).toContain('SourceNotFound');
+  await cluster.apply(named('once'));
+  await sync();
+  expect((await statusOf(cluster, 'once')).lastFrom).toEqual(from('once'));
+  await cluster.apply(named('ocne'));
+  expect(await sync()).toContain('SourceNotFound');
+  expect(await cluster.labels('once/cm/c')).toEqual({ team: 'a' });
+  await cluster.remove('cmp/once');
+  await sync();
+  expect(await cluster.exists('cmp/once')).toBe(false);
+});
 
 test('a kind that fails during a sweep is waited for, across a restart, and holds up no write', async () => {
   await cluster.create([namespace('swept', { team: 'a' }), secret('swept/s'), configMap('swept/c')]);

@@ -114,6 +114,8 @@ ClusterMetadataPolicy v1alpha1: [
     'status?.problems?[].key? string', 'status?.problems?[].reason string', 'status?.problems?[].message string',
     'status?.problems?[].remedy string', status?.counts?.sources? integer, status?.counts?.reached? integer,
     status?.counts?.written? integer, status?.counts?.held? integer, status?.counts?.wouldChange? integer,
+    'status?.lastFrom?[] Matcher', 'status?.unswept?[].cluster? string', 'status?.unswept?[].group? string',
+    'status?.unswept?[].kind? string',
     status?.counts?.problems? integer, 'status?.kinds?[].cluster? string', 'status?.kinds?[].group string',
     'status?.kinds?[].kind string', 'status?.kinds?[].templates?[] string', 'status?.changes?[].object string',
     'status?.changes?[].key string', 'status?.changes?[].action string', 'status?.changes?[].value? string',
@@ -166,6 +168,7 @@ bundled links: [
 reasons and states in status and Events: [
   Applied, Applying, DryRun, Valid, Withdrawing, Withdrawn, Retained, InvalidPolicy, InvalidLink, NeedsWebhook,
   WebhookNotRegistered, WebhookUnreachable, ServiceAccountMissing, ServiceAccountPowerless, ImpersonationRefused,
+  SourceNotFound,
   KindNotInstalled, KindUnreadable, KindForbidden, WriteFailed, WriteRefused, Syncing, Ready, Unreachable, Invalid,
   ]
 metrics: [

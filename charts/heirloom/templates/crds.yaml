@@ -876,6 +876,154 @@ spec:
                       kind:
                         description: Omitted for the whole group.
                         type: string
+                lastFrom:
+                  description: The "from" that was last in force. It tells a mistyped source from one that has been deleted.
+                  minItems: 1
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        description: API group glob. "" is the core group; omitted matches any.
+                        type: string
+                        maxLength: 253
+                      kind:
+                        description: Kind glob, such as Deployment.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      builtIn:
+                        description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                        type: boolean
+                      name:
+                        description: Name glob.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      namespace:
+                        description: Namespace glob. A Namespace object is tested by its own name.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      cluster:
+                        description: Cluster name glob. The hub is "local", which is the default in "from".
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      selector:
+                        description: Label selector over the object's own labels.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            minItems: 1
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  maxLength: 317
+                                  description: The label key.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label is tested.
+                                values:
+                                  description: The values for In and NotIn.
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                        minProperties: 1
+                      namespaceSelector:
+                        description: Label selector over the labels of the object's namespace.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            minItems: 1
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  maxLength: 317
+                                  description: The label key.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label is tested.
+                                values:
+                                  description: The values for In and NotIn.
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                        minProperties: 1
+                      fields:
+                        description: A map from path to glob; all must match.
+                        type: object
+                        additionalProperties:
+                          type: string
+                          maxLength: 1024
+                        maxProperties: 16
+                        minProperties: 1
+                    minProperties: 1
                 changes:
                   description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
                   type: array
@@ -1793,6 +1941,154 @@ spec:
                       kind:
                         description: Omitted for the whole group.
                         type: string
+                lastFrom:
+                  description: The "from" that was last in force. It tells a mistyped source from one that has been deleted.
+                  minItems: 1
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        description: API group glob. "" is the core group; omitted matches any.
+                        type: string
+                        maxLength: 253
+                      kind:
+                        description: Kind glob, such as Deployment.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      builtIn:
+                        description: True for the kinds that Kubernetes itself serves, false for custom resources.
+                        type: boolean
+                      name:
+                        description: Name glob.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      namespace:
+                        description: Namespace glob. A Namespace object is tested by its own name.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      cluster:
+                        description: Cluster name glob. The hub is "local", which is the default in "from".
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      selector:
+                        description: Label selector over the object's own labels.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            minItems: 1
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  maxLength: 317
+                                  description: The label key.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label is tested.
+                                values:
+                                  description: The values for In and NotIn.
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                        minProperties: 1
+                      namespaceSelector:
+                        description: Label selector over the labels of the object's namespace.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            minItems: 1
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  maxLength: 317
+                                  description: The label key.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label is tested.
+                                values:
+                                  description: The values for In and NotIn.
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                        minProperties: 1
+                      fields:
+                        description: A map from path to glob; all must match.
+                        type: object
+                        additionalProperties:
+                          type: string
+                          maxLength: 1024
+                        maxProperties: 16
+                        minProperties: 1
+                    minProperties: 1
                 changes:
                   description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
                   type: array

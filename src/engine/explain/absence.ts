@@ -9,6 +9,7 @@ import { winnerOf } from '../values/ranking.ts';
 import type { Surroundings } from '../values/standing.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import type { Absence } from './explanation.ts';
+import { describeMissingSource } from './missing-source.ts';
 import { ancestors, type Decide, standingIn } from './trace.ts';
 
 type Why = Pick<Absence, 'reason' | 'message'>;
@@ -63,6 +64,7 @@ function whyNoOffer(decision: Decision, rule: Rule, slot: Slot, around: Surround
   const { policy } = rule;
   if (policy.ending) return { reason: 'ending', message: 'the policy is being deleted' };
   if (policy.state === 'hold') return { reason: 'dry-run', message: 'the policy is in DryRun' };
+  if (policy.lacksSource) return { reason: 'not-reached', message: describeMissingSource(policy) };
   const standing = standingIn(decision, policy);
   if (!standing?.reached) return { reason: 'not-reached', message: notReached(policy, standing?.uncertain === true) };
   const why = whyUnwritten(rule, decision.node, standing, around);

@@ -9,7 +9,7 @@ import type { Rule } from '../policies/rule.ts';
 import { compareText } from '../structures/collections.ts';
 import { valueIn } from '../values/choice.ts';
 import type { Decision } from '../values/decide.ts';
-import { type Candidate, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
+import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import type { Value } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
 import {
@@ -22,6 +22,7 @@ import {
   refTo,
   type Step,
 } from './explanation.ts';
+import { describeMissingSource } from './missing-source.ts';
 import { type Decide, type Hop, handedTo, standingIn, trace } from './trace.ts';
 
 export interface ExplainOptions {
@@ -50,6 +51,12 @@ const holding: Record<HoldCause, string> = {
   unserved: 'its policy names a kind that is not installed',
   template: 'the object was born from a template that still has the key',
 };
+
+function whyHeld({ policy, cause }: Hold): string {
+  return policy.lacksSource
+    ? `its policy has no source (SourceNotFound): ${describeMissingSource(policy)}`
+    : holding[cause];
+}
 
 /** Explains objects from the engine's own reasons. It remembers ancestors: make a new one when the engine changes. */
 export class Explainer {
@@ -143,7 +150,7 @@ export class Explainer {
       from: first ? { ...provenance(winner.rule, slot, won), path: pathFrom(first) } : undefined,
       writtenBy: entry && { policy: entry.policy, hub: entry.hub },
       displaced: own !== value && winner?.kind !== 'own' ? own : undefined,
-      held: held && { policy: held.policy.id, cause: held.cause, message: holding[held.cause] },
+      held: held && { policy: held.policy.id, cause: held.cause, message: whyHeld(held) },
       lockedBy: ranking?.lock?.policy.id,
       handedOnBy: handedOnBy(plan, place, slot),
       lost: [...(ranking ? lostOffers(ranking, slot, winner) : []), ...(first ? this.#lostOnTheWay(first, won) : [])],

@@ -1,3 +1,4 @@
+import type { MatcherSpec } from '../../api/matcher.ts';
 import { localCluster } from '../../api/names.ts';
 import type { Issue } from '../../api/parse.ts';
 import { lockableLinks, type PolicySpec } from '../../api/policy.ts';
@@ -24,6 +25,13 @@ export interface PolicyInput {
   readonly written?: readonly WrittenKind[] | undefined;
   /** The kinds whose controller has reacted to its writes, each in one namespace. */
   readonly disruptive?: readonly DisruptiveKind[] | undefined;
+  /**
+   * The `from` that was last in force, or `unknown` if there is no record of it. If the present one differs, names a
+   * missing object and matches nothing, what the policy wrote is held. Omit it where nothing has been written.
+   */
+  readonly lastFrom?: readonly MatcherSpec[] | 'unknown' | undefined;
+  /** Set by the engine while that is the case. */
+  readonly lacksSource?: boolean | undefined;
   /** For a MetadataPolicy: whether its account may list a kind in its namespace. By default it may. */
   readonly mayList?: ((kind: GroupKind) => boolean) | undefined;
 }
@@ -54,7 +62,12 @@ export class Policy {
   readonly state: PolicyState;
   /** What makes it invalid, beyond its schema. */
   readonly issues: readonly Issue[];
+  /** Whether `from` names a missing object and has never had a source. See `PolicyInput.lastFrom`. */
+  readonly lacksSource: boolean;
+  /** While it lacks its source, a policy with a lock also has its last sources here, so that the lock stays. */
   readonly from: readonly Matcher[];
+  /** While it lacks its source: entries are held on and below the objects that these match. */
+  readonly heldFrom: readonly Matcher[];
   /** Best first. */
   readonly through: readonly string[];
   /** Equal for policies that follow the same links. */
@@ -76,7 +89,15 @@ export class Policy {
     this.through = through.sort((a, b) => Number(a === 'namespace') - Number(b === 'namespace'));
     this.route = this.through.join();
     this.joins = this.through.flatMap((link) => links.joins(link));
-    this.from = (spec?.from ?? []).map((matcher) => new Matcher(matcher, localCluster));
+    this.lacksSource = spec !== undefined && input.lacksSource === true;
+    const from = spec?.from ?? [];
+    const last = (this.lacksSource && input.lastFrom) || [];
+    const lockedFrom = last !== 'unknown' && spec?.rules.some((rule) => rule.locked) ? last : [];
+    this.from = [...from, ...lockedFrom].map((matcher) => new Matcher(matcher, localCluster));
+    // With no record, the source may have been deleted rather than mistyped. Then only its kind says where it was.
+    const heldFrom =
+      last === 'unknown' ? from.map(({ group, kind }) => ({ group, kind })) : last.length > 0 ? [{}] : [];
+    this.heldFrom = heldFrom.map((matcher) => new Matcher(matcher));
     this.rules = (spec?.rules ?? []).map((rule, index) => new Rule(this, index, rule, reserved));
     this.usesNamespaceSelector =
       usesNamespaceSelector(this.from) || this.rules.some((rule) => rule.usesNamespaceSelector);

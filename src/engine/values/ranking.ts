@@ -58,6 +58,19 @@ export function winnerOf({ candidates, fallbacks, effective }: Ranking): Candida
   return candidates.find(({ cell }) => cell === chosen);
 }
 
+/**
+ * A mistyped source must change nothing. Its policy offers only held values and locked ones, and what it holds still
+ * beats the offers that it beat before.
+ */
+function awaitsSource({ rule, cell }: Offer, entry: Entry | undefined, hold: Hold | undefined): boolean {
+  if (rule.policy.lacksSource && !rule.spec.locked && !(cell instanceof Choice) && cell.origin !== 'held') return true;
+  return (
+    hold?.policy.lacksSource === true &&
+    rule.policy.rank >= hold.policy.rank &&
+    (rule.spec.fallback || !entry?.fallback)
+  );
+}
+
 /** Gathers what the rules want of one place, an object's top level or a pod template, and ranks it key by key. */
 export class Contest {
   /** The locked rules of which this is a source or a target. */
@@ -119,6 +132,7 @@ export class Contest {
     };
 
     for (const offer of this.#offers.get(slot) ?? []) {
+      if (awaitsSource(offer, entry, hold)) continue;
       const why = this.#bar(offer, slot, ranking, { foreign, exclusive: exclusive?.rule });
       if (why) ranking.barred.push({ offer, why });
       else (offer.rule.spec.fallback ? ranking.fallbacks : ranking.candidates).push(offer);

@@ -107,10 +107,16 @@ export function lacksNamespace(node: Node, { config, graph }: Surroundings): boo
   return !config.settings.files && node.object.namespace !== '' && !graph.namespaceOf(node);
 }
 
+/** While a policy lacks its source, its lock goes on covering the objects that have its entries. */
+function staysLocked({ node }: Visit, { id, lacksSource, rules }: Policy): boolean {
+  return lacksSource && rules.some(({ spec }) => spec.locked) && node.holdings.account.mentions.includes(id);
+}
+
 function isUncertain(visit: Visit, policy: Policy, around: Surroundings): boolean {
   const { node } = visit;
   const { parents, broken } = visit.routeOf(policy);
   if (broken || !policy.mayRead(node.object.type)) return true;
+  if (matchesAny(policy.heldFrom, node, around.namespaceLabels)) return true;
   if (policy.usesNamespaceSelector && lacksNamespace(node, around)) return true;
   for (const { policy: author, via } of node.holdings.account.mine.values()) {
     if (via === undefined || author !== policy.id || !policy.through.includes(via)) continue;
@@ -148,7 +154,7 @@ export function stand(policy: Policy, members: readonly Visit[], around: Surroun
     }
   }
   uncertain &&= !around.forSelectors && !config.settings.files;
-  const reached = below || sources.includes(true);
+  const reached = below || sources.includes(true) || covered.some((visit) => staysLocked(visit, policy));
   if (!reached && !uncertain) return;
 
   covered.forEach((visit, index) => {

@@ -98,6 +98,6 @@ function totals({ totals, failures }: ChangeSummary, { colours }: Style, tense: 
   const headline = done ? `Changed ${objects}` : `Would change ${objects}`;
   const nothing = failures.length > 0 || tense === 'stopped' ? 'Nothing was changed.' : 'Nothing to change.';
   const line = totals.objects === 0 ? nothing : `${headline}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}.`;
-  const held = `Values are held on ${count(totals.held, 'object')}: a parent is missing or out of sight, or a policy is paused.`;
+  const held = `Values are held on ${count(totals.held, 'object')}: a source or a parent is missing or out of sight, or a policy is paused.`;
   return [...(totals.held > 0 ? [held] : []), colours.bold(line)];
 }
