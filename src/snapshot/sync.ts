@@ -22,8 +22,8 @@ export function refuseLocks({ engine }: Snapshot): void {
 
 /** Applies a snapshot, and then sees off the deleted policies that were waiting for that. */
 export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions): Promise<Synced> {
+  if (!options.dryRun) await new PolicyRecords(snapshot, options.signal).recordSources();
   const outcome = await applyOnce(snapshot, options);
-  if (!options.dryRun && !outcome.stopped) await new PolicyRecords(snapshot, options.signal).recordSources();
   const waiting = waitingPolicies(snapshot);
   if (waiting.length === 0 || options.dryRun || outcome.stopped) return { ...outcome, released: [] };
   // One that has been created again since must not be withdrawn.
