@@ -124,6 +124,19 @@ test('a policy that a lock shuts out holds nothing there, so the lock does not h
   expect([bench.labels('Namespace/org'), bench.labels(shop)]).toEqual([{}, { a: 'x' }]);
 });
 
+test('a policy that a lock shuts out removes nothing there by Exclusive', () => {
+  const from = [{ kind: 'Namespace' }];
+  const through = ['namespace-tree'];
+  const rules = [{ ...handDown, onConflict: 'Exclusive' }];
+  const bench = new Bench()
+    .add(namespace('org', { a: 'x' }), namespace('shop', {}, 'org'))
+    .configure([
+      policy('lock', { from, through, rules: [{ ...handDown, onConflict: 'Overwrite', locked: true }] }),
+      policy('plain', { from, through: [...through, 'owner'], priority: 1, rules }),
+    ]);
+  expect(bench.labels(shop)).toEqual({ a: 'x' });
+});
+
 test('no write changes what is planned, in any order and with a restart after each', () => {
   const names = ['o', 's', 't', 'u', 'v'];
   const name = fc.constantFrom(...names);

@@ -117,7 +117,9 @@ export class Contest {
     const lock = this.locks.find((rule) => rule.writes(slot));
     const other = this.#holdings.account.others.get(slot);
     const foreign = other !== undefined && this.#config.custody(other, this.#node.object.type.cluster) === 'foreign';
-    const exclusive = this.#exclusives.find(({ rule }) => rule.writes(slot) && (!foreign || rule.spec.locked));
+    const exclusive = this.#exclusives.find(
+      ({ rule }) => rule.writes(slot) && (!foreign || rule.spec.locked) && (!lock || rule.policy.mayOfferLocked),
+    );
     // A displaced value never returns to a locked key: leaving a tree must not bring back what the tree forbade.
     const buried = lock !== undefined && entry !== undefined;
     const own = buried ? undefined : this.#holdings.get(slot);
