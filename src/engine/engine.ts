@@ -192,8 +192,7 @@ export class Engine {
 
   /**
    * Call when no write is due. A cycle is decided as a whole, so the writes to its members do not have it decided
-   * again one by one, but here. Until then they are planned as they were decided together, so what the first writes
-   * leave held does not change what the others get.
+   * again one by one, but here. Until then they are planned as they were decided together.
    */
   rest(): void {
     this.#world.resume();
