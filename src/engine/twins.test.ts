@@ -13,6 +13,7 @@ import {
   withDeployments,
 } from './testing/deployments.ts';
 import { namespace, policy, workload } from './testing/objects.ts';
+import { Sharing } from './testing/sharing.ts';
 import { Turns } from './testing/turns.ts';
 
 const twins = ['Deployment/managed/web', 'Deployment/unmanaged/web'];
@@ -26,8 +27,10 @@ const rule = record({
   to: sometimes(fc.constantFrom([{ kind: 'Deployment' }], [{ kind: 'Deployment' }], [{ kind: 'ReplicaSet' }]), 2),
 });
 const step = (op, fields = {}) => record({ op: fc.constant(op), ...fields });
-const edit = step('edit', { field, key, value: fc.option(own, { freq: 2 }), heirloomFirst: rarely(3) });
-const release = step('release', { version: fc.constantFrom('v1', 'v2', 'v3') });
+/** Whether Heirloom reacts to a step before the Deployment controller does. */
+const heirloomFirst = rarely(3);
+const edit = step('edit', { field, key, value: fc.option(own, { freq: 2 }), heirloomFirst });
+const release = step('release', { version: fc.constantFrom('v1', 'v2', 'v3'), heirloomFirst });
 
 const history = record({
   labels: ownValues,
@@ -39,9 +42,11 @@ const history = record({
       fc.oneof(
         edit,
         edit,
+        step('applyServerSide', { field, key, value: fc.option(own, { freq: 2 }) }),
+        step('applyServerSide', { field, key, value: fc.option(own, { freq: 2 }) }),
         release,
         release,
-        step('rollBack', { to: fc.nat(2) }),
+        step('rollBack', { to: fc.nat(2), heirloomFirst }),
         step('source', { field, key, value: fc.option(fc.constantFrom('handed1', 'handed2'), { freq: 2 }) }),
         step('apply', { name, rule }),
         step('end', { name }),
@@ -56,43 +61,53 @@ const history = record({
 function play({ labels, annotations, rule, rounds }) {
   const bench = withDeployments(new Bench());
   const { store } = bench;
-  const onBoth = (change) => {
-    for (const ref of twins) {
-      change(ref);
-      bench.react(ref);
-    }
+  const onBoth = (change, heirloomFirst) => {
+    for (const ref of twins) change(ref);
+    if (heirloomFirst) settleFirst(bench);
+    for (const ref of twins) bench.react(ref);
   };
+  const manifest = { labels: {}, annotations: {} };
+  const sharing = new Sharing();
+  const noteWrite = (writer, field, key, value) =>
+    sharing.wrote(`${field}/${key}`, writer, store.get(twins[1]).metadata[field]?.[key] === value);
   const turns = new Turns();
   const settle = () => {
     expectFresh(bench.settle());
     turns.taken();
   };
-  const changeTemplate = (how, change) => {
+  const changeTemplate = (how, heirloomFirst, change) => {
     if (turns.isDueBefore(how)) settle();
     turns.note(how);
-    onBoth(change);
+    onBoth(change, heirloomFirst);
   };
   const steps = {
     edit({ field, key, value, heirloomFirst }) {
       // A known limit: deleting a key that `Exclusive` has removed leaves no trace.
       if (value === null && recordsRemoval(store.get(twins[0]), field, key)) return;
-      for (const ref of twins) bench.patch(ref, { metadata: { [field]: { [key]: value } } });
+      noteWrite('other', field, key, value);
       if (value === null && field === 'annotations') turns.note('deletion');
-      if (heirloomFirst) {
-        settleFirst(bench);
-        turns.note('removal');
-      }
-      for (const ref of twins) bench.react(ref);
+      if (heirloomFirst) turns.note('removal');
+      onBoth((ref) => bench.patch(ref, { metadata: { [field]: { [key]: value } } }), heirloomFirst);
     },
-    release({ version }) {
+    applyServerSide({ field, key, value }) {
+      if (value === null && sharing.isShared(`${field}/${key}`)) return;
+      if (value === null && field === 'annotations') turns.note('drop');
+      if (value === null) delete manifest[field][key];
+      else manifest[field][key] = value;
+      for (const [field, values] of Object.entries(manifest))
+        for (const [key, value] of Object.entries(values)) noteWrite('applier', field, key, value);
+      onBoth((ref) => store.apply(ref, { metadata: manifest }, 'applier', true));
+    },
+    release({ version, heirloomFirst }) {
       const isEarlier = replicaSetsOf(store, twins[0]).some(
         (ref) => templateOf(store.get(ref)).labels.version === version,
       );
       const patch = { spec: { template: { metadata: { labels: { version } } } } };
-      changeTemplate(isEarlier ? 'return' : 'rollout', (ref) => bench.patch(ref, patch));
+      changeTemplate(isEarlier ? 'return' : 'rollout', heirloomFirst, (ref) => bench.patch(ref, patch));
     },
-    rollBack: ({ to }) =>
-      changeTemplate('rollback', (ref) => {
+    rollBack: ({ to, heirloomFirst }) =>
+      changeTemplate('rollback', heirloomFirst, (ref) => {
+        sharing.rolledBack(['annotations/a', 'annotations/b']);
         const old = replicaSetsOf(store, ref).slice(0, -1);
         if (old.length > 0) rollBack(bench, ref, old[to % old.length]);
       }),

@@ -1,10 +1,11 @@
 // What a write does to `managedFields`. The API server gives each changed key to the manager that changes it, whatever
 // the patch says. So on an object with an applier, a write first notes whose keys it takes, and is settled afterwards.
 import { slotsOf } from '../ledger/format.ts';
+import { displacedSlot, entrySlot, ledgerSlot, splitsEntries } from '../ledger/names.ts';
 import type { Location } from '../objects/json.ts';
 import { type ManagedFieldsEntry, withoutClaims } from '../objects/managed-fields.ts';
 import { digestOf, hasApplier, Ownership } from '../objects/ownership.ts';
-import type { Slot } from '../objects/slot.ts';
+import { isLabel, type Slot } from '../objects/slot.ts';
 import { sameList } from '../structures/collections.ts';
 import type { Change, Place } from './change.ts';
 import type { Write } from './write.ts';
@@ -58,6 +59,8 @@ function note(ownership: Ownership, place: Place, write: Write): void {
   for (const slot of unreadable === 'newer' ? [] : wrote.keys())
     if (holdings.present(slot) === undefined && !mine.has(slot) && !others.has(slot)) forget(ownership, slot);
 
+  for (const slot of displaced) if (displacesNothing(place, slot, write)) endDisplacement(ownership, slot);
+
   for (const { location, slot, value } of write.edits)
     if (value === undefined && sameList(location, place.location)) wrote.delete(slot);
   for (const change of write.changes) {
@@ -69,6 +72,25 @@ function note(ownership: Ownership, place: Place, write: Write): void {
     } else if (change.entry) noteEntry(ownership, change);
     else if (!change.issued) forget(ownership, change.slot);
   }
+}
+
+/** Whether the key's entry has no displaced value, as after a rollback or a dropped value, and will be stored so. */
+function displacesNothing({ holdings, location }: Place, slot: Slot, { edits }: Write): boolean {
+  const { mine, litter } = holdings.account;
+  const entry = mine.get(slot);
+  if (!entry || entry.displaced !== undefined) return false;
+  const isEdited = (stored: Slot): boolean =>
+    edits.some((edit) => edit.slot === stored && sameList(edit.location, location));
+  const { type } = holdings.metadata;
+  const record = splitsEntries(type) ? entrySlot(slot, entry.value) : ledgerSlot(type);
+  const stored = isLabel(slot) ? displacedSlot(slot, entry.value) : record;
+  return !litter.includes(stored) || isEdited(stored);
+}
+
+/** An applier's claim stood for the displaced value. If it stayed, it would make Heirloom's value the applier's. */
+function endDisplacement(ownership: Ownership, slot: Slot): void {
+  for (const { keys, displaced } of ownership.others) if (displaced.delete(slot)) keys.delete(slot);
+  ownership.displaced.delete(slot);
 }
 
 function noteEntry(ownership: Ownership, { place, slot, from, to, entry }: Change): void {

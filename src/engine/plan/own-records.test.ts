@@ -67,6 +67,13 @@ describe.each([
     expect(notes(withdraw(bench), web, first, second)).toEqual([undefined, 'own', undefined]);
   });
 
+  test('a ReplicaSet keeps that annotation if Heirloom sees a rollback away from it before Kubernetes does', () => {
+    const bench = release(configure(start(), 'Overwrite'), '2').annotate(web, { note: null });
+    bench.paused = true;
+    settleFirst(rollBack(bench, web, first)).settle();
+    expect(notes(withdraw(bench), web, first, second)).toEqual(['own', 'own', 'own']);
+  });
+
   test('a later value that is dropped in its turn replaces the recorded one', () => {
     const bench = configure(start()).annotate(web, { note: null });
     whileDown(
@@ -166,5 +173,49 @@ describe("the record of a ReplicaSet's own value", () => {
   test('goes under Retain, which keeps the value that was handed down', () => {
     const bench = dropped().configure([treePolicy('p', [rule], { onDelete: 'Retain' })]);
     expect(notes(withdraw(bench), web, first)).toEqual(['handed', 'handed']);
+  });
+});
+
+describe('with a server-side applier', () => {
+  const rule = { inherit, onConflict: 'Overwrite' };
+  const manifest = { labels: { app: 'web' }, annotations: { note: 'applied' } };
+  const without = { labels: { app: 'web' } };
+  const configured = () =>
+    withDeployments(new Bench())
+      .add({ ...namespace('shop'), annotations: { note: 'handed' } }, workload(web))
+      .apply(web, without)
+      .configure([treePolicy('p', [rule])]);
+
+  /** The applier drops the annotation after Heirloom has displaced it, and before Heirloom has given up its claim. */
+  function dropAtOnce() {
+    const bench = configured();
+    bench.paused = true;
+    bench.apply(web, manifest).deliver(web);
+    while (bench.annotations(web).note === 'applied') bench.work();
+    bench.react(web);
+    bench.apply(web, without).paused = false;
+    return bench.settle();
+  }
+
+  test('a ReplicaSet keeps a dropped annotation that the apply could not prune', () => {
+    expect(notes(withdraw(dropAtOnce()), web, first)).toEqual([undefined, 'applied']);
+  });
+
+  test('a rollback brings back an annotation that the applier had dropped', () => {
+    const bench = rollBack(release(dropAtOnce(), '2'), web, first);
+    expect(notes(withdraw(bench), web, first, second)).toEqual(['applied', 'applied', undefined]);
+  });
+
+  test('a value that Exclusive removed stays dropped while the Deployment waits for its ReplicaSet', () => {
+    const bench = configured().annotate('Namespace/shop', { note: null }).apply(web, manifest);
+    bench.configure([treePolicy('p', [{ inherit, onConflict: 'Exclusive' }])]).paused = true;
+    bench.annotate('Namespace/shop', { note: 'handed' }).apply(web, without).settle();
+    expect(notes(withdraw(bench), web, first)).toEqual([undefined, 'applied']);
+  });
+
+  test("a rollback to before the applier's value does not make Heirloom's value the applier's", () => {
+    const bench = rollBack(release(configured(), '2').apply(web, manifest), web, first);
+    bench.configure([treePolicy('o', [rule]), ...bench.policies]).deletePolicy('p');
+    expect(notes(withdraw(bench, 'o'), web, first, second)).toEqual([undefined, undefined, 'applied']);
   });
 });

@@ -1,7 +1,7 @@
 // A ReplicaSet keeps an annotation that its Deployment has dropped. If Heirloom then gives the Deployment that key,
 // Kubernetes copies Heirloom's value and entry over the ReplicaSet's, and that entry knows of no displaced value.
 // So the ReplicaSet's own value is recorded first, under a name that Heirloom never writes on a Deployment.
-import { decodeOwnRecord, encodeOwnRecord } from '../ledger/format.ts';
+import { decodeOwnRecord, encodeOwnRecord, type OwnRecord } from '../ledger/format.ts';
 import { entrySlot, isBookkeeping, isOwnRecord, ownRecordSlot } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import { isNeverWritten } from '../match/reserved.ts';
@@ -9,11 +9,12 @@ import { isLabel, type Slot } from '../objects/slot.ts';
 import { isKind, kinds } from '../objects/type.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { isTenant } from '../policies/policy.ts';
+import { emptySet } from '../structures/collections.ts';
 import type { Decision } from '../values/decide.ts';
 import { type Ranking, winnerOf } from '../values/ranking.ts';
 import { protectionSlots } from './argocd.ts';
 import type { Change, Place } from './change.ts';
-import { deploymentIdOf, isCopiedFrom } from './copies.ts';
+import { deploymentIdOf, isCopiedFrom, isCurrent } from './copies.ts';
 
 export interface Relatives {
   readonly config: Configuration;
@@ -34,6 +35,16 @@ function writerOf(ranking: Ranking | undefined): string | undefined {
   return winner?.kind === 'held' ? winner.policy.id : undefined;
 }
 
+/**
+ * When a record goes, its value moves into the key's entry. That is not possible while the entry is the Deployment's
+ * copy. Just after a rollback, a ReplicaSet still counts as current although Kubernetes will copy nothing more to it.
+ */
+function isUnderCopiedEntry({ slot, value }: OwnRecord, replicaSet: Node, deployment: Node): boolean {
+  const entry = replicaSet.holdings.account.mine.get(slot);
+  if (entry?.displaced !== value || !isCurrent(replicaSet, deployment)) return false;
+  return isCopiedFrom(deployment, entrySlot(slot, entry.value));
+}
+
 /** The records that a ReplicaSet must gain or lose. */
 export function ownRecordChanges(node: Node, place: Place, deployment: Node | undefined, around: Relatives): Change[] {
   const { metadata, account } = node.holdings;
@@ -47,11 +58,9 @@ export function ownRecordChanges(node: Node, place: Place, deployment: Node | un
     if (!deployment || own === undefined) continue;
     decision ??= around.decide(deployment);
     const policy = writerOf(decision.rankings.get(key));
-    const entry = account.mine.get(key);
-    const slot = ownRecordSlot(key);
-    // As long as Kubernetes keeps copying the entry, the value cannot be moved into it.
-    if (policy || (entry && isCopiedFrom(deployment, entrySlot(key, entry.value)))) needed.add(slot);
     if (!policy) continue;
+    const slot = ownRecordSlot(key);
+    needed.add(slot);
     const from = metadata.values.get(slot);
     const to = encodeOwnRecord({ slot: key, value: own, policy, hub: around.config.hubIn(cluster) });
     const tenant = isTenant(policy) ? policy : undefined;
@@ -60,25 +69,37 @@ export function ownRecordChanges(node: Node, place: Place, deployment: Node | un
 
   for (const [slot, from] of metadata.values) {
     const record = isOwnRecord(slot) && !needed.has(slot) && decodeOwnRecord(slot, from);
-    const custody = record && around.config.custody(record, cluster);
-    if (record && (custody === 'mine' || custody === 'retained'))
+    if (!record || (deployment && isUnderCopiedEntry(record, node, deployment))) continue;
+    const custody = around.config.custody(record, cluster);
+    if (custody === 'mine' || custody === 'retained')
       changes.push({ place, slot, action: 'withdraw', from, to: undefined, policy: record.policy, tenant: undefined });
   }
   return changes;
 }
 
-/** Whether a change to a Deployment must wait, because one of its ReplicaSets has yet to record its own value. */
-export function awaitsOwnRecord(node: Node, { place, slot, offer }: Change, around: Relatives): boolean {
-  if (!offer || isLabel(slot) || place.template !== undefined || !isKind(node.object.type, kinds.deployment))
-    return false;
-  // Nothing may hold up a lock, and Argo CD's protections must go in one patch with the tracking key.
-  if (place.rankings.get(slot)?.lock || protectionSlots.has(slot)) return false;
-  return [...around.ownedBy(node)].some((child) => {
-    const { object, holdings } = child;
-    if (deploymentIdOf(object) !== node.object.id || object.deleting || holdings.account.unreadable === 'newer')
-      return false;
-    const own = onlyOn(child, node, slot);
-    const record = ownRecordSlot(slot);
-    return own !== undefined && own !== decodeOwnRecord(record, holdings.present(record))?.value;
-  });
+/**
+ * The annotations of a Deployment that must stay as they are, with their entries, because one of its ReplicaSets has
+ * yet to record its own value.
+ */
+export function awaitingOwnRecords({ node, rankings }: Decision, around: Relatives): ReadonlySet<Slot> {
+  if (!isKind(node.object.type, kinds.deployment)) return emptySet;
+  const awaiting = new Set<Slot>();
+  for (const [slot, ranking] of rankings) {
+    // Nothing may hold up a lock, and Argo CD's protections must go in one patch with the tracking key.
+    if (isLabel(slot) || !writerOf(ranking) || ranking.lock || protectionSlots.has(slot)) continue;
+    if (![...around.ownedBy(node)].some((child) => lacksRecord(child, node, slot))) continue;
+    awaiting.add(slot);
+    const entry = node.holdings.account.mine.get(slot);
+    if (entry) awaiting.add(entrySlot(slot, entry.value));
+  }
+  return awaiting;
+}
+
+function lacksRecord(child: Node, deployment: Node, slot: Slot): boolean {
+  const { object, holdings } = child;
+  if (deploymentIdOf(object) !== deployment.object.id) return false;
+  const own = onlyOn(child, deployment, slot);
+  if (own === undefined || object.deleting || holdings.account.unreadable === 'newer') return false;
+  const record = ownRecordSlot(slot);
+  return own !== decodeOwnRecord(record, holdings.present(record))?.value;
 }

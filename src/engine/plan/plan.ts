@@ -19,7 +19,7 @@ import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy, withCopiedRemovals 
 import { DisruptionGuard } from './disruption.ts';
 import type { SelectorGuard, Withhold } from './guard.ts';
 import type { LedgerOriginals } from './originals.ts';
-import { awaitsOwnRecord, ownRecordChanges, type Relatives } from './own-records.ts';
+import { awaitingOwnRecords, ownRecordChanges, type Relatives } from './own-records.ts';
 import type { Problem } from './problems.ts';
 import { type Edit, editsFor, excess, Write } from './write.ts';
 
@@ -118,8 +118,7 @@ class Planning {
     // After a rollback the Deployment can carry a ReplicaSet's ledger. Until it has lost it, none can be stored here.
     const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerSlot(kinds.replicaSet)));
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
-    const due = changes.filter((change) => !awaitsOwnRecord(this.#node, change, this.#context));
-    const writes = untouchable || files ? emptyList : this.#writes(places, due);
+    const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();
     const waiting = decision.kin.missing.length > 0 || this.#lacksDeployment;
     return {
@@ -290,10 +289,13 @@ class Planning {
     }
   }
 
-  #writes(places: readonly Place[], changes: readonly Change[]): readonly Write[] {
+  #writes(places: readonly Place[], planned: readonly Change[]): readonly Write[] {
     const untidy = places.filter((place) => this.#needsTidying(place));
     const unsettled = !this.#options.admission && places.some(isUnsettled);
-    if (changes.length === 0 && untidy.length === 0 && !unsettled) return emptyList;
+    if (planned.length === 0 && untidy.length === 0 && !unsettled) return emptyList;
+    const awaiting = awaitingOwnRecords(this.#decision, this.#context);
+    const awaits = ({ template }: Place, slot: Slot): boolean => template === undefined && awaiting.has(slot);
+    const changes = planned.filter(({ place, slot }) => !awaits(place, slot));
     const writes: Write[] = [];
     for (const tenant of new Set([undefined, ...changes.map((change) => change.tenant)])) {
       const step = this.#step(
@@ -312,7 +314,8 @@ class Planning {
       const edits = (): Edit[] => [
         ...places.flatMap((place) => {
           const here = step.filter((change) => change.place === place);
-          return here.length > 0 || untidy.includes(place) ? editsFor(place, here, frozen) : [];
+          const stays = (slot: Slot): boolean => frozen(slot) || awaits(place, slot);
+          return here.length > 0 || untidy.includes(place) ? editsFor(place, here, stays) : [];
         }),
         ...abandoned.filter(({ slot }) => !frozen(slot)),
       ];

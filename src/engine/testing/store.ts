@@ -130,10 +130,10 @@ export class Store {
   }
 
   /**
-   * A server-side apply of an existing object's labels and annotations, without force: it throws on a conflict, and
-   * prunes the keys that only this manager owned.
+   * A server-side apply of an existing object's labels and annotations, which prunes the keys that only this manager
+   * owned. Without `force` it throws on a conflict.
    */
-  apply(ref: string, manifest: object, manager: string): void {
+  apply(ref: string, manifest: object, manager: string, force = false): void {
     const before = this.get(ref);
     const [old, wanted] = [keysIn(before), keysIn(manifest)];
     const managers = before.metadata.managedFields ?? [];
@@ -142,7 +142,7 @@ export class Store {
     const otherOwner = (path: string): Manager | undefined =>
       others.find((each) => pathsIn(each.fieldsV1).includes(path));
     for (const [path, value] of wanted) {
-      const rival = old.get(path) !== value && otherOwner(path);
+      const rival = !force && old.get(path) !== value && otherOwner(path);
       if (rival) throw new Error(`conflict with "${rival.manager}": ${path}`);
     }
     const pruned = pathsIn(own?.fieldsV1 ?? {})

@@ -1,9 +1,10 @@
 /**
  * - `rollout`, `rollback`, `return`: the template changes to a new one, by `rollout undo`, or by an edit to an earlier one.
  * - `deletion`: a user deletes an annotation.
+ * - `drop`: a server-side apply leaves out an annotation that it had.
  * - `removal`: a user sets an annotation that `Exclusive` may remove before Kubernetes has copied it.
  */
-export type DeploymentEvent = 'rollout' | 'rollback' | 'return' | 'deletion' | 'removal';
+export type DeploymentEvent = 'rollout' | 'rollback' | 'return' | 'deletion' | 'drop' | 'removal';
 
 /**
  * Kubernetes can overwrite a ReplicaSet's annotations before Heirloom can act: see the known limits in docs/ledger.md.
@@ -18,6 +19,7 @@ export class Turns {
 
   isDueBefore(change: 'rollout' | 'rollback' | 'return'): boolean {
     if (this.#unseen.has('return') || this.#unseen.has('removal')) return true;
+    if (change !== 'rollout' && this.#unseen.has('drop')) return true;
     return change === 'return' && (this.#unseen.has('rollback') || this.#unseen.has('deletion'));
   }
 
