@@ -28,6 +28,8 @@ export class Clusters {
   /** A member that cannot even be tried has the reason in place of a view. */
   readonly #members = new Map<string, ClusterView | string>();
   #complete = true;
+  /** Heirloom may not list the member Secrets, so it has written to no member that one of them adds. */
+  membersForbidden = false;
 
   constructor(client: Client, options: ViewOptions) {
     this.#options = options;

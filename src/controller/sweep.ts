@@ -68,7 +68,9 @@ export async function sweep(
   const away = members.filter(({ state }) => state !== 'Ready').map(({ name }) => name);
   const unread: TypePattern[] = away.map((cluster) => ({ cluster })).filter(wanted);
   if (!namespace && !clusters.complete) {
-    const unknown = parts.map(({ cluster = anyMember }) => cluster).filter((name) => !clusters.view(name));
+    const unknown = parts
+      .map(({ cluster = anyMember }) => cluster)
+      .filter((name) => (name === anyMember ? !clusters.membersForbidden : !clusters.view(name)));
     unread.push(...[...new Set(unknown)].filter((name) => !away.includes(name)).map((cluster) => ({ cluster })));
   }
 

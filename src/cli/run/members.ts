@@ -1,4 +1,5 @@
 import type { Connection } from '../../kube/connection.ts';
+import { hasStatus } from '../../kube/errors.ts';
 import { asMember, memberOptions } from '../member-flags.ts';
 import type { RunHost, RunPart } from './part.ts';
 
@@ -53,7 +54,9 @@ export const members: RunPart<MemberFlags> = {
             clusters.complete = true;
             answered();
           },
-          failed({ message }) {
+          failed(error) {
+            const { message } = error;
+            clusters.membersForbidden = hasStatus(error, 403);
             if (message !== failure) log.warn({ namespace, error: message }, 'cannot list the member Secrets');
             failure = message;
             clusters.complete = false;
