@@ -68,7 +68,9 @@ const rule = constrained(
     allowDisruption: z
       .boolean()
       .optional()
-      .describe('Also write sensitive objects, whose controllers may then restart pods or replace a secret.'),
+      .describe(
+        'Also write sensitive objects, whose controllers may then restart pods or replace a secret. Default: false.',
+      ),
     locked: z
       .boolean()
       .default(false)

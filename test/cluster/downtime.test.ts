@@ -321,9 +321,10 @@ describe('with the CRDs', () => {
       .slice(earlier)
       .filter(({ verb }) => verb === 'watch')
       .map(({ resource }) => resource);
+    // A Widget's operator would show a reaction in the workloads and Services that it owns.
     expect(
       new Set(watched.filter((resource) => !/metadata|apiservices|customresourcedefinitions|secrets/.test(resource))),
-    ).toEqual(new Set(['namespaces', 'widgets']));
+    ).toEqual(new Set(['namespaces', 'widgets', 'deployments', 'statefulsets', 'daemonsets', 'services']));
 
     await cluster.remove('crd/widgets.example.com');
     await expect.poll(() => problemsOf(cluster, 'late')).toMatchObject([{ reason: 'KindNotInstalled' }]);

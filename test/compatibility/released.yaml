@@ -55,7 +55,7 @@ heirloom adopt: [
 heirloom withdraw: [
   needs argument 1, --policy VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE,
   --hub-name VALUE, --heirloom-namespace VALUE, --retain, --dry-run, --all, -o --output VALUE (text), --output=text,
-  --output=json, --output=yaml,
+  --output=json, --output=yaml, takes argument 1, --allow-disruption,
   *connection,
   ]
 heirloom migrate: []
@@ -115,7 +115,9 @@ ClusterMetadataPolicy v1alpha1: [
     'status?.problems?[].remedy string', status?.counts?.sources? integer, status?.counts?.reached? integer,
     status?.counts?.written? integer, status?.counts?.held? integer, status?.counts?.wouldChange? integer,
     'status?.lastFrom?[] Matcher', 'status?.unswept?[].cluster? string', 'status?.unswept?[].group? string',
-    'status?.unswept?[].kind? string',
+    'status?.unswept?[].kind? string', 'spec.rules[].allowDisruption? boolean',
+    'status?.disruptive?[].cluster? string', 'status?.disruptive?[].group string', 'status?.disruptive?[].kind string',
+    'status?.disruptive?[].namespace? string', 'status?.disruptive?[].evidence string',
     status?.counts?.problems? integer, 'status?.kinds?[].cluster? string', 'status?.kinds?[].group string',
     'status?.kinds?[].kind string', 'status?.kinds?[].templates?[] string', 'status?.changes?[].object string',
     'status?.changes?[].key string', 'status?.changes?[].action string', 'status?.changes?[].value? string',
@@ -136,6 +138,7 @@ ClusterMetadataPolicy v1alpha1: [
     'Matcher.namespaceSelector?.matchExpressions?[].operator=Exists',
     'Matcher.namespaceSelector?.matchExpressions?[].operator=DoesNotExist',
     'Matcher.namespaceSelector?.matchExpressions?[].values?[] string', Matcher.fields?.* string,
+    Matcher.builtIn? boolean,
   ],
   ]
 MetadataPolicy v1alpha1: [

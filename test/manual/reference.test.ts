@@ -161,7 +161,7 @@ describe('commands', () => {
     const ours = [...commands.keys()].flatMap(optionsOf).map(({ long }) => long);
     const named = pages.flatMap((page) => quoted(proseOf(page))).filter((code) => code.startsWith('--'));
     const others = {
-      Helm: ['--no-hooks', '--take-ownership'],
+      Helm: ['--force-conflicts', '--no-hooks', '--take-ownership'],
       HNC: ['--managed-namespace-annotation', '--managed-namespace-label'],
       Klusterlet: ['--enable-sync-labels'],
     };

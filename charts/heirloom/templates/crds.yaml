@@ -692,7 +692,7 @@ spec:
                         description: Also write workloads' pod templates, which starts a rollout.
                         type: boolean
                       allowDisruption:
-                        description: Also write sensitive objects, whose controllers may then restart pods or replace a secret.
+                        description: "Also write sensitive objects, whose controllers may then restart pods or replace a secret. Default: false."
                         type: boolean
                       locked:
                         default: false
@@ -1751,7 +1751,7 @@ spec:
                         description: Also write workloads' pod templates, which starts a rollout.
                         type: boolean
                       allowDisruption:
-                        description: Also write sensitive objects, whose controllers may then restart pods or replace a secret.
+                        description: "Also write sensitive objects, whose controllers may then restart pods or replace a secret. Default: false."
                         type: boolean
                       locked:
                         default: false
