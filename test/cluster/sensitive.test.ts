@@ -178,6 +178,24 @@ test('a copy of a ledger goes only after its original, and audit finds the label
   expect(JSON.parse(stdout).findings).toMatchObject([{ finding: 'LeftCopy', object: { name: 'child' }, key: 'team' }]);
 });
 
+test('audit finds the annotation that a Rollout has left on its ReplicaSet, and none of its template', async () => {
+  const note = { 'example.com/owner': 'jo' };
+  await cluster.apply([crd('Rollout.argoproj.io/v1alpha1'), namespace('rolls', { team: 'a' })]);
+  await cluster.annotate('namespace/rolls', note);
+  const [rollout] = await cluster.create({
+    ...widget('rolls', 'web'),
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Rollout',
+  });
+  const made = deployment('rolls/web-1', { team: 'a' }, { ...ownedBy(rollout), annotations: note });
+  await cluster.create({ ...made, kind: 'ReplicaSet' });
+
+  const { stdout } = await heirloom(['audit', '-n', 'rolls', '-o', 'json'], { cluster });
+  expect(JSON.parse(stdout).findings).toMatchObject([
+    { finding: 'LeftCopy', object: { name: 'web-1' }, field: 'annotations', key: 'example.com/owner' },
+  ]);
+});
+
 test('the webhook adds no key to an object that the controller has been refused', async () => {
   const guard = { resources: ['configmaps'], resourceNames: ['guarded'] };
   await cluster.create([namespace('refused', { team: 'a' }), configMap('refused/guarded')]);
