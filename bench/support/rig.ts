@@ -7,7 +7,7 @@ import { startChild, waitFor } from '../../src/sandbox/child.ts';
 import { type ControlPlane, startControlPlane } from '../../src/sandbox/control-plane.ts';
 import { freePort } from '../../src/sandbox/ports.ts';
 import { probe } from '../../src/sandbox/probe.ts';
-import { inParallel as atOnce } from '../../src/snapshot/parallel.ts';
+import { inParallel as atOnce } from '../../src/util/parallel.ts';
 import { kubernetesTools } from '../../test/support/tools.ts';
 
 /** The controller's default. */

@@ -1,12 +1,12 @@
 // Brings the parents of an arriving object into view, where the watches are a moment behind.
 import type { Controller } from '../controller/controller.ts';
 import type { Node } from '../engine/links/graph.ts';
-import { kinOf } from '../engine/links/kin.ts';
+import { kinOf } from '../engine/links/parents.ts';
 import type { Observed } from '../engine/objects/observed.ts';
-import { type GroupKind, isKind, kinds, type ObjectType, objectId, objectType } from '../engine/objects/type.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
-import { abortable } from '../kube/waiting.ts';
+import { type GroupKind, isKind, kinds, type ObjectType, objectId, objectType } from '../model/type.ts';
+import { abortable } from '../util/waiting.ts';
 import { timeoutSeconds } from './webhooks.ts';
 
 /** For one request, however many owners it names. */

@@ -1,11 +1,11 @@
 // Match conditions, in CEL. The API server evaluates them, so they hold while the webhook is down.
 import { apiGroup, fieldManager, parentLabel, restoreManager } from '../api/names.ts';
 import type { Path } from '../api/path.ts';
-import { clusterPolicies } from '../controller/resources.ts';
-import type { Dependence, KeyPattern } from '../engine/dependence.ts';
-import { type Field, fields } from '../engine/objects/slot.ts';
-import type { GroupKind } from '../engine/objects/type.ts';
-import { append } from '../engine/structures/collections.ts';
+import { clusterPolicies } from '../cluster/resources.ts';
+import type { Dependence, KeyPattern } from '../engine/lock-inputs.ts';
+import { type Field, fields } from '../model/key.ts';
+import type { GroupKind } from '../model/type.ts';
+import { append } from '../util/collections.ts';
 
 export const managers: readonly string[] = [fieldManager, restoreManager];
 

@@ -1,22 +1,22 @@
 // The webhooks' answers. The engine decides; this waits for it, feeds it, and words what it says.
 import { parentLabel } from '../api/names.ts';
-import type { Clock } from '../controller/clock.ts';
+import { clusterPolicies } from '../cluster/resources.ts';
 import type { Controller } from '../controller/controller.ts';
-import type { KindFeed } from '../controller/kind-feed.ts';
-import { clusterPolicies } from '../controller/resources.ts';
+import type { KindFeed } from '../controller/watch/kind-informer.ts';
 import { admit, displacedValues } from '../engine/admit.ts';
 import { breachByCreate, breachByUpdate, lockedRules } from '../engine/locks.ts';
 import { fieldSet, owns } from '../engine/objects/managed-fields.ts';
 import type { Observed } from '../engine/objects/observed.ts';
 import { topLevel } from '../engine/objects/project.ts';
-import { describeSlot, fields, type Slot, slotOf } from '../engine/objects/slot.ts';
-import { type GroupKind, isKind, kinds, objectType } from '../engine/objects/type.ts';
 import type { Change } from '../engine/plan/change.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { namespaces } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
-import { pause } from '../kube/waiting.ts';
+import { describeSlot, fields, type Slot, slotOf } from '../model/key.ts';
+import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
+import type { Clock } from '../util/clock.ts';
+import { pause } from '../util/waiting.ts';
 import { Ancestry, isPathSegment } from './ancestry.ts';
 import { managers } from './conditions.ts';
 import { patchFor } from './patch.ts';

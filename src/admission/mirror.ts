@@ -1,8 +1,8 @@
-import type { Logger } from '../controller/log.ts';
-import { isOlder } from '../controller/versions.ts';
 import type { Client } from '../kube/client.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
+import { isOlder } from '../kube/versions.ts';
 import { listAndWatch } from '../kube/watch.ts';
+import type { Logger } from '../util/log.ts';
 
 export interface MirrorOptions {
   readonly client: Client;

@@ -3,18 +3,18 @@
 import { parsePath } from '../api/path.ts';
 import type { WrittenKind } from '../api/status.ts';
 import type { Controller } from '../controller/controller.ts';
-import { writtenKind } from '../controller/sweep.ts';
-import { systemNamespaces } from '../engine/data/left-alone.ts';
-import { lockDependence, pathsRead } from '../engine/dependence.ts';
+import { writtenKind } from '../controller/policy/sweep.ts';
+import { lockDependence, pathsRead } from '../engine/lock-inputs.ts';
 import { lockedRules } from '../engine/locks.ts';
-import { fields } from '../engine/objects/slot.ts';
-import type { ObjectType } from '../engine/objects/type.ts';
 import { Configuration } from '../engine/policies/configuration.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { Scope } from '../engine/scope.ts';
-import { compareText } from '../engine/structures/collections.ts';
 import { templatePathsOf } from '../engine/values/targets.ts';
 import type { Resource } from '../kube/objects.ts';
+import { fields } from '../model/key.ts';
+import { systemNamespaces } from '../model/left-alone.ts';
+import type { ObjectType } from '../model/type.ts';
+import { compareText } from '../util/collections.ts';
 import { anyOf, byKind, dependenceChanges, metadataChanges, pathChanges } from './conditions.ts';
 
 export interface Interest {

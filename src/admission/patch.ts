@@ -2,15 +2,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fieldManager } from '../api/names.ts';
 import type { Admitted } from '../engine/admit.ts';
+import { ownsItself, sameEntries, settled, type Values, valuesAt } from '../engine/objects/field-ownership.ts';
 import { claim, copyAlong, disclaim, type FieldSet, fieldPath, type Steps } from '../engine/objects/field-sets.ts';
-import { child, isRecord, type Location } from '../engine/objects/json.ts';
 import type { Observed } from '../engine/objects/observed.ts';
-import { ownsItself, sameEntries, settled, type Values, valuesAt } from '../engine/objects/ownership.ts';
 import { topLevel } from '../engine/objects/project.ts';
-import { fieldOf, keyOf } from '../engine/objects/slot.ts';
 import { isAddressable, managedFieldsFor } from '../engine/plan/claims.ts';
-import { compareText } from '../engine/structures/collections.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../kube/objects.ts';
+import { fieldOf, keyOf } from '../model/key.ts';
+import { compareText } from '../util/collections.ts';
+import { child, isRecord, type Location } from '../util/json.ts';
 import type { PatchOperation, Review } from './review.ts';
 
 function pointer(steps: Steps): string {

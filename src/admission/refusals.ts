@@ -1,6 +1,6 @@
 import type { Breach } from '../engine/locks.ts';
-import { describeSlot, isLabel, type Slot } from '../engine/objects/slot.ts';
-import { printable } from '../text/printable.ts';
+import { describeSlot, isLabel, type Slot } from '../model/key.ts';
+import { printable } from '../util/printable.ts';
 
 /** Short enough for a message, and on one line. */
 export function quoted(value: string): string {

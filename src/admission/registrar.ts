@@ -1,11 +1,4 @@
-import { type Clock, doubling } from '../controller/clock.ts';
-import { clusterPolicies } from '../controller/resources.ts';
-import { child } from '../engine/objects/json.ts';
-import { ApiError } from '../kube/errors.ts';
-import type { KubeObject } from '../kube/objects.ts';
-import { probeAnswer } from './handlers.ts';
-import { certificatesIn } from './key-pair.ts';
-import { Mirror, type MirrorOptions } from './mirror.ts';
+import { clusterPolicies } from '../cluster/resources.ts';
 import {
   admissionManager,
   configurationAnnotations,
@@ -13,7 +6,14 @@ import {
   mutatingConfigurations,
   probeLabel,
   validatingConfigurations,
-} from './names.ts';
+} from '../cluster/webhook-names.ts';
+import { ApiError } from '../kube/errors.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import { type Clock, doubling } from '../util/clock.ts';
+import { child } from '../util/json.ts';
+import { probeAnswer } from './handlers.ts';
+import { certificatesIn } from './key-pair.ts';
+import { Mirror, type MirrorOptions } from './mirror.ts';
 import { isRegistered, labelsExcludedBy } from './selectors.ts';
 import type { Registration, Side, Webhook } from './webhooks.ts';
 

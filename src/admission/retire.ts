@@ -1,8 +1,13 @@
+import {
+  admissionManager,
+  configurationName,
+  mutatingConfigurations,
+  validatingConfigurations,
+} from '../cluster/webhook-names.ts';
 import type { Controller } from '../controller/controller.ts';
-import { type Logger, messageOf } from '../controller/log.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
-import { admissionManager, configurationName, mutatingConfigurations, validatingConfigurations } from './names.ts';
+import { type Logger, messageOf } from '../util/log.ts';
 
 /**
  * For a controller without webhooks: once it leads, it empties the configurations that an earlier one filled.

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
-import { type Address, listen } from '../controller/endpoints.ts';
-import { messageOf } from '../controller/log.ts';
-import type { AdmissionResult } from '../controller/metrics.ts';
+import { type Address, listen } from '../cluster/endpoints.ts';
+import type { AdmissionResult } from '../cluster/metrics.ts';
 import type { Shared } from '../controller/shared.ts';
+import { messageOf } from '../util/log.ts';
 import type { KeyPair } from './key-pair.ts';
 import { type Answer, formatAnswer, parseReview, type Review } from './review.ts';
 import { timeoutSeconds } from './webhooks.ts';

@@ -1,11 +1,11 @@
-import { child } from '../engine/objects/json.ts';
+import { admissionManager, secretName } from '../cluster/webhook-names.ts';
 import type { Client } from '../kube/client.ts';
 import { namespaces, secrets } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import { child } from '../util/json.ts';
 import { type CertificateOptions, type Certificates, certificatesIn, type KeyPair, readKeyPair } from './key-pair.ts';
 import { Mirror, type MirrorOptions } from './mirror.ts';
-import { admissionManager, secretName } from './names.ts';
 
 const hourMs = 3_600_000;
 const lifeMs = 365 * 24 * hourMs;

@@ -1,12 +1,12 @@
 // The webhooks as they are registered. Every default is spelled out, so that they equal what the API server stores.
 import { apiGroup } from '../api/names.ts';
-import { clusterPolicies } from '../controller/resources.ts';
+import { clusterPolicies } from '../cluster/resources.ts';
+import { probeLabel, serviceName, servicePort } from '../cluster/webhook-names.ts';
 import { digest } from '../engine/ledger/names.ts';
-import { append } from '../engine/structures/collections.ts';
 import { namespaces } from '../kube/core.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
+import { append } from '../util/collections.ts';
 import { getsNewParent, hasApplier, mayNotUpdate, notOwnWrite } from './conditions.ts';
-import { probeLabel, serviceName, servicePort } from './names.ts';
 import type { Interest, Needs } from './needs.ts';
 
 export type Side = 'mutating' | 'validating';

@@ -2,7 +2,7 @@
 
 import { InvalidArgumentError } from 'commander';
 import { keyProblem } from '../api/keys.ts';
-import type { Address } from '../controller/endpoints.ts';
+import type { Address } from '../cluster/endpoints.ts';
 
 /** `HOST:PORT`, or `0` for none. */
 export function address(text: string): Address | false {

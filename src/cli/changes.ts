@@ -1,21 +1,21 @@
 // What plan, sync, withdraw and adopt do. It is imported on demand.
 
 import { isDeepStrictEqual } from 'node:util';
-import { describeType } from '../engine/objects/type.ts';
 import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { describeType } from '../model/type.ts';
+import { type ApplyOptions, applyOnce } from '../oneshot/apply.ts';
+import { enforce, tryDryRuns } from '../oneshot/dry-run.ts';
+import type { Snapshot, SnapshotOptions } from '../oneshot/load.ts';
+import type { Outcome } from '../oneshot/outcome.ts';
+import { refuseLocks, sync } from '../oneshot/sync.ts';
+import { failedLists, unreadFor } from '../oneshot/unread.ts';
+import { withdrawFromSensitive, withdrawPolicies } from '../oneshot/withdraw.ts';
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
 import { policyHint } from '../report/policy-hint.ts';
 import { stayingNotes } from '../report/staying.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { count, someObjects, someOf } from '../report/words.ts';
-import { type ApplyOptions, applyOnce } from '../snapshot/apply.ts';
-import type { Snapshot, SnapshotOptions } from '../snapshot/load.ts';
-import type { Outcome } from '../snapshot/outcome.ts';
-import { refuseLocks, sync } from '../snapshot/sync.ts';
-import { enforce, tryDryRuns } from '../snapshot/trial.ts';
-import { failedLists, unreadFor } from '../snapshot/unread.ts';
-import { withdrawFromSensitive, withdrawPolicies } from '../snapshot/withdraw.ts';
 import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
 import { withSession } from './session.ts';

@@ -3,13 +3,13 @@ import { apiGroup } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
 import { LinkCatalogue, linkIssues } from '../engine/links/catalogue.ts';
 import { ReservedKeys } from '../engine/match/reserved.ts';
-import { groupOf } from '../engine/objects/type.ts';
 import type { Inputs } from '../engine/policies/configuration.ts';
 import { policyIssues } from '../engine/policies/validate.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { PolicySet } from '../manifests/index.ts';
+import { groupOf } from '../model/type.ts';
+import { metadataProblem } from '../oneshot/overlay.ts';
 import type { Terminal } from '../report/terminal.ts';
-import { metadataProblem } from '../snapshot/overlay.ts';
 import type { Context } from './context.ts';
 import type { SnapshotFlags } from './flags.ts';
 

@@ -1,7 +1,12 @@
 // What explain, tree and audit do. It is imported on demand.
 import { explainObject } from '../engine/explain/explain.ts';
-import { keyOf } from '../engine/objects/slot.ts';
-import { type ObjectType, objectType } from '../engine/objects/type.ts';
+import { keyOf } from '../model/key.ts';
+import { type ObjectType, objectType } from '../model/type.ts';
+import { applyOnce } from '../oneshot/apply.ts';
+import type { Clusters } from '../oneshot/clusters.ts';
+import type { Snapshot } from '../oneshot/load.ts';
+import { reportedProblems } from '../oneshot/reported.ts';
+import { findTarget, type Named, resolveTarget, splitName } from '../oneshot/target.ts';
 import { audit } from '../report/audit/audit.ts';
 import { findingsCsv } from '../report/audit/csv.ts';
 import { auditText } from '../report/audit/text.ts';
@@ -10,12 +15,7 @@ import { explanationText, withReported } from '../report/explain.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { treeText } from '../report/tree/text.ts';
 import { linkProbe, treeBelow } from '../report/tree/tree.ts';
-import { applyOnce } from '../snapshot/apply.ts';
-import type { Clusters } from '../snapshot/clusters.ts';
-import type { Snapshot } from '../snapshot/load.ts';
-import { reportedProblems } from '../snapshot/reported.ts';
-import { findTarget, type Named, resolveTarget, splitName } from '../snapshot/target.ts';
-import { didYouMean } from '../text/nearest.ts';
+import { didYouMean } from '../util/nearest.ts';
 import type { Context } from './context.ts';
 import type { ObjectFlags, SnapshotFlags } from './flags.ts';
 import { withSession } from './session.ts';

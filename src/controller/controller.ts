@@ -1,30 +1,30 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Metrics } from '../cluster/metrics.ts';
+import type { Verdict } from '../cluster/ready-reason.ts';
+import { revisionOf } from '../cluster/resources.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Node } from '../engine/links/graph.ts';
-import { objectId } from '../engine/objects/type.ts';
 import type { Inputs, Settings } from '../engine/policies/configuration.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import type { Scope } from '../engine/scope.ts';
 import type { Client } from '../kube/client.ts';
 import type { WatchOptions } from '../kube/watch.ts';
-import type { Clock } from './clock.ts';
-import { Clusters } from './clusters.ts';
-import { DisruptiveKinds } from './disruptive-kinds.ts';
-import { Endings } from './endings.ts';
-import type { Sink } from './kind-feed.ts';
-import type { Logger } from './log.ts';
-import type { Metrics } from './metrics.ts';
-import { PolicyStore } from './policy-store.ts';
-import { ReactionDetector } from './reactions.ts';
-import { Records } from './records.ts';
-import { revisionOf } from './resources.ts';
+import { objectId } from '../model/type.ts';
+import type { Clock } from '../util/clock.ts';
+import type { Logger } from '../util/log.ts';
+import { DisruptiveKinds } from './policy/disruptive-kinds.ts';
+import { Trial } from './policy/dry-run.ts';
+import { Endings } from './policy/finalizer.ts';
+import { Statuses } from './policy/status.ts';
+import { StatusWriter } from './policy/status-writer.ts';
+import { Records } from './policy/written-kinds.ts';
 import type { Shared } from './shared.ts';
-import { Statuses } from './status.ts';
-import { StatusWriter } from './status-writer.ts';
-import { mayList, Tenants } from './tenants.ts';
-import { Trial } from './trial.ts';
-import type { Verdict } from './verdict.ts';
-import { Writer } from './writer.ts';
+import { Clusters } from './watch/clusters.ts';
+import type { Sink } from './watch/kind-informer.ts';
+import { PolicyStore } from './watch/policy-store.ts';
+import { mayList, Tenants } from './watch/tenants.ts';
+import { ReactionDetector } from './write/reactions.ts';
+import { Writer } from './write/writer.ts';
 
 export interface ControllerOptions {
   /** The hub's client. It is closed when the controller stops. */

@@ -1,6 +1,6 @@
+import type { Metrics } from '../cluster/metrics.ts';
 import { version } from '../version.ts';
 import type { Controller } from './controller.ts';
-import type { Metrics } from './metrics.ts';
 
 /** Every state has a series, at 0 if need be, so that an alert can compare it. */
 function countBy<State extends string>(states: readonly State[], found: readonly State[]): Map<string, number> {

@@ -1,9 +1,9 @@
+import type { Metrics } from '../cluster/metrics.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Clock } from './clock.ts';
-import type { Clusters } from './clusters.ts';
-import type { Logger } from './log.ts';
-import type { Metrics } from './metrics.ts';
-import type { PolicyStore } from './policy-store.ts';
+import type { Clock } from '../util/clock.ts';
+import type { Logger } from '../util/log.ts';
+import type { Clusters } from './watch/clusters.ts';
+import type { PolicyStore } from './watch/policy-store.ts';
 
 /** What the parts of the controller have in common. */
 export interface Shared {

@@ -1,10 +1,11 @@
 // What an object is given as it is created or updated, before it is stored.
+
+import { isLabel, type Slot } from '../model/key.ts';
+import { isKind, kinds } from '../model/type.ts';
 import type { Engine } from './engine.ts';
 import { edited, forcedEdits, isLocked } from './locks.ts';
 import type { Observed } from './objects/observed.ts';
 import { topLevel } from './objects/project.ts';
-import { isLabel, type Slot } from './objects/slot.ts';
-import { isKind, kinds } from './objects/type.ts';
 import type { Change } from './plan/change.ts';
 import type { Edit, Write } from './plan/write.ts';
 import type { Decision } from './values/decide.ts';

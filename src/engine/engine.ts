@@ -1,20 +1,20 @@
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
+import { groupOf, type ObjectType, objectType } from '../model/type.ts';
+import { emptyList } from '../util/collections.ts';
+import { Pool } from '../util/pool.ts';
+import { FairQueue, UniqueQueue } from '../util/queue.ts';
 import type { Node } from './links/graph.ts';
 import { OwnerTypes } from './links/owner-types.ts';
-import { fullSight, type Sight } from './links/sight.ts';
+import { fullSight, type Sight } from './links/visibility.ts';
 import { nextVersion, type Observed, sameObserved } from './objects/observed.ts';
 import { Projector, type RawObject, type Reads } from './objects/project.ts';
-import { groupOf, type ObjectType, objectType } from './objects/type.ts';
 import { SelectorGuard } from './plan/guard.ts';
 import { LedgerOriginals } from './plan/originals.ts';
 import { type Plan, type PlanOptions, planFor } from './plan/plan.ts';
 import { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
 import { SourceSearch } from './policies/sources.ts';
 import { Scope } from './scope.ts';
-import { emptyList } from './structures/collections.ts';
-import { Pool } from './structures/pool.ts';
-import { FairQueue, UniqueQueue } from './structures/queue.ts';
-import type { Surroundings } from './values/standing.ts';
+import type { Surroundings } from './values/policy-match.ts';
 import { World } from './world.ts';
 
 const defaults: Settings = {

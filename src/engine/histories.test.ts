@@ -1,8 +1,8 @@
 // Random graphs of namespaces and owned objects, under random policies, through random histories.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { components } from '../util/components.ts';
 import { policyId } from './policies/policy.ts';
-import { components } from './structures/components.ts';
 import { expectFresh, field, inherit, key, onConflict, rarely, record, runs, sometimes } from './testing/arbitrary.ts';
 import { Bench } from './testing/bench.ts';
 import { link, object, parseRef, policy } from './testing/objects.ts';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatPath } from '../api/path.ts';
-import { lockDependence } from './dependence.ts';
+import { objectType } from '../model/type.ts';
 import { displacedSlot } from './ledger/names.ts';
+import { lockDependence } from './lock-inputs.ts';
 import { breachByCreate, breachByUpdate, edited } from './locks.ts';
 import { topLevel } from './objects/project.ts';
-import { objectType } from './objects/type.ts';
 import { Bench } from './testing/bench.ts';
 import { apiVersionOf, namespace, object, parseRef, policy } from './testing/objects.ts';
 

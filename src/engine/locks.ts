@@ -1,19 +1,20 @@
 // Whether a create or an update would get round a lock. Who is exempt is for the host to say.
+
+import type { Slot } from '../model/key.ts';
+import { selectorFrom, selects } from '../model/selectors.ts';
+import { isKind, kinds } from '../model/type.ts';
+import { sameList } from '../util/collections.ts';
 import type { Engine } from './engine.ts';
 import type { Observed } from './objects/observed.ts';
-import type { Slot } from './objects/slot.ts';
-import { isKind, kinds } from './objects/type.ts';
 import type { Change } from './plan/change.ts';
 import { type Plan, placesOf } from './plan/plan.ts';
 import { type Edit, editsFor } from './plan/write.ts';
 import type { Policy } from './policies/policy.ts';
 import type { Rule } from './policies/rule.ts';
-import { selectorFrom, selects } from './selectors.ts';
-import { sameList } from './structures/collections.ts';
-import { valueIn } from './values/choice.ts';
 import { type Decision, plannedValue } from './values/decide.ts';
+import { valueIn } from './values/placeholder.ts';
+import type { Route } from './values/policy-match.ts';
 import { winnerOf } from './values/ranking.ts';
-import type { Route } from './values/standing.ts';
 import type { Value } from './values/value.ts';
 
 /**

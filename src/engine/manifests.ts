@@ -1,14 +1,14 @@
 import type { Issue, LinkResource, PolicyResource } from '../api/parse.ts';
 import type { StatusProblem } from '../api/status.ts';
+import { type Field, fieldOf, keyOf } from '../model/key.ts';
+import type { Location } from '../util/json.ts';
 import { Engine } from './engine.ts';
 import { inputsFrom } from './inputs.ts';
 import { linkIssues } from './links/catalogue.ts';
-import type { Location } from './objects/json.ts';
 import type { RawObject } from './objects/project.ts';
-import { type Field, fieldOf, keyOf } from './objects/slot.ts';
 import type { Plan } from './plan/plan.ts';
 import { describeProblem } from './plan/problems.ts';
-import { valueIn } from './values/choice.ts';
+import { valueIn } from './values/placeholder.ts';
 import { winnerOf } from './values/ranking.ts';
 
 export interface ManifestInput {

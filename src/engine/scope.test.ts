@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { groupOf, objectType } from './objects/type.ts';
+import { groupOf, objectType } from '../model/type.ts';
 import { Bench } from './testing/bench.ts';
 import { apiVersionOf, namespace, object, policy } from './testing/objects.ts';
 

@@ -1,17 +1,17 @@
 import { localCluster } from '../api/names.ts';
 import { type Path, parsePath } from '../api/path.ts';
-import { isBuiltIn } from './data/built-in.ts';
-import { selecting } from './data/selecting.ts';
+import { isBuiltIn } from '../model/built-in.ts';
+import { isExact } from '../model/glob.ts';
+import { fields } from '../model/key.ts';
+import { shapeOf } from '../model/paths.ts';
+import { selecting } from '../model/selecting.ts';
+import { type GroupKind, isKind, kinds, type ObjectType, objectType } from '../model/type.ts';
+import { Pool } from '../util/pool.ts';
 import { identityLink } from './links/catalogue.ts';
-import { isExact } from './match/glob.ts';
 import { isInMetadata, readsBody } from './match/read.ts';
-import { shapeOf } from './objects/json.ts';
 import type { Reads } from './objects/project.ts';
-import { fields } from './objects/slot.ts';
-import { type GroupKind, isKind, kinds, type ObjectType, objectType } from './objects/type.ts';
 import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
-import { Pool } from './structures/pool.ts';
 import { uptakePaths } from './uptake.ts';
 import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values/targets.ts';
 

@@ -1,9 +1,9 @@
 // Finds where a controller has put a key of Heirloom's into a pod template or a selector.
 import { formatPath, type Path } from '../api/path.ts';
+import { fieldOf, fields, isLabel, keyOf, type Slot } from '../model/key.ts';
+import { type GroupKind, isKind, kinds } from '../model/type.ts';
 import { isLedger } from './ledger/names.ts';
 import { type Subject, valuesAt } from './match/read.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot } from './objects/slot.ts';
-import { type GroupKind, isKind, kinds } from './objects/type.ts';
 
 const template = ['spec', 'template', 'metadata'];
 const rolling = [kinds.deployment, kinds.statefulSet, { group: 'apps', kind: 'DaemonSet' }];

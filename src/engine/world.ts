@@ -1,17 +1,17 @@
-import type { Holdings } from './ledger/holdings.ts';
+import type { Labels } from '../model/key.ts';
+import { isKind, kinds, type ObjectType } from '../model/type.ts';
+import { emptyList, sameMap } from '../util/collections.ts';
 import { isBookkeeping } from './ledger/names.ts';
+import type { Holdings } from './ledger/ownership.ts';
 import { LedgerReader } from './ledger/reader.ts';
 import { identityLink } from './links/catalogue.ts';
 import { Graph, type JoinUse, type Node, sameWayUp } from './links/graph.ts';
 import { type IdentityFamily, identityFamilies } from './links/identity.ts';
-import type { Sight } from './links/sight.ts';
+import type { Sight } from './links/visibility.ts';
 import type { Subject } from './match/read.ts';
 import { namespaceOf, type Observed, sameApartFromMetadata } from './objects/observed.ts';
-import type { Labels } from './objects/slot.ts';
-import { isKind, kinds, type ObjectType } from './objects/type.ts';
 import { deploymentIdOf } from './plan/copies.ts';
 import type { Configuration } from './policies/configuration.ts';
-import { emptyList, sameMap } from './structures/collections.ts';
 import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';
 import { Evaluator } from './values/evaluator.ts';
 

@@ -1,5 +1,6 @@
 // What admission needs on a cluster: the parent guard, the tenants' roles, and a place for the webhooks.
 
+import { apiGroup, parentLabel } from '../api/names.ts';
 import {
   configurationAnnotations,
   configurationName,
@@ -8,8 +9,7 @@ import {
   serviceName,
   servicePort,
   validatingConfigurations,
-} from '../admission/names.ts';
-import { apiGroup, parentLabel } from '../api/names.ts';
+} from '../cluster/webhook-names.ts';
 import { secrets } from '../kube/core.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
 

@@ -1,6 +1,6 @@
-import { child } from '../engine/objects/json.ts';
 import { type Client, hasStatus } from '../kube/client.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
+import { child } from '../util/json.ts';
 import { installName } from './names.ts';
 import { rbacGroup } from './rbac.ts';
 

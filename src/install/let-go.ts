@@ -1,11 +1,11 @@
 // The middle of `uninstall`: deletes every policy, takes back what it wrote, and clears its finalizer.
-import { clusterPolicies, type InstalledPolicy, namespacedPolicies, readResource } from '../controller/resources.ts';
+import { clusterPolicies, type InstalledPolicy, namespacedPolicies, readResource } from '../cluster/resources.ts';
 import { describeRef } from '../engine/explain/explanation.ts';
 import type { Client } from '../kube/client.ts';
+import { PolicyRecords } from '../oneshot/records.ts';
+import { unreadFor } from '../oneshot/unread.ts';
+import { type Load, type Withdrawal, withdrawPolicies } from '../oneshot/withdraw.ts';
 import { someOf } from '../report/words.ts';
-import { PolicyRecords } from '../snapshot/records.ts';
-import { unreadFor } from '../snapshot/unread.ts';
-import { type Load, type Withdrawal, withdrawPolicies } from '../snapshot/withdraw.ts';
 import { unlessMissing } from './existing.ts';
 import { installManager } from './names.ts';
 

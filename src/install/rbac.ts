@@ -1,6 +1,6 @@
 import { apiGroup } from '../api/names.ts';
-import { selecting } from '../engine/data/selecting.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import { selecting } from '../model/selecting.ts';
 import { admissionRules } from './admission.ts';
 import { installName, leaseName } from './names.ts';
 

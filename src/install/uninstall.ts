@@ -1,12 +1,12 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { defaultNamespace } from '../api/names.ts';
-import { child } from '../engine/objects/json.ts';
 import type { Client } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { leases } from '../kube/lease.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
+import { type Load, type Withdrawal, withdrawPolicies } from '../oneshot/withdraw.ts';
 import { stayingNotes } from '../report/staying.ts';
-import { type Load, type Withdrawal, withdrawPolicies } from '../snapshot/withdraw.ts';
+import { child } from '../util/json.ts';
 import { admissionLeavings } from './admission.ts';
 import { find, findInstallation, unlessMissing } from './existing.ts';
 import type { Output } from './install.ts';

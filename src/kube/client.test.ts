@@ -5,12 +5,12 @@ import https from 'node:https';
 import net from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { RateLimit } from '../util/waiting.ts';
 import { version } from '../version.ts';
 import { Client } from './client.ts';
 import { connectionFromText } from './connection.ts';
 import { Discovery } from './discovery.ts';
 import { selfSigned } from './testing/certificates.ts';
-import { RateLimit } from './waiting.ts';
 import { listAndWatch } from './watch.ts';
 
 const pair = selfSigned('server');

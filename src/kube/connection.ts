@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 import { pluginCredentials } from './credential-plugin.ts';
 import { type Credentials, readNamedFile, storedCredentials } from './credentials.ts';
 import { errorCode } from './errors.ts';

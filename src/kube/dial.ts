@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { checkServerIdentity, connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
+import { onAbort } from '../util/waiting.ts';
 import type { Connection } from './connection.ts';
 import type { Credential } from './credentials.ts';
 import { asError, ConnectionError, errorCode } from './errors.ts';
 import { hostOf, portOf } from './proxy.ts';
-import { onAbort } from './waiting.ts';
 
 const connectTimeoutMs = 10_000;
 const tcpOptions = {

@@ -1,9 +1,9 @@
+import { Alarm, pause } from '../util/waiting.ts';
 import type { Client } from './client.ts';
 import { type DiscoveryDocument, readDiscovery } from './discovery-documents.ts';
 import { ApiError, asError, hasStatus } from './errors.ts';
 import { qualifiedName, type Resource, type ResourceAddress } from './objects.ts';
 import { resolveResource } from './resolve.ts';
-import { Alarm, pause } from './waiting.ts';
 import { listAndWatch } from './watch.ts';
 
 export type { Resource } from './objects.ts';

@@ -1,4 +1,4 @@
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 
 /** The body of a refusal, and of a watch's ERROR event. */
 export interface Status {

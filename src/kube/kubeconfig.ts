@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 
 /** One mapping of a kubeconfig. Its errors name the place and never quote a value, which may be a credential. */
 export class Section {

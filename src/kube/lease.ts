@@ -1,7 +1,7 @@
+import { Alarm, onAbort } from '../util/waiting.ts';
 import type { Client } from './client.ts';
 import { asError, hasStatus } from './errors.ts';
 import type { KubeObject, ResourceAddress } from './objects.ts';
-import { Alarm, onAbort } from './waiting.ts';
 import { listAndWatch } from './watch.ts';
 
 export const leases: ResourceAddress = {

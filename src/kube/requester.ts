@@ -1,11 +1,11 @@
 import { gunzipSync } from 'node:zlib';
+import { abortable, backOff, pause, RateLimit } from '../util/waiting.ts';
 import { version } from '../version.ts';
 import type { Connection, Impersonation } from './connection.ts';
 import type { Credential } from './credentials.ts';
 import { ApiError, ConnectionError, hasStatus, type Status } from './errors.ts';
 import { decodeObject, protobufType } from './protobuf.ts';
 import { type Answer, Transport } from './transport.ts';
-import { abortable, backOff, pause, RateLimit } from './waiting.ts';
 
 export interface ClientOptions {
   /** Requests a second. Omitted or 0: no limit. */

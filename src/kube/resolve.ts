@@ -1,5 +1,5 @@
-import { nearest } from '../text/nearest.ts';
-import { printable } from '../text/printable.ts';
+import { nearest } from '../util/nearest.ts';
+import { printable } from '../util/printable.ts';
 import { qualifiedName, type Resource } from './objects.ts';
 
 /**

@@ -1,10 +1,10 @@
 import type { Dispatcher } from 'undici';
 import Pool from 'undici/lib/dispatcher/pool.js';
+import { onAbort } from '../util/waiting.ts';
 import type { Connection } from './connection.ts';
 import type { Credential } from './credentials.ts';
 import { dialer } from './dial.ts';
 import { asError, ConnectionError, explainFailure } from './errors.ts';
-import { onAbort } from './waiting.ts';
 
 export interface Exchange {
   readonly method: string;

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { backOff, onAbort, pause } from '../util/waiting.ts';
 import { acceptMetadata, type Client } from './client.ts';
 import { ApiError, asError, ConnectionError, hasStatus } from './errors.ts';
 import { type EventReader, eventReader, type WatchEvent } from './events.ts';
@@ -10,7 +11,6 @@ import {
   type ResourceAddress,
   withKind,
 } from './objects.ts';
-import { backOff, onAbort, pause } from './waiting.ts';
 
 export interface WatchOptions {
   readonly signal: AbortSignal;

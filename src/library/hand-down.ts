@@ -4,7 +4,7 @@ import { type Issue, parseResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
 import type { clusterPolicySpecSchema } from '../api/policy.ts';
 import { planManifests } from '../engine/manifests.ts';
-import { isRecord } from '../engine/objects/json.ts';
+import { isRecord } from '../util/json.ts';
 import type { Change, HandDownOptions, HandedDown, KubernetesObject, LinkSpec, PolicySpec } from './types.ts';
 
 type Spelt<T> = T extends object ? { [Key in keyof T]-?: Spelt<Exclude<T[Key], undefined>> } : T;

@@ -1,5 +1,5 @@
 // A caller in JavaScript has no compiler to catch a slip, and one in the options would pass for "nothing to change".
-import { didYouMean } from '../text/nearest.ts';
+import { didYouMean } from '../util/nearest.ts';
 import type { RenderOptions } from './types.ts';
 
 interface Form {

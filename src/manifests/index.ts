@@ -1,4 +1,4 @@
-export type { PolicySet } from './policies.ts';
-export { type ReadOptions, readObjects } from './read.ts';
-export { readPolicies } from './read-policies.ts';
-export { located, type Remark, remarkText } from './source.ts';
+export { type ReadOptions, readObjects } from './files/read.ts';
+export { readPolicies } from './files/read-policies.ts';
+export type { PolicySet } from './label/policies.ts';
+export { located, type Remark, remarkText } from './yaml/source.ts';

@@ -2,13 +2,13 @@ import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { unifiedDiff } from './diff.ts';
-import { parseDocuments } from './documents.ts';
-import { editDocument } from './edit.ts';
+import { unifiedDiff } from './files/diff.ts';
 import { renderText } from './render.ts';
-import { stringText } from './scalars.ts';
-import { applySplices } from './splices.ts';
 import { styledYaml } from './testing/styled-yaml.ts';
+import { parseDocuments } from './yaml/documents.ts';
+import { editDocument } from './yaml/edit.ts';
+import { stringText } from './yaml/scalars.ts';
+import { applySplices } from './yaml/splices.ts';
 
 const key = fc.constantFrom('team', 'tier', 'example.com/cost', 'constructor', 'on', '2024');
 const labelValue = fc.constantFrom('shop', 'web', '', 'yes', '007', '1e5', 'null', '1.2.3');

@@ -1,13 +1,13 @@
 import type { Rendered, RenderOptions } from '../library/types.ts';
-import { parseDocuments } from './documents.ts';
-import { checkSize } from './encoding.ts';
-import { handDown } from './hand-down.ts';
-import { labelManifests, namedPairs } from './label.ts';
-import { objectsOf } from './objects.ts';
-import { splicesFor } from './output.ts';
-import { PolicyReader } from './policies.ts';
-import { type Remark, remarkText, type Source } from './source.ts';
-import { applySplices } from './splices.ts';
+import { handDown } from './label/hand-down.ts';
+import { labelManifests, namedPairs } from './label/label.ts';
+import { objectsOf } from './label/objects.ts';
+import { splicesFor } from './label/output.ts';
+import { PolicyReader } from './label/policies.ts';
+import { parseDocuments } from './yaml/documents.ts';
+import { checkSize } from './yaml/encoding.ts';
+import { type Remark, remarkText, type Source } from './yaml/source.ts';
+import { applySplices } from './yaml/splices.ts';
 
 /** Labels the manifests in a text, with no I/O. Bad input throws an Error that gives the line and the cause. */
 export function renderText(text: string, options: RenderOptions = {}): Rendered {

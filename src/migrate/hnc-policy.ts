@@ -3,10 +3,10 @@ import { apiVersion } from '../api/names.ts';
 import { parseResource } from '../api/parse.ts';
 import type { PolicySpec } from '../api/policy.ts';
 import { isNeverWritten, ReservedKeys } from '../engine/match/reserved.ts';
-import { select } from '../engine/objects/json.ts';
-import { type Field, fieldOf, fields, keyOf, type Slot, slotOf } from '../engine/objects/slot.ts';
 import { InheritedKeys } from '../engine/policies/keys.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import { type Field, fieldOf, fields, keyOf, type Slot, slotOf } from '../model/key.ts';
+import { select } from '../model/paths.ts';
 
 export const policyName = 'from-hnc';
 export const policyKind = 'ClusterMetadataPolicy';

@@ -1,11 +1,12 @@
 // What an HNC installation says, worked out from its objects. No I/O.
 import { parentLabel } from '../api/names.ts';
-import { hnc } from '../engine/data/tenancy.ts';
 import { hncParents, isExternalToHnc } from '../engine/links/hnc.ts';
 import { isNeverWritten } from '../engine/match/reserved.ts';
-import { child, select, textOf } from '../engine/objects/json.ts';
-import { describeSlot, fields, type Slot, slotOf } from '../engine/objects/slot.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import { describeSlot, fields, type Slot, slotOf } from '../model/key.ts';
+import { select } from '../model/paths.ts';
+import { hnc } from '../model/tenancy.ts';
+import { child, textOf } from '../util/json.ts';
 
 export interface HncObjects {
   readonly namespaces: readonly KubeObject[];

@@ -1,19 +1,19 @@
 import { apiGroup, migrateManager, parentLabel } from '../api/names.ts';
-import { hnc } from '../engine/data/tenancy.ts';
 import { describeRef } from '../engine/explain/explanation.ts';
-import { describeSlot, type Slot } from '../engine/objects/slot.ts';
-import type { GroupKind } from '../engine/objects/type.ts';
 import { toYaml } from '../install/yaml.ts';
 import type { Client } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { asError, hasStatus } from '../kube/errors.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
+import { describeSlot, type Slot } from '../model/key.ts';
+import { hnc } from '../model/tenancy.ts';
+import type { GroupKind } from '../model/type.ts';
+import { applyOnce } from '../oneshot/apply.ts';
+import type { Snapshot, SnapshotOptions } from '../oneshot/load.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { count, someOf } from '../report/words.ts';
-import { applyOnce } from '../snapshot/apply.ts';
-import type { Snapshot, SnapshotOptions } from '../snapshot/load.ts';
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 import { handsDown, type ImportedPolicy, importedPolicy, policyKind, policyName } from './hnc-policy.ts';
 import { type HncTree, readHncTree } from './hnc-tree.ts';
 

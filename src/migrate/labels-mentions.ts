@@ -1,4 +1,4 @@
-import { isRecord } from '../engine/objects/json.ts';
+import { isRecord } from '../util/json.ts';
 
 /** A place in an object that names a label. */
 export interface Mention {

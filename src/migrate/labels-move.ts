@@ -1,9 +1,9 @@
 import { encode } from '../engine/ledger/format.ts';
-import type { Custodian } from '../engine/ledger/holdings.ts';
 import { entrySlot, ledgerSlot, splitsEntries } from '../engine/ledger/names.ts';
+import type { Custodian } from '../engine/ledger/ownership.ts';
 import { LedgerReader } from '../engine/ledger/reader.ts';
 import type { Observed } from '../engine/objects/observed.ts';
-import { keyOf, slotOf } from '../engine/objects/slot.ts';
+import { keyOf, slotOf } from '../model/key.ts';
 
 export interface MoveProblem {
   readonly key: string;

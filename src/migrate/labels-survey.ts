@@ -1,16 +1,16 @@
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
 import type { Observed } from '../engine/objects/observed.ts';
 import { Projector, type Reads } from '../engine/objects/project.ts';
-import { isKind, kinds, objectType } from '../engine/objects/type.ts';
 import { Configuration } from '../engine/policies/configuration.ts';
-import { compareText } from '../engine/structures/collections.ts';
 import { isLeftAloneKind } from '../engine/values/targets.ts';
 import { ApiError, type Client, type KubeObject, type Resource } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
-import { Cluster } from '../snapshot/cluster.ts';
-import { type Gap, gapFor, staleGaps } from '../snapshot/gaps.ts';
-import { readInstalled } from '../snapshot/installed.ts';
-import { inParallel } from '../snapshot/parallel.ts';
+import { isKind, kinds, objectType } from '../model/type.ts';
+import { Cluster } from '../oneshot/cluster.ts';
+import { type Gap, gapFor, staleGaps } from '../oneshot/gaps.ts';
+import { readInstalled } from '../oneshot/installed.ts';
+import { compareText } from '../util/collections.ts';
+import { inParallel } from '../util/parallel.ts';
 import { MentionFinder } from './labels-mentions.ts';
 import { mayUseLabels, type Use, usesByObject, usesByPolicy } from './labels-uses.ts';
 

@@ -1,7 +1,7 @@
-import { describeType } from '../engine/objects/type.ts';
+import { describeType } from '../model/type.ts';
 import { documentText, type Format } from '../report/data.ts';
 import { count, someOf } from '../report/words.ts';
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 import type { Migration } from './labels.ts';
 
 const mostListed = 20;

@@ -1,11 +1,11 @@
 import { localCluster } from '../api/names.ts';
-import { selecting } from '../engine/data/selecting.ts';
 import { bundledLinkNames, LinkCatalogue } from '../engine/links/catalogue.ts';
 import type { Join } from '../engine/links/join.ts';
 import { karmadaIdLabels } from '../engine/links/karmada.ts';
-import { describeObject, isKind, objectType } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
+import { selecting } from '../model/selecting.ts';
+import { describeObject, isKind, objectType } from '../model/type.ts';
 import type { Mention, MentionFinder } from './labels-mentions.ts';
 
 /** Something in the cluster that names a label which is to go. */

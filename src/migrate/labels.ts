@@ -1,13 +1,13 @@
 import { keyProblem } from '../api/keys.ts';
 import { migrateManager } from '../api/names.ts';
-import { isStale } from '../controller/send.ts';
+import { isStale } from '../cluster/send.ts';
 import { isNeverWritten } from '../engine/match/reserved.ts';
-import { describeObject } from '../engine/objects/type.ts';
 import { ApiError, type Client, hasStatus } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
 import type { Discovery } from '../kube/discovery.ts';
-import type { Gap } from '../snapshot/gaps.ts';
-import { inParallel } from '../snapshot/parallel.ts';
+import { describeObject } from '../model/type.ts';
+import type { Gap } from '../oneshot/gaps.ts';
+import { inParallel } from '../util/parallel.ts';
 import { type Move, type MoveProblem, patchFor, planMove } from './labels-move.ts';
 import { type Carrier, observe, survey } from './labels-survey.ts';
 import type { Use } from './labels-uses.ts';

@@ -1,12 +1,12 @@
 import { apiGroup, localCluster } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
 import { describeMissingSource } from '../engine/explain/missing-source.ts';
-import { describeType, isKind, kinds } from '../engine/objects/type.ts';
 import type { Policy } from '../engine/policies/policy.ts';
-import { append } from '../engine/structures/collections.ts';
-import type { Gap } from '../snapshot/gaps.ts';
-import type { Snapshot } from '../snapshot/load.ts';
-import { didYouMean } from '../text/nearest.ts';
+import { describeType, isKind, kinds } from '../model/type.ts';
+import type { Gap } from '../oneshot/gaps.ts';
+import type { Snapshot } from '../oneshot/load.ts';
+import { append } from '../util/collections.ts';
+import { didYouMean } from '../util/nearest.ts';
 import { someOf } from './words.ts';
 
 /** What a reader must know before trusting an answer: what could not be seen, and which policies cannot work. */

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { apiVersion } from '../api/names.ts';
-import type { Gap } from '../snapshot/gaps.ts';
-import { printableLines } from '../text/printable.ts';
+import type { Gap } from '../oneshot/gaps.ts';
+import { printableLines } from '../util/printable.ts';
 
 export type Format = 'text' | 'json' | 'yaml';
 

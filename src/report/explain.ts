@@ -7,9 +7,9 @@ import {
   type Provenance,
   type Step,
 } from '../engine/explain/explanation.ts';
-import { describeSlot, slotOf } from '../engine/objects/slot.ts';
-import type { ReportedProblem } from '../snapshot/reported.ts';
-import { printable } from '../text/printable.ts';
+import { describeSlot, slotOf } from '../model/key.ts';
+import type { ReportedProblem } from '../oneshot/reported.ts';
+import { printable } from '../util/printable.ts';
 import { describeAlike } from './changes/diff.ts';
 import { type Cell, indented, paragraphs, table } from './table.ts';
 import type { Palette } from './terminal.ts';

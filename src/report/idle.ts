@@ -1,8 +1,8 @@
 import type { Engine } from '../engine/engine.ts';
 import type { Observed } from '../engine/objects/observed.ts';
-import { describeSlot, fields, keyOf, slotOf } from '../engine/objects/slot.ts';
 import type { Policy } from '../engine/policies/policy.ts';
-import { didYouMean } from '../text/nearest.ts';
+import { describeSlot, fields, keyOf, slotOf } from '../model/key.ts';
+import { didYouMean } from '../util/nearest.ts';
 import { count, someOf } from './words.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { isTenant } from '../engine/policies/policy.ts';
-import { didYouMean, nearest } from '../text/nearest.ts';
+import { didYouMean, nearest } from '../util/nearest.ts';
 import { someOf } from './words.ts';
 
 const nameIn = (id: string): string => id.slice(id.lastIndexOf('/') + 1);

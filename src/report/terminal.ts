@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 
 export type Palette = ReturnType<typeof picocolors.createColors>;
 

@@ -1,8 +1,8 @@
 import { describeRef, type ObjectRef } from '../engine/explain/explanation.ts';
-import type { Field } from '../engine/objects/slot.ts';
-import { append } from '../engine/structures/collections.ts';
-import type { Sides } from '../snapshot/outcome.ts';
-import { printable } from '../text/printable.ts';
+import type { Field } from '../model/key.ts';
+import type { Sides } from '../oneshot/outcome.ts';
+import { append } from '../util/collections.ts';
+import { printable } from '../util/printable.ts';
 
 /** As in `1,200 objects`. */
 export function count(number: number, noun: string, plural = `${noun}s`): string {

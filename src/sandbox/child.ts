@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { printable } from '../text/printable.ts';
+import { printable } from '../util/printable.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 

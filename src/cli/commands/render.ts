@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { RenderFlags } from '../../manifests/run.ts';
+import type { RenderFlags } from '../../manifests/files/run.ts';
 import { namespaceName, repeated } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
 
@@ -39,7 +39,7 @@ export const addRender: AddCommand = (program, context) => {
     .option('--dry-run', 'print the diff of what --in-place would change')
     .addHelpText('after', examples)
     .action(async (paths: string[], flags: RenderFlags) => {
-      const { runRender } = await import('../../manifests/run.ts');
+      const { runRender } = await import('../../manifests/files/run.ts');
       if (await runRender(paths, flags, context)) context.reportFindings();
     });
 };

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { systemClock } from '../../controller/clock.ts';
-import type { Address } from '../../controller/endpoints.ts';
+import type { Address } from '../../cluster/endpoints.ts';
+import { systemClock } from '../../util/clock.ts';
 import { address } from '../arguments.ts';
 import type { RunPart } from './part.ts';
 

@@ -26,8 +26,8 @@ export const members: RunPart<MemberFlags> = {
     clusters.complete = false;
     const [{ loadConnection }, { Roster }, { watchMemberSecrets }] = await Promise.all([
       import('../../kube/connection.ts'),
-      import('../../members/roster.ts'),
-      import('../../members/watch.ts'),
+      import('../../cluster/members/roster.ts'),
+      import('../../cluster/members/watch.ts'),
     ]);
     const { env } = context;
     const { kubeconfig, requestTimeout, namespace, qps } = flags;

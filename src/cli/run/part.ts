@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import type { Metrics } from '../../cluster/metrics.ts';
 import type { Controller } from '../../controller/controller.ts';
-import type { Logger } from '../../controller/log.ts';
-import type { Metrics } from '../../controller/metrics.ts';
 import type { Client } from '../../kube/client.ts';
+import type { Logger } from '../../util/log.ts';
 import type { ConnectionFlags } from '../connection.ts';
 import type { Context } from '../context.ts';
 

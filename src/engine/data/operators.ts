@@ -1,5 +1,5 @@
 // How the operators that set no owner references mark and name what they make.
-import type { GroupKind } from '../objects/type.ts';
+import type { GroupKind } from '../../model/type.ts';
 
 const servers = ['apiserver', 'aggregated-apiserver', 'webhook', 'search', 'metrics-adapter'];
 const controllers = ['kube-controller-manager', 'controller-manager', 'scheduler', 'descheduler'];

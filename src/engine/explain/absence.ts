@@ -1,12 +1,12 @@
 import { skipAnnotation } from '../../api/names.ts';
-import { describeSlot, type Slot } from '../objects/slot.ts';
-import { describeObject } from '../objects/type.ts';
+import { describeSlot, type Slot } from '../../model/key.ts';
+import { describeObject } from '../../model/type.ts';
 import type { Unread } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { Decision } from '../values/decide.ts';
+import type { Surroundings } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
-import type { Surroundings } from '../values/standing.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import type { Absence } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';

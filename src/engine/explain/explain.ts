@@ -1,14 +1,14 @@
+import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { compareText } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
 import { isBookkeeping } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../objects/slot.ts';
 import type { Change, Place } from '../plan/change.ts';
 import type { Plan } from '../plan/plan.ts';
 import { describeProblem } from '../plan/problems.ts';
 import type { Rule } from '../policies/rule.ts';
-import { compareText } from '../structures/collections.ts';
-import { valueIn } from '../values/choice.ts';
 import type { Decision } from '../values/decide.ts';
+import { valueIn } from '../values/placeholder.ts';
 import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import type { Value } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';

@@ -1,8 +1,8 @@
 // An explanation is plain data, so that it can be printed as JSON or put in a page as it is.
 import type { StatusProblem } from '../../api/status.ts';
+import type { Field } from '../../model/key.ts';
+import { describeObject, objectType } from '../../model/type.ts';
 import type { Observed } from '../objects/observed.ts';
-import type { Field } from '../objects/slot.ts';
-import { describeObject, objectType } from '../objects/type.ts';
 import type { Action } from '../plan/change.ts';
 import type { Bar, HoldCause } from '../values/ranking.ts';
 import type { Unwritten } from '../values/targets.ts';

@@ -1,11 +1,11 @@
+import type { Slot } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
-import type { Slot } from '../objects/slot.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { valueIn } from '../values/choice.ts';
 import type { Decision } from '../values/decide.ts';
+import { valueIn } from '../values/placeholder.ts';
+import type { Standing } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
-import type { Standing } from '../values/standing.ts';
 import { sameValue, type Value } from '../values/value.ts';
 
 export type Decide = (node: Node) => Decision;

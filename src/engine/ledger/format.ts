@@ -1,8 +1,9 @@
 // The stored form of the ledger. docs/ledger.md describes it; what has been released must stay readable.
-import { child, isRecord } from '../objects/json.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../objects/slot.ts';
-import type { GroupKind } from '../objects/type.ts';
-import { compareText } from '../structures/collections.ts';
+
+import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import type { GroupKind } from '../../model/type.ts';
+import { compareText } from '../../util/collections.ts';
+import { child, isRecord } from '../../util/json.ts';
 import { digest, displacedSlot, entrySlot, ledgerSlot, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
 
 const ledgerVersion = 1;

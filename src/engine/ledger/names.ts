@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { fieldOf, keyOf, type Slot } from '../objects/slot.ts';
-import { type GroupKind, isKind, kinds } from '../objects/type.ts';
+import { fieldOf, keyOf, type Slot } from '../../model/key.ts';
+import { type GroupKind, isKind, kinds } from '../../model/type.ts';
 
 const ledgerPrefix = '@ledger.heirloom.dev/';
 const displacedPrefix = 'displaced.heirloom.dev/';

@@ -1,10 +1,10 @@
-import { labelMirrors } from '../data/left-alone.ts';
+import { isLabel, type Slot } from '../../model/key.ts';
+import { labelMirrors } from '../../model/left-alone.ts';
+import { isKind, kinds } from '../../model/type.ts';
+import { emptyList, emptyMap } from '../../util/collections.ts';
+import { Pool } from '../../util/pool.ts';
 import { isNeverWritten } from '../match/reserved.ts';
 import type { Metadata, Observed } from '../objects/observed.ts';
-import { isLabel, type Slot } from '../objects/slot.ts';
-import { isKind, kinds } from '../objects/type.ts';
-import { emptyList, emptyMap } from '../structures/collections.ts';
-import { Pool } from '../structures/pool.ts';
 import {
   type Author,
   decode,
@@ -16,7 +16,6 @@ import {
   slotsOf,
   type Unreadable,
 } from './format.ts';
-import { type Account, type Custodian, emptyAccount, Holdings, type LedgerCopy } from './holdings.ts';
 import {
   displacedSlot,
   entrySlot,
@@ -30,6 +29,7 @@ import {
   notedRemoval,
   splitsEntries,
 } from './names.ts';
+import { type Account, type Custodian, emptyAccount, Holdings, type LedgerCopy } from './ownership.ts';
 
 /** Reads ledgers under one set of policies. With no custodian, as for files, every value is own. */
 export class LedgerReader {

@@ -1,8 +1,8 @@
 import { parsePath } from '../../api/path.ts';
+import { slotOf } from '../../model/key.ts';
+import { isKind } from '../../model/type.ts';
 import { argocdNamespace } from '../data/argocd.ts';
 import { type Subject, valuesAt } from '../match/read.ts';
-import { slotOf } from '../objects/slot.ts';
-import { isKind } from '../objects/type.ts';
 import { Inventory } from './inventory.ts';
 import { type Join, keyFrom } from './join.ts';
 

@@ -1,9 +1,9 @@
 // The joins that the MetadataLink form cannot express, or that every object takes part in.
 import { localCluster } from '../../api/names.ts';
 import { parsePath } from '../../api/path.ts';
+import { isKind, kinds } from '../../model/type.ts';
 import { type Subject, valuesAt } from '../match/read.ts';
 import type { Observed, Owner } from '../objects/observed.ts';
-import { isKind, kinds } from '../objects/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
 const always = (): boolean => true;

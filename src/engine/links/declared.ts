@@ -1,8 +1,8 @@
 import type { JoinSpec } from '../../api/link.ts';
 import { clusterPath, everyItem, type Path, parsePath } from '../../api/path.ts';
+import { select } from '../../model/paths.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import { readsIdentity, type Subject, scalars, valuesAt } from '../match/read.ts';
-import { select } from '../objects/json.ts';
 import { type Join, keyFrom, type Naming } from './join.ts';
 
 /** Bounds the product of several list paths, for one object in one join. */

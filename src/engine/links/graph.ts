@@ -1,11 +1,11 @@
-import type { Holdings } from '../ledger/holdings.ts';
+import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import { emptyList, sameList } from '../../util/collections.ts';
+import { MultiMap } from '../../util/multimap.ts';
+import { Pool } from '../../util/pool.ts';
+import type { Holdings } from '../ledger/ownership.ts';
 import type { NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 import { namespaceOf, type Observed } from '../objects/observed.ts';
-import { isKind, kinds, type ObjectType } from '../objects/type.ts';
-import { emptyList, sameList } from '../structures/collections.ts';
-import { MultiMap } from '../structures/multimap.ts';
-import { Pool } from '../structures/pool.ts';
 import { namespaceJoin, namespaceKey } from './builtin.ts';
 import { type Join, keyFrom } from './join.ts';
 

@@ -1,6 +1,6 @@
-import { hnc } from '../data/tenancy.ts';
-import { isLabel, type Slot, slotOf } from '../objects/slot.ts';
-import { isKind, kinds } from '../objects/type.ts';
+import { isLabel, type Slot, slotOf } from '../../model/key.ts';
+import { hnc } from '../../model/tenancy.ts';
+import { isKind, kinds } from '../../model/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
 export function isExternalToHnc(marks: ReadonlyMap<Slot, string>): boolean {

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { labelValueProblem } from '../../api/keys.ts';
 import { localCluster } from '../../api/names.ts';
+import { compareText } from '../../util/collections.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { IdentityKeys } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { compareText } from '../structures/collections.ts';
 import { identityLink } from './catalogue.ts';
 import type { Graph, JoinIndex, JoinUse, Node } from './graph.ts';
 import { type Join, keyFrom } from './join.ts';

@@ -1,6 +1,7 @@
 import { everyItem, type Path, parsePath } from '../../api/path.ts';
+import { select } from '../../model/paths.ts';
+import { child, textOf } from '../../util/json.ts';
 import type { Subject } from '../match/read.ts';
-import { child, select, textOf } from '../objects/json.ts';
 
 /** A list in which a parent names its children, one item each. */
 export class Inventory {

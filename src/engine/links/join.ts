@@ -1,8 +1,8 @@
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { Path } from '../../api/path.ts';
+import type { ObjectType, TypePattern } from '../../model/type.ts';
 import type { NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
-import type { ObjectType, TypePattern } from '../objects/type.ts';
 
 /**
  * Who says that a child belongs to a parent, which decides when a missing parent holds the child's entries.

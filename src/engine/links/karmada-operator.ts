@@ -1,5 +1,5 @@
+import { isKind, type ObjectType } from '../../model/type.ts';
 import { karmadaOperator } from '../data/operators.ts';
-import { isKind, type ObjectType } from '../objects/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
 const { resource, managerLabel, manager, instanceLabel, endings } = karmadaOperator;

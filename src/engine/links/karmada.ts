@@ -1,8 +1,8 @@
 // Karmada's chain: policy → template → binding → Work → member object.
 import { parsePath } from '../../api/path.ts';
+import { slotOf } from '../../model/key.ts';
+import { type GroupKind, groupOf, isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { type Subject, valuesAt } from '../match/read.ts';
-import { slotOf } from '../objects/slot.ts';
-import { type GroupKind, groupOf, isKind, kinds, type ObjectType } from '../objects/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
 /** A Karmada kind that its children name, under keys such as `work.karmada.io/name`. */

@@ -1,7 +1,7 @@
 import { parsePath } from '../../api/path.ts';
+import { isKind } from '../../model/type.ts';
 import { klusterletOperator } from '../data/operators.ts';
 import { valuesAt } from '../match/read.ts';
-import { isKind } from '../objects/type.ts';
 import { Inventory } from './inventory.ts';
 import { type Join, keyFrom } from './join.ts';
 

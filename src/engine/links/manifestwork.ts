@@ -1,5 +1,5 @@
 import { localCluster } from '../../api/names.ts';
-import { isKind } from '../objects/type.ts';
+import { isKind } from '../../model/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
 const group = 'work.open-cluster-management.io';

@@ -1,5 +1,5 @@
+import { type ObjectType, objectType } from '../../model/type.ts';
 import type { Observed } from '../objects/observed.ts';
-import { type ObjectType, objectType } from '../objects/type.ts';
 
 /** Anyone may name any kind as an owner. */
 const mostNamed = 10_000;

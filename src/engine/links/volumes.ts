@@ -1,6 +1,6 @@
 import { parsePath } from '../../api/path.ts';
+import { isKind, kinds } from '../../model/type.ts';
 import { valuesAt } from '../match/read.ts';
-import { isKind, kinds } from '../objects/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
 const volume = { group: '', kind: 'PersistentVolume' };

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { compileGlob } from '../../model/glob.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, policy, treePolicy } from '../testing/objects.ts';
-import { compileGlob } from './glob.ts';
 
 test('a glob means what the same regular expression does', () => {
   const text = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 });

@@ -1,11 +1,11 @@
 import type { MatcherSpec } from '../../api/matcher.ts';
 import { type Path, parsePath } from '../../api/path.ts';
-import { isBuiltIn } from '../data/built-in.ts';
+import { isBuiltIn } from '../../model/built-in.ts';
+import { compileGlob, type Test } from '../../model/glob.ts';
+import type { Labels } from '../../model/key.ts';
+import { type Selector, selectorFrom, selects } from '../../model/selectors.ts';
+import type { TypePattern } from '../../model/type.ts';
 import { namespaceOf } from '../objects/observed.ts';
-import type { Labels } from '../objects/slot.ts';
-import type { TypePattern } from '../objects/type.ts';
-import { type Selector, selectorFrom, selects } from '../selectors.ts';
-import { compileGlob, type Test } from './glob.ts';
 import { type Subject, valuesAt } from './read.ts';
 
 /** The labels of the namespace that a subject is in, or is; undefined if it has none in sight. */

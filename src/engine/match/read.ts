@@ -1,8 +1,9 @@
 import { clusterPath, type Path } from '../../api/path.ts';
-import type { Holdings } from '../ledger/holdings.ts';
-import { child, isRecord, select, textOf } from '../objects/json.ts';
+import { fields, type Slot, slotOf } from '../../model/key.ts';
+import { select } from '../../model/paths.ts';
+import { child, isRecord, textOf } from '../../util/json.ts';
+import type { Holdings } from '../ledger/ownership.ts';
 import type { Observed } from '../objects/observed.ts';
-import { fields, type Slot, slotOf } from '../objects/slot.ts';
 
 /** An object with its ledger read: what matchers, links and rules look at. */
 export interface Subject {

@@ -1,6 +1,6 @@
+import { anyGlob, compileGlob, type Test } from '../../model/glob.ts';
+import { keyOf, type Slot } from '../../model/key.ts';
 import { exactOnly, kubernetesDomains, neverWritten, renamable } from '../data/reserved.ts';
-import { keyOf, type Slot } from '../objects/slot.ts';
-import { anyGlob, compileGlob, type Test } from './glob.ts';
 
 const never = anyGlob(neverWritten);
 const onlyExactly = anyGlob(exactOnly);

@@ -1,6 +1,6 @@
 // Edits to a `fieldsV1` set that leave it in the form that the API server would have written.
-import { compareText } from '../structures/collections.ts';
-import { isRecord } from './json.ts';
+import { compareText } from '../../util/collections.ts';
+import { isRecord } from '../../util/json.ts';
 
 export type Steps = readonly string[];
 export type FieldSet = Record<string, unknown>;

@@ -1,6 +1,6 @@
 import { fieldManager } from '../../api/names.ts';
-import { child, isRecord, type Location } from './json.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from './slot.ts';
+import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { child, isRecord, type Location } from '../../util/json.ts';
 
 export interface ManagedFieldsEntry {
   readonly manager?: string;

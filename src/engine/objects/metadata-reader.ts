@@ -1,14 +1,14 @@
 import { fieldManager } from '../../api/names.ts';
+import { type Slot, slotOf } from '../../model/key.ts';
+import type { ObjectType } from '../../model/type.ts';
+import { emptyMap, emptySet, sameList } from '../../util/collections.ts';
+import { CompactMap } from '../../util/compact-map.ts';
+import { child, isRecord, type Location, textOf } from '../../util/json.ts';
+import { Pool } from '../../util/pool.ts';
 import { isLedger } from '../ledger/names.ts';
-import { emptyMap, emptySet, sameList } from '../structures/collections.ts';
-import { CompactMap } from '../structures/compact-map.ts';
-import { Pool } from '../structures/pool.ts';
-import { child, isRecord, type Location, textOf } from './json.ts';
+import { hasApplier, isOurs, Ownership, sameEntries, type Values, valuesAt } from './field-ownership.ts';
 import { fieldSet, type ManagedFieldsEntry, ownedSlots, owns } from './managed-fields.ts';
 import { type Metadata, settledAppliers } from './observed.ts';
-import { hasApplier, isOurs, Ownership, sameEntries, type Values, valuesAt } from './ownership.ts';
-import { type Slot, slotOf } from './slot.ts';
-import type { ObjectType } from './type.ts';
 
 /** It holds a copy of the whole object, a Secret's data included. */
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';

@@ -1,7 +1,7 @@
-import { emptySet, sameList, sameMap, sameSet } from '../structures/collections.ts';
-import type { Location } from './json.ts';
-import type { Slot } from './slot.ts';
-import { isKind, kinds, type ObjectType } from './type.ts';
+import type { Slot } from '../../model/key.ts';
+import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import { emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
+import type { Location } from '../../util/json.ts';
 
 /** The small projection of an object that the engine keeps. Its parts are shared between objects: never change one. */
 export interface Observed {

@@ -1,11 +1,12 @@
 import type { Path } from '../../api/path.ts';
-import { emptyList } from '../structures/collections.ts';
-import { Pool } from '../structures/pool.ts';
-import { child, isRecord, type Location, locate, prune, type Shape, textOf } from './json.ts';
+import { locate, prune, type Shape } from '../../model/paths.ts';
+import { groupOf, kinds, type ObjectType, objectId, objectType } from '../../model/type.ts';
+import { emptyList } from '../../util/collections.ts';
+import { child, isRecord, type Location, textOf } from '../../util/json.ts';
+import { Pool } from '../../util/pool.ts';
 import type { ManagedFieldsEntry } from './managed-fields.ts';
 import { type Home, MetadataReader } from './metadata-reader.ts';
 import type { Observed, Owner, Template } from './observed.ts';
-import { groupOf, kinds, type ObjectType, objectId, objectType } from './type.ts';
 
 /** An object as Kubernetes or a file gives it. */
 export interface RawObject {

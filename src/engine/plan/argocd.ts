@@ -1,5 +1,5 @@
+import { fields, type Slot, slotOf } from '../../model/key.ts';
 import { protections, trackingKeys } from '../data/argocd.ts';
-import { fields, type Slot, slotOf } from '../objects/slot.ts';
 import type { Change, Changes, Place } from './change.ts';
 
 export const trackingSlots: readonly Slot[] = trackingKeys.flatMap((key) => fields.map((field) => slotOf(field, key)));

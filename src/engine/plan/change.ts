@@ -1,15 +1,15 @@
+import { isLabel, type Slot } from '../../model/key.ts';
+import type { Location } from '../../util/json.ts';
 import type { Entry, IssuedId } from '../ledger/format.ts';
-import type { Holdings } from '../ledger/holdings.ts';
 import { displacedSlot } from '../ledger/names.ts';
+import type { Holdings } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import { issuedName } from '../links/identity.ts';
-import type { Location } from '../objects/json.ts';
-import { isLabel, type Slot } from '../objects/slot.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { isTenant } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { valueIn } from '../values/choice.ts';
 import type { Decision, Rankings } from '../values/decide.ts';
+import { valueIn } from '../values/placeholder.ts';
 import { type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 
 /** An object's top level, or one of its pod templates. */

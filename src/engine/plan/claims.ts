@@ -1,12 +1,13 @@
 // What a write does to `managedFields`. The API server gives each changed key to the manager that changes it, whatever
 // the patch says. So on an object with an applier, a write first notes whose keys it takes, and is settled afterwards.
+
+import { isLabel, type Slot } from '../../model/key.ts';
+import { sameList } from '../../util/collections.ts';
+import type { Location } from '../../util/json.ts';
 import { slotsOf } from '../ledger/format.ts';
 import { displacedSlot, entrySlot, ledgerSlot, splitsEntries } from '../ledger/names.ts';
-import type { Location } from '../objects/json.ts';
+import { digestOf, hasApplier, Ownership } from '../objects/field-ownership.ts';
 import { type ManagedFieldsEntry, withoutClaims } from '../objects/managed-fields.ts';
-import { digestOf, hasApplier, Ownership } from '../objects/ownership.ts';
-import { isLabel, type Slot } from '../objects/slot.ts';
-import { sameList } from '../structures/collections.ts';
 import type { Change, Place } from './change.ts';
 import type { Write } from './write.ts';
 

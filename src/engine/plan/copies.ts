@@ -1,10 +1,11 @@
 // A Deployment's annotations are copied onto its current ReplicaSet, overwrite those there, and stay after
 // the Deployment has lost them. Writing one of them on that ReplicaSet would start a fight.
+
+import { isLabel, type Slot, slotOf } from '../../model/key.ts';
+import { isKind, kinds, objectId, objectType } from '../../model/type.ts';
 import { entrySlot, isBookkeeping } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import type { Observed } from '../objects/observed.ts';
-import { isLabel, type Slot, slotOf } from '../objects/slot.ts';
-import { isKind, kinds, objectId, objectType } from '../objects/type.ts';
 import type { Change, Changes } from './change.ts';
 
 const revisionSlot = slotOf('annotations', 'deployment.kubernetes.io/revision');

@@ -1,7 +1,8 @@
 // The safety rule for sensitive objects. No rule makes them an offer unless it accepts the reaction; this decides
 // what becomes of the keys and the bookkeeping that are already there.
+
+import type { Slot } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
-import type { Slot } from '../objects/slot.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { acceptsDisruption, mayTakeBack, type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import type { Change } from './change.ts';

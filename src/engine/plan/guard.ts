@@ -1,13 +1,13 @@
 import { parsePath } from '../../api/path.ts';
-import { type Selecting, selecting } from '../data/selecting.ts';
+import { isLabel, type Labels } from '../../model/key.ts';
+import { select } from '../../model/paths.ts';
+import { type Selecting, selecting } from '../../model/selecting.ts';
+import { type Selector, selectorFrom, selectorFromMap, selects } from '../../model/selectors.ts';
+import { describeObject, describeType, type GroupKind, isKind } from '../../model/type.ts';
+import { MultiMap } from '../../util/multimap.ts';
 import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
-import { isUnseen, type Sight } from '../links/sight.ts';
-import { select } from '../objects/json.ts';
-import { isLabel, type Labels } from '../objects/slot.ts';
-import { describeObject, describeType, type GroupKind, isKind } from '../objects/type.ts';
-import { type Selector, selectorFrom, selectorFromMap, selects } from '../selectors.ts';
-import { MultiMap } from '../structures/multimap.ts';
+import { isUnseen, type Sight } from '../links/visibility.ts';
 import type { Change } from './change.ts';
 import type { Problem } from './problems.ts';
 

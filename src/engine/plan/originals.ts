@@ -1,13 +1,14 @@
 // Many operators copy their resource's annotations, and so its ledger, to what they make. Removing such a copy while
 // the original exists would start a fight, so Heirloom keeps track of the originals.
+
+import type { Slot } from '../../model/key.ts';
+import { objectId, objectType } from '../../model/type.ts';
+import { emptyList } from '../../util/collections.ts';
+import { Waiters } from '../../util/waiters.ts';
 import { isEntry, ledgerSlot, splitsEntries } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
-import type { Sight } from '../links/sight.ts';
+import type { Sight } from '../links/visibility.ts';
 import type { Observed } from '../objects/observed.ts';
-import type { Slot } from '../objects/slot.ts';
-import { objectId, objectType } from '../objects/type.ts';
-import { emptyList } from '../structures/collections.ts';
-import { Waiters } from '../structures/waiters.ts';
 
 export type Find = (id: string) => Node | undefined;
 

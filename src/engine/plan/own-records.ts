@@ -1,15 +1,16 @@
 // A ReplicaSet keeps an annotation that its Deployment has dropped. If Heirloom then gives the Deployment that key,
 // Kubernetes copies Heirloom's value and entry over the ReplicaSet's, and that entry knows of no displaced value.
 // So the ReplicaSet's own value is recorded first, under a name that Heirloom never writes on a Deployment.
+
+import { isLabel, type Slot } from '../../model/key.ts';
+import { isKind, kinds } from '../../model/type.ts';
+import { emptySet } from '../../util/collections.ts';
 import { decodeOwnRecord, encodeOwnRecord, type OwnRecord } from '../ledger/format.ts';
 import { entrySlot, isBookkeeping, isOwnRecord, ownRecordSlot } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import { isNeverWritten } from '../match/reserved.ts';
-import { isLabel, type Slot } from '../objects/slot.ts';
-import { isKind, kinds } from '../objects/type.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { isTenant } from '../policies/policy.ts';
-import { emptySet } from '../structures/collections.ts';
 import type { Decision } from '../values/decide.ts';
 import { type Ranking, winnerOf } from '../values/ranking.ts';
 import { protectionSlots } from './argocd.ts';

@@ -1,7 +1,7 @@
 import type { StatusProblem } from '../../api/status.ts';
+import { describeSlot, type Slot } from '../../model/key.ts';
+import { describeObject } from '../../model/type.ts';
 import type { Observed } from '../objects/observed.ts';
-import { describeSlot, type Slot } from '../objects/slot.ts';
-import { describeObject } from '../objects/type.ts';
 
 export type Reason =
   | 'Conflict'

@@ -1,13 +1,13 @@
 import { maxAnnotationBytes } from '../../api/keys.ts';
+import { fieldOf, isLabel, keyOf, type Slot } from '../../model/key.ts';
+import { compareText } from '../../util/collections.ts';
+import type { Location } from '../../util/json.ts';
 import { encode, slotsOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
-import type { Location } from '../objects/json.ts';
+import { sameEntries, settled, valuesAt } from '../objects/field-ownership.ts';
 import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
-import { sameEntries, settled, valuesAt } from '../objects/ownership.ts';
 import type { RawObject } from '../objects/project.ts';
-import { fieldOf, isLabel, keyOf, type Slot } from '../objects/slot.ts';
-import { compareText } from '../structures/collections.ts';
 import { type Change, handsDown, type Place } from './change.ts';
 import { isAddressable, isUnsettled, managedFieldsFor } from './claims.ts';
 

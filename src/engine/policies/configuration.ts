@@ -1,14 +1,14 @@
 import { localCluster } from '../../api/names.ts';
-import { systemNamespaces } from '../data/left-alone.ts';
+import { isLabel, type Slot } from '../../model/key.ts';
+import { systemNamespaces } from '../../model/left-alone.ts';
+import type { ObjectType } from '../../model/type.ts';
+import { compareText } from '../../util/collections.ts';
+import { Pool } from '../../util/pool.ts';
 import type { Author } from '../ledger/format.ts';
-import type { Custodian, Custody } from '../ledger/holdings.ts';
+import type { Custodian, Custody } from '../ledger/ownership.ts';
 import { LinkCatalogue, type LinkInput } from '../links/catalogue.ts';
 import { ReservedKeys } from '../match/reserved.ts';
 import type { Metadata } from '../objects/observed.ts';
-import { isLabel, type Slot } from '../objects/slot.ts';
-import type { ObjectType } from '../objects/type.ts';
-import { compareText } from '../structures/collections.ts';
-import { Pool } from '../structures/pool.ts';
 import { Policy, type PolicyInput, policyId } from './policy.ts';
 import type { Rule } from './rule.ts';
 

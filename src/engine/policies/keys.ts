@@ -1,8 +1,8 @@
 import type { RuleSpec } from '../../api/policy.ts';
-import { anyGlob, compileGlob, isExact, type Test } from '../match/glob.ts';
+import { anyGlob, compileGlob, isExact, type Test } from '../../model/glob.ts';
+import { type Field, fieldOf, fields, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { Pool } from '../../util/pool.ts';
 import type { Reservation, ReservedKeys } from '../match/reserved.ts';
-import { type Field, fieldOf, fields, keyOf, type Slot, slotOf } from '../objects/slot.ts';
-import { Pool } from '../structures/pool.ts';
 
 type InheritSpec = NonNullable<RuleSpec['inherit']>;
 

@@ -3,13 +3,13 @@ import { localCluster } from '../../api/names.ts';
 import type { Issue } from '../../api/parse.ts';
 import { lockableLinks, type PolicySpec } from '../../api/policy.ts';
 import type { DisruptiveKind, WrittenKind } from '../../api/status.ts';
+import type { Slot } from '../../model/key.ts';
+import { type GroupKind, isKind, kinds, type ObjectType } from '../../model/type.ts';
 import type { LinkCatalogue } from '../links/catalogue.ts';
 import type { Join } from '../links/join.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
 import { namespaceOf, type Observed } from '../objects/observed.ts';
-import type { Slot } from '../objects/slot.ts';
-import { type GroupKind, isKind, kinds, type ObjectType } from '../objects/type.ts';
 import { Rule } from './rule.ts';
 import { policyIssues } from './validate.ts';
 

@@ -1,8 +1,8 @@
 import { type Path, parsePath } from '../../api/path.ts';
 import type { RuleSpec } from '../../api/policy.ts';
+import { fields, type Slot, slotOf } from '../../model/key.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
-import { fields, type Slot, slotOf } from '../objects/slot.ts';
 import type { Value } from '../values/value.ts';
 import { type IdentityKeys, InheritedKeys, identityKeys } from './keys.ts';
 import type { Policy } from './policy.ts';

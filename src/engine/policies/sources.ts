@@ -1,10 +1,10 @@
 // Tells a policy whose `from` was edited to name a missing object from one whose source has been deleted.
 import type { MatcherSpec } from '../../api/matcher.ts';
 import { localCluster } from '../../api/names.ts';
+import { isExact } from '../../model/glob.ts';
+import { kinds } from '../../model/type.ts';
 import type { Node } from '../links/graph.ts';
-import { isExact } from '../match/glob.ts';
 import { Matcher } from '../match/matcher.ts';
-import { kinds } from '../objects/type.ts';
 import type { Inputs } from './configuration.ts';
 import { type PolicyInput, policyId } from './policy.ts';
 

@@ -1,10 +1,10 @@
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { Issue } from '../../api/parse.ts';
 import type { PolicySpec, RuleSpec } from '../../api/policy.ts';
+import { isExact } from '../../model/glob.ts';
+import { fields, keyOf, slotOf } from '../../model/key.ts';
 import { type LinkCatalogue, secretIssues } from '../links/catalogue.ts';
-import { isExact } from '../match/glob.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
-import { fields, keyOf, slotOf } from '../objects/slot.ts';
 import { InheritedKeys, identityKeys } from './keys.ts';
 
 type At = Issue['path'];

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { describeProblem } from '../plan/problems.ts';
-import { valueIn } from '../values/choice.ts';
+import { valueIn } from '../values/placeholder.ts';
 import { winnerOf } from '../values/ranking.ts';
 import type { Bench } from './bench.ts';
 

@@ -2,7 +2,7 @@ import type { WrittenKind } from '../../api/status.ts';
 import { Engine } from '../engine.ts';
 import type { LinkInput } from '../links/catalogue.ts';
 import type { Node } from '../links/graph.ts';
-import { fullSight, type Sight } from '../links/sight.ts';
+import { fullSight, type Sight } from '../links/visibility.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { Plan, PlanOptions } from '../plan/plan.ts';
 import { mergePatchFor, settlingPatchFor, type Write } from '../plan/write.ts';

@@ -1,6 +1,7 @@
 // What Kubernetes does to a Deployment's labels and annotations, for the bench.
+
+import { type Field, keyOf, slotOf } from '../../model/key.ts';
 import { displacedSlot, entrySlot } from '../ledger/names.ts';
-import { type Field, keyOf, slotOf } from '../objects/slot.ts';
 import type { Bench } from './bench.ts';
 import { object, parseRef, type Strings } from './objects.ts';
 import type { Store, Stored } from './store.ts';

@@ -1,5 +1,5 @@
 import { keyProblem, labelValueProblem, maxAnnotationBytes } from '../../api/keys.ts';
-import { isRecord } from '../objects/json.ts';
+import { isRecord } from '../../util/json.ts';
 import { apiVersionOf, type Draft, type Json, parseRef, type Strings } from './objects.ts';
 
 interface Manager {

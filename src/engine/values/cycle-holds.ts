@@ -1,7 +1,7 @@
+import type { Slot } from '../../model/key.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
-import type { Slot } from '../objects/slot.ts';
-import { Choice, first } from './choice.ts';
+import { Choice, first } from './placeholder.ts';
 import { type Candidate, type Contest, type Hold, type Ranking, winnerOf } from './ranking.ts';
 
 type Rankings = ReadonlyMap<Slot, Ranking>;

@@ -1,13 +1,13 @@
+import type { Slot } from '../../model/key.ts';
+import { components } from '../../util/components.ts';
 import type { Node } from '../links/graph.ts';
-import type { Slot } from '../objects/slot.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { components } from '../structures/components.ts';
-import { type Cell, Choice, settle, valueIn } from './choice.ts';
 import { CycleHolds } from './cycle-holds.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, type Reach } from './flow.ts';
-import { policiesFor, type Standing, type Surroundings, stand, type Visit } from './standing.ts';
+import { type Cell, Choice, settle, valueIn } from './placeholder.ts';
+import { policiesFor, type Standing, type Surroundings, stand, type Visit } from './policy-match.ts';
 
 /**
  * Decides objects that are each other's ancestors. Each is decided by the same code as any other object, but

@@ -1,13 +1,13 @@
+import { sameMap } from '../../util/collections.ts';
+import { components } from '../../util/components.ts';
+import { UniqueQueue } from '../../util/queue.ts';
 import type { Node } from '../links/graph.ts';
-import { kinOf } from '../links/kin.ts';
-import type { Sight } from '../links/sight.ts';
-import { sameMap } from '../structures/collections.ts';
-import { components } from '../structures/components.ts';
-import { UniqueQueue } from '../structures/queue.ts';
+import { kinOf } from '../links/parents.ts';
+import type { Sight } from '../links/visibility.ts';
 import { decideCycle } from './cycle.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, sameFlow } from './flow.ts';
-import { policiesFor, type Surroundings, stand, Visit } from './standing.ts';
+import { policiesFor, type Surroundings, stand, Visit } from './policy-match.ts';
 
 /** Kept only for objects that have children. A leaf is decided afresh from its parents whenever it is asked for. */
 interface State {

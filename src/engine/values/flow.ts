@@ -1,7 +1,7 @@
-import type { Slot } from '../objects/slot.ts';
+import type { Slot } from '../../model/key.ts';
+import { emptyMap, emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
 import type { Policy } from '../policies/policy.ts';
-import { emptyMap, emptySet, sameList, sameMap, sameSet } from '../structures/collections.ts';
-import { type Cell, valueIn } from './choice.ts';
+import { type Cell, valueIn } from './placeholder.ts';
 import { sameValue } from './value.ts';
 
 /** What one policy passes from an object to its children. */

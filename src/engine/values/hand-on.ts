@@ -1,13 +1,13 @@
+import type { Slot } from '../../model/key.ts';
+import { append, compareText, emptyMap } from '../../util/collections.ts';
 import type { Node } from '../links/graph.ts';
 import { metadataAt } from '../match/read.ts';
-import type { Slot } from '../objects/slot.ts';
 import type { IdentityKeys, InheritedKeys } from '../policies/keys.ts';
 import { isTenant, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { append, compareText, emptyMap } from '../structures/collections.ts';
-import { type Cell, Choice, first, valueIn } from './choice.ts';
+import { type Cell, Choice, first, valueIn } from './placeholder.ts';
+import type { Standing, Surroundings } from './policy-match.ts';
 import { type Ranking, winnerOf } from './ranking.ts';
-import type { Standing, Surroundings } from './standing.ts';
 import { valueOn } from './value.ts';
 
 type Cells = ReadonlyMap<Slot, Cell>;

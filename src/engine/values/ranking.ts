@@ -1,14 +1,14 @@
 import { keyProblem, labelValueProblem } from '../../api/keys.ts';
+import { isLabel, keyOf, type Slot } from '../../model/key.ts';
+import { append } from '../../util/collections.ts';
 import type { Entry } from '../ledger/format.ts';
-import type { Holdings } from '../ledger/holdings.ts';
+import type { Holdings } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
-import { isLabel, keyOf, type Slot } from '../objects/slot.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { append } from '../structures/collections.ts';
-import { type Cell, Choice, first, valueIn } from './choice.ts';
-import type { Standing } from './standing.ts';
+import { type Cell, Choice, first, valueIn } from './placeholder.ts';
+import type { Standing } from './policy-match.ts';
 import { valueOn } from './value.ts';
 
 export interface Offer {

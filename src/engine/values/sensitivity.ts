@@ -1,13 +1,13 @@
 // Decides whether an object is sensitive, and which rules may write it all the same.
 import { localCluster } from '../../api/names.ts';
+import type { Slot } from '../../model/key.ts';
+import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import { Pool } from '../../util/pool.ts';
 import { type SensitiveEntry, sensitiveObjects } from '../data/sensitive.ts';
 import { Matcher } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
-import type { Slot } from '../objects/slot.ts';
-import { isKind, kinds, type ObjectType } from '../objects/type.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { Pool } from '../structures/pool.ts';
 
 export interface Sensitivity extends Pick<SensitiveEntry, 'effect' | 'setting' | 'reservedLabels'> {
   /**

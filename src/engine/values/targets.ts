@@ -1,16 +1,16 @@
 import { skipAnnotation } from '../../api/names.ts';
-import { leftAloneKinds } from '../data/left-alone.ts';
-import { workloads } from '../data/workloads.ts';
+import { anyGlob, compileGlob } from '../../model/glob.ts';
+import { keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { leftAloneKinds } from '../../model/left-alone.ts';
+import { type GroupKind, isKind, kinds } from '../../model/type.ts';
+import { workloads } from '../../model/workloads.ts';
 import type { Node } from '../links/graph.ts';
-import { anyGlob, compileGlob } from '../match/glob.ts';
 import { matchesAny } from '../match/matcher.ts';
 import type { Observed } from '../objects/observed.ts';
-import { keyOf, type Slot, slotOf } from '../objects/slot.ts';
-import { type GroupKind, isKind, kinds } from '../objects/type.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
+import { lacksNamespace, type Standing, type Surroundings } from './policy-match.ts';
 import { overrides, type Sensitivity, sensitivityOf } from './sensitivity.ts';
-import { lacksNamespace, type Standing, type Surroundings } from './standing.ts';
 
 /** Why a rule does not write an object that its policy reaches. Values still pass through. */
 export type Unwritten =

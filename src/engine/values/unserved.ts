@@ -1,8 +1,8 @@
 import type { MatcherSpec } from '../../api/matcher.ts';
+import type { Slot } from '../../model/key.ts';
 import { bundledLinkNames } from '../links/catalogue.ts';
-import type { Slot } from '../objects/slot.ts';
 import type { Policy } from '../policies/policy.ts';
-import type { Surroundings, Visit } from './standing.ts';
+import type { Surroundings, Visit } from './policy-match.ts';
 import { whyUnwritten } from './targets.ts';
 
 /**

@@ -1,5 +1,5 @@
+import type { Slot } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
-import type { Slot } from '../objects/slot.ts';
 import type { Rule } from '../policies/rule.ts';
 
 /** A value, with where it started. It travels down unchanged, so every object below shares it. */

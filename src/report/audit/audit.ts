@@ -2,16 +2,16 @@ import { Explainer } from '../../engine/explain/explain.ts';
 import { type KeyExplanation, type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
 import type { Node } from '../../engine/links/graph.ts';
 import { namespaceOf } from '../../engine/objects/observed.ts';
-import { describeSlot, type Field, fieldOf, fields, keyOf, slotOf } from '../../engine/objects/slot.ts';
-import { describeObject, type ObjectType } from '../../engine/objects/type.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { describeProblem } from '../../engine/plan/problems.ts';
-import { compareText } from '../../engine/structures/collections.ts';
 import { knownSensitivity } from '../../engine/values/sensitivity.ts';
 import { hasWritableTemplates, isLeftAloneKind } from '../../engine/values/targets.ts';
-import type { Snapshot } from '../../snapshot/load.ts';
-import { type Sides, sidesOf } from '../../snapshot/outcome.ts';
-import { type ReportedProblem, reportedProblems } from '../../snapshot/reported.ts';
+import { describeSlot, type Field, fieldOf, fields, keyOf, slotOf } from '../../model/key.ts';
+import { describeObject, type ObjectType } from '../../model/type.ts';
+import type { Snapshot } from '../../oneshot/load.ts';
+import { type Sides, sidesOf } from '../../oneshot/outcome.ts';
+import { type ReportedProblem, reportedProblems } from '../../oneshot/reported.ts';
+import { compareText } from '../../util/collections.ts';
 import { leftCopies } from './copies.ts';
 
 export interface Finding extends Sides {

@@ -1,4 +1,4 @@
-import { printable } from '../../text/printable.ts';
+import { printable } from '../../util/printable.ts';
 import type { Finding } from './audit.ts';
 
 const objectColumns = ['cluster', 'group', 'kind', 'namespace', 'name'] as const;

@@ -1,5 +1,5 @@
 import { localCluster } from '../../api/names.ts';
-import { printable } from '../../text/printable.ts';
+import { printable } from '../../util/printable.ts';
 import { type Cell, callout, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownSides } from '../words.ts';

@@ -1,7 +1,7 @@
 import { describeRef } from '../../engine/explain/explanation.ts';
 import type { Action } from '../../engine/plan/change.ts';
-import { compareText } from '../../engine/structures/collections.ts';
-import { printable } from '../../text/printable.ts';
+import { compareText } from '../../util/collections.ts';
+import { printable } from '../../util/printable.ts';
 import { type Cell, indented, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownRule, shownValue, someObjects } from '../words.ts';

@@ -1,8 +1,8 @@
-import type { Snapshot } from '../../snapshot/load.ts';
-import { networkChanges } from '../../snapshot/network.ts';
-import type { Outcome } from '../../snapshot/outcome.ts';
-import type { Trial } from '../../snapshot/trial.ts';
-import { printable } from '../../text/printable.ts';
+import type { Trial } from '../../oneshot/dry-run.ts';
+import type { Snapshot } from '../../oneshot/load.ts';
+import { networkChanges } from '../../oneshot/network.ts';
+import type { Outcome } from '../../oneshot/outcome.ts';
+import { printable } from '../../util/printable.ts';
 import { describeGaps } from '../cautions.ts';
 import { documentText, type Format } from '../data.ts';
 import { indented, paragraphs } from '../table.ts';

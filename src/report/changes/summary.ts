@@ -1,9 +1,9 @@
 import { type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
 import type { Observed } from '../../engine/objects/observed.ts';
 import type { Action } from '../../engine/plan/change.ts';
-import { sameMap } from '../../engine/structures/collections.ts';
-import type { NetworkChange } from '../../snapshot/network.ts';
-import type { Failure, KeyChange, ObjectProblem, Outcome, SensitiveObject, Written } from '../../snapshot/outcome.ts';
+import type { NetworkChange } from '../../oneshot/network.ts';
+import type { Failure, KeyChange, ObjectProblem, Outcome, SensitiveObject, Written } from '../../oneshot/outcome.ts';
+import { sameMap } from '../../util/collections.ts';
 import { grouped } from '../words.ts';
 
 export interface ObjectChange extends KeyChange {

@@ -1,6 +1,6 @@
 import type { Action } from '../../engine/plan/change.ts';
-import type { ObjectProblem, SensitiveObject } from '../../snapshot/outcome.ts';
-import { printable } from '../../text/printable.ts';
+import type { ObjectProblem, SensitiveObject } from '../../oneshot/outcome.ts';
+import { printable } from '../../util/printable.ts';
 import { callout } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObjects } from '../words.ts';

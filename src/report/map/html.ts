@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { printableLines } from '../../text/printable.ts';
+import { printableLines } from '../../util/printable.ts';
 import type { MapData } from './data.ts';
 
 export interface Assets {

@@ -1,7 +1,7 @@
 import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Snapshot } from '../../snapshot/load.ts';
-import { reportedProblems } from '../../snapshot/reported.ts';
+import type { Snapshot } from '../../oneshot/load.ts';
+import { reportedProblems } from '../../oneshot/reported.ts';
 import { cautionsFor } from '../cautions.ts';
 import { documentText } from '../data.ts';
 import type { Terminal } from '../terminal.ts';

@@ -1,6 +1,6 @@
 import { localCluster } from '../../api/names.ts';
-import { append } from '../../engine/structures/collections.ts';
-import { printable } from '../../text/printable.ts';
+import { append } from '../../util/collections.ts';
+import { printable } from '../../util/printable.ts';
 import { type Cell, paragraphs, table } from '../table.ts';
 import type { Palette, Style } from '../terminal.ts';
 import { count, countOfKind, shownValue } from '../words.ts';

@@ -3,13 +3,13 @@ import { outcomeOf } from '../../engine/explain/explain.ts';
 import { type KeyState, type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
 import { bundledLinkNames, LinkCatalogue, type LinkInput } from '../../engine/links/catalogue.ts';
 import type { Node } from '../../engine/links/graph.ts';
-import type { Parent } from '../../engine/links/kin.ts';
-import { isLabel } from '../../engine/objects/slot.ts';
-import { isKind, kinds, type ObjectType } from '../../engine/objects/type.ts';
+import type { Parent } from '../../engine/links/parents.ts';
 import type { PolicyInput } from '../../engine/policies/policy.ts';
-import { append, compareText } from '../../engine/structures/collections.ts';
 import { isLeftAloneKind } from '../../engine/values/targets.ts';
-import { didYouMean } from '../../text/nearest.ts';
+import { isLabel } from '../../model/key.ts';
+import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import { append, compareText } from '../../util/collections.ts';
+import { didYouMean } from '../../util/nearest.ts';
 
 export interface TreeLabel {
   readonly key: string;

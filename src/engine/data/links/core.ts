@@ -1,7 +1,7 @@
 import { parentLabel } from '../../../api/names.ts';
+import { kinds } from '../../../model/type.ts';
 import { namespaceJoin, ownerByUid, statefulSetClaims } from '../../links/builtin.ts';
 import { claimVolume } from '../../links/volumes.ts';
-import { kinds } from '../../objects/type.ts';
 import type { BundledLinks } from './form.ts';
 
 export const coreLinks: BundledLinks = {

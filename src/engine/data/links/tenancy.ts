@@ -1,8 +1,8 @@
 import type { JoinSpec } from '../../../api/link.ts';
+import { accurate, hnc } from '../../../model/tenancy.ts';
+import { type GroupKind, kinds } from '../../../model/type.ts';
 import { declaredJoin } from '../../links/declared.ts';
 import { hncTree } from '../../links/hnc.ts';
-import { type GroupKind, kinds } from '../../objects/type.ts';
-import { accurate, hnc } from '../tenancy.ts';
 import type { BundledLinks } from './form.ts';
 
 const accurateParent = `metadata.labels['${accurate.parentLabel}']`;

@@ -1,0 +1,61 @@
+import type { DisruptiveKind } from '../../api/status.ts';
+import type { InstalledPolicy } from '../../cluster/resources.ts';
+import type { Observed } from '../../engine/objects/observed.ts';
+import type { Shared } from '../shared.ts';
+import { writtenKind } from './sweep.ts';
+
+/** A status must stay well within the size of one object. Further kinds are remembered until a restart. */
+const mostStored = 2000;
+
+function isSame(a: DisruptiveKind, b: DisruptiveKind): boolean {
+  return a.kind === b.kind && a.group === b.group && a.namespace === b.namespace && a.cluster === b.cluster;
+}
+
+/** The reactions that have been learned for each policy. They count at once, and are then kept in its status. */
+export class DisruptiveKinds {
+  readonly #shared: Pick<Shared, 'store' | 'log' | 'wake'>;
+  /** By the policy's UID: those that its status does not have yet. */
+  readonly #unstored = new Map<string | undefined, DisruptiveKind[]>();
+
+  constructor(shared: Pick<Shared, 'store' | 'log' | 'wake'>) {
+    this.#shared = shared;
+  }
+
+  readonly learn = (id: string, { type, namespace }: Observed, evidence: string): void => {
+    const policy = this.#shared.store.policy(id);
+    if (!policy?.input.spec?.rules.some((rule) => !rule.allowDisruption && !rule.locked)) return;
+    const { cluster, group, kind } = writtenKind(type, undefined);
+    const learned = { cluster, group, kind, namespace: namespace || undefined, evidence };
+    if (this.of(policy).some((each) => isSame(each, learned))) return;
+    const { uid } = policy.object.metadata;
+    this.#unstored.set(uid, [...(this.#unstored.get(uid) ?? []), learned]);
+    this.#shared.log.warn(
+      { policy: id, kind, namespace, evidence },
+      'a controller reacts to writes: leaving the kind alone',
+    );
+    this.#shared.wake();
+  };
+
+  of(policy: InstalledPolicy): DisruptiveKind[] {
+    return [...(policy.status.disruptive ?? []), ...this.#notIn(policy)];
+  }
+
+  toStore(policy: InstalledPolicy): DisruptiveKind[] | undefined {
+    const all = this.of(policy);
+    return all.length > 0 ? all.slice(0, mostStored) : undefined;
+  }
+
+  /** Forgets what the statuses now hold, so that a user can remove an entry there. */
+  prune(): void {
+    const left = this.#shared.store.policies.map(
+      (policy) => [policy.object.metadata.uid, this.#notIn(policy)] as const,
+    );
+    this.#unstored.clear();
+    for (const [uid, kinds] of left) if (kinds.length > 0) this.#unstored.set(uid, kinds);
+  }
+
+  #notIn({ object, status }: InstalledPolicy): DisruptiveKind[] {
+    const unstored = this.#unstored.get(object.metadata.uid) ?? [];
+    return unstored.filter((learned) => !status.disruptive?.some((each) => isSame(each, learned)));
+  }
+}

@@ -1,0 +1,36 @@
+import { apiVersion } from '../../api/names.ts';
+import type { Installed } from '../../cluster/resources.ts';
+import { messageOf } from '../../util/log.ts';
+import type { Shared } from '../shared.ts';
+
+const events = { group: '', version: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+
+export interface Notice {
+  readonly type: 'Normal' | 'Warning';
+  readonly reason: string;
+  readonly message: string;
+}
+
+/** Posts an Event on a policy or link. Failing to is no error: status says the same. */
+export async function postEvent(
+  { clusters, clock, log, term }: Shared,
+  { object }: Installed,
+  notice: Notice,
+): Promise<void> {
+  const { name, namespace, uid } = object.metadata;
+  const now = clock.timestamp();
+  const event = {
+    // Events about cluster-scoped objects live in "default".
+    metadata: { generateName: `${name.slice(0, 200).replace(/[.-]+$/, '')}-`, namespace: namespace ?? 'default' },
+    involvedObject: { apiVersion, kind: object.kind, name, namespace, uid },
+    ...notice,
+    message: notice.message.slice(0, 1000),
+    source: { component: 'heirloom' },
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+  await clusters.hub.client
+    .create(events, event, { signal: term(), retry: false })
+    .catch((error) => log.debug({ error: messageOf(error) }, 'cannot post an Event'));
+}

@@ -1,0 +1,156 @@
+import { finalizer, localCluster } from '../../api/names.ts';
+import { hasFinalizer, type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
+import { describeUnswept } from '../../cluster/unswept.ts';
+import type { Policy } from '../../engine/policies/policy.ts';
+import { namespaces } from '../../kube/core.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import { describeType, objectType } from '../../model/type.ts';
+import { messageOf } from '../../util/log.ts';
+import type { Shared } from '../shared.ts';
+import type { KindFeed } from '../watch/kind-informer.ts';
+import type { Writer } from '../write/writer.ts';
+import { postEvent } from './events.ts';
+import type { Records } from './written-kinds.ts';
+
+const giveUp = `To give up and leave its entries, remove the finalizer ${finalizer}.`;
+
+function farewell(id: string, retained: boolean, stays: number): string {
+  if (stays === 0) return retained ? "Its values are now the objects' own." : 'All that it wrote has been taken back.';
+  const command = `heirloom withdraw ${id}${retained ? ' --retain' : ''} --allow-disruption`;
+  return `Sensitive objects that keep its entries: ${stays}. When a write to them is safe, run "${command}".`;
+}
+
+/** Lets a deleted policy go once no write is in flight and a fresh read shows none of its entries. */
+export class Endings {
+  readonly #shared: Shared;
+  readonly #records: Records;
+  readonly #writer: Writer;
+  /** By revision. `read`: every kind has been listed since the policy last had an entry. */
+  readonly #states = new Map<string, 'busy' | 'read'>();
+  readonly #namespaceChecks = new Set<string>();
+
+  constructor(shared: Shared, records: Records, writer: Writer) {
+    this.#shared = shared;
+    this.#records = records;
+    this.#writer = writer;
+  }
+
+  /** What a deleted policy is waiting for, if that needs saying. */
+  obstacle(policy: Policy): string | undefined {
+    const { clusters } = this.#shared;
+    const written = policy.input.written ?? [];
+    const installed = this.#shared.store.policy(policy.id);
+    const unswept = (installed ? this.#records.unswept(installed) : []).filter(({ cluster }) => cluster !== undefined);
+    const member = clusters.members.find(
+      ({ name, state }) => state !== 'Ready' && [...written, ...unswept].some(({ cluster }) => cluster === name),
+    );
+    if (member)
+      return `Waiting for the member ${member.name} (${member.state}). To give up and leave its entries there, remove the member.`;
+    if (!clusters.complete && [...written, ...unswept].some(({ cluster = localCluster }) => cluster !== localCluster))
+      return `Waiting for the list of members. ${giveUp}`;
+
+    const dead = written.find(({ cluster = localCluster, group }) =>
+      clusters.view(cluster)?.discovery.staleGroups.has(group),
+    );
+    const unseen = dead
+      ? objectType(dead.cluster ?? localCluster, dead.group, dead.kind)
+      : this.#feedsOf(policy).find(({ state }) => state !== 'synced')?.type;
+    if (unseen) return `Waiting until ${describeType(unseen)} can be listed. ${giveUp}`;
+    if (unswept[0]) return `Waiting until ${describeUnswept(unswept[0])} can be listed. ${giveUp}`;
+    const left = this.#writer.tally.count(policy.id, 'owed');
+    return left > 0
+      ? `Objects that still carry its entries: ${left}. If that lasts, status.problems says why. ${giveUp}`
+      : undefined;
+  }
+
+  /** Call only when every object has been planned under the present policies. */
+  advance(): void {
+    const { store, engine } = this.#shared;
+    const ending = store.policies.filter((policy) => policy.input.ending && hasFinalizer(policy));
+    for (const revision of this.#states.keys())
+      if (!ending.some((policy) => revisionOf(policy) === revision)) this.#states.delete(revision);
+
+    for (const installed of ending) {
+      const revision = revisionOf(installed);
+      const policy = engine.config.policy(installed.id);
+      const state = this.#states.get(revision);
+      if (!policy || state === 'busy') continue;
+      // A key that only managedFields bears witness to may be this policy's.
+      const unnamed = this.#writer.tally.count('', 'pending') > 0;
+      if (this.obstacle(policy) || unnamed || !this.#records.isComplete(installed, true)) {
+        this.#states.delete(revision);
+        void this.#checkNamespace(installed);
+      } else {
+        void this.#attempt(installed, state === 'read' ? this.#release(installed, true) : this.#readAfresh(policy));
+      }
+    }
+  }
+
+  #feedsOf(policy: Policy): KindFeed[] {
+    const { clusters, engine } = this.#shared;
+    return clusters.views.flatMap((view) => view.feeds).filter(({ type }) => engine.scope.mayWrite(policy, type));
+  }
+
+  async #attempt(installed: InstalledPolicy, work: Promise<void>): Promise<void> {
+    const { log, clock, wake } = this.#shared;
+    const revision = revisionOf(installed);
+    this.#states.set(revision, 'busy');
+    try {
+      await work;
+      this.#states.set(revision, 'read');
+      wake();
+    } catch (error) {
+      if (!hasStatus(error, 404, 409))
+        log.warn({ policy: installed.id, error: messageOf(error) }, 'cannot let the policy go yet');
+      clock.after(hasStatus(error, 409) ? 50 : 2000, () => {
+        this.#states.delete(revision);
+        wake();
+      });
+    }
+  }
+
+  async #readAfresh(policy: Policy): Promise<void> {
+    // A kind is recorded before its first write, so a slow member that the policy never wrote holds nothing up.
+    await this.#writer.drained(new Set(this.#feedsOf(policy).map(({ type }) => type.cluster)));
+    await Promise.all(this.#feedsOf(policy).map((feed) => feed.relist()));
+  }
+
+  async #release(installed: InstalledPolicy, done: boolean): Promise<void> {
+    const { store, log, term } = this.#shared;
+    const stays = this.#writer.tally.count(installed.id, 'stays');
+    const finalizers = installed.object.metadata.finalizers?.filter((each) => each !== finalizer);
+    await store.patch(installed, { metadata: { finalizers } }, true, term());
+    const retained = installed.input.ending === 'Retain';
+    const message = farewell(installed.id, retained, stays);
+    log.info({ policy: installed.id, sensitiveObjects: stays }, 'policy let go');
+    if (done)
+      await postEvent(this.#shared, installed, {
+        type: stays > 0 ? 'Warning' : 'Normal',
+        reason: retained ? 'Retained' : 'Withdrawn',
+        message,
+      });
+  }
+
+  /** A tenant's policy never holds up the deletion of its namespace, which takes its account and all it wrote. */
+  async #checkNamespace(installed: InstalledPolicy): Promise<void> {
+    const { clusters, store, clock, wake, term } = this.#shared;
+    const { namespace } = installed.input;
+    if (!namespace || this.#namespaceChecks.has(installed.id)) return;
+    this.#namespaceChecks.add(installed.id);
+    try {
+      const { metadata } = await clusters.hub.client.get(
+        namespaces,
+        { name: namespace },
+        { metadataOnly: true, signal: term() },
+      );
+      const latest = store.policy(installed.id);
+      if (metadata.deletionTimestamp && latest) await this.#release(latest, false);
+    } catch {
+      // The next check, below, tries again.
+    }
+    clock.after(2000, () => {
+      this.#namespaceChecks.delete(installed.id);
+      wake();
+    });
+  }
+}

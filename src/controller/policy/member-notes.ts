@@ -1,0 +1,27 @@
+import { localCluster } from '../../api/names.ts';
+import type { PolicyStatus } from '../../api/status.ts';
+import type { Policy } from '../../engine/policies/policy.ts';
+import { isExact } from '../../model/glob.ts';
+
+type Members = NonNullable<PolicyStatus['members']>;
+
+const mostNamed = 3;
+
+/**
+ * The message of a Ready policy. It is Ready without a member that is down or was never added, so the message, which
+ * `kubectl get -o wide` shows, names those.
+ */
+export function appliedMessage(spec: Policy['input']['spec'], involved: Members, all: Members): string {
+  const matchers = [...(spec?.from ?? []), ...(spec?.rules ?? []).flatMap(({ to }) => to ?? [])];
+  const known = new Set([localCluster, ...all.map(({ name }) => name)]);
+  const unknown = matchers.flatMap(({ cluster }) =>
+    cluster && isExact(cluster) && !known.has(cluster) ? [cluster] : [],
+  );
+  const missed = [
+    ...involved.filter(({ state }) => state !== 'Ready').map(({ name, state }) => `${name} (${state})`),
+    ...[...new Set(unknown)].map((name) => `${name} (not a member)`),
+  ];
+  if (missed.length === 0) return 'The policy is applied.';
+  const more = missed.length > mostNamed ? ` and ${missed.length - mostNamed} more` : '';
+  return `The policy is applied, except in ${missed.slice(0, mostNamed).join(', ')}${more}.`;
+}

@@ -1,0 +1,217 @@
+import type { Condition, LinkStatus, PolicyStatus, StatusProblem } from '../../api/status.ts';
+import type { Verdict } from '../../cluster/ready-reason.ts';
+import {
+  accountOf,
+  describeIssue,
+  type Installed,
+  type InstalledLink,
+  type InstalledPolicy,
+} from '../../cluster/resources.ts';
+import { unsweptProblems } from '../../cluster/unswept.ts';
+import { describeMissingSource } from '../../engine/explain/missing-source.ts';
+import type { Policy } from '../../engine/policies/policy.ts';
+import { entersCluster } from '../../engine/scope.ts';
+import { isExact } from '../../model/glob.ts';
+import type { Shared } from '../shared.ts';
+import { lacksKind } from '../watch/clusters.ts';
+import type { Tenants } from '../watch/tenants.ts';
+import type { DisruptiveKinds } from './disruptive-kinds.ts';
+import type { Trial } from './dry-run.ts';
+import type { Endings } from './finalizer.ts';
+import { kindProblems, notInstalled, unservedNote } from './kind-problems.ts';
+import { appliedMessage } from './member-notes.ts';
+import type { Tally } from './status-counts.ts';
+import type { Records } from './written-kinds.ts';
+
+/** Problems and changes listed in a status. */
+const mostListed = 20;
+
+export interface StatusSources {
+  readonly shared: Shared;
+  readonly tally: Tally;
+  readonly trial: Trial | undefined;
+  readonly records: Records;
+  readonly endings: Endings;
+  readonly tenants: Tenants;
+  readonly disruptive: DisruptiveKinds;
+  /** Why admission cannot do its part for a policy yet, if it cannot. */
+  admissionProblem(policy: Policy): Verdict | undefined;
+}
+
+export function readyCondition({ status }: Installed): Condition | undefined {
+  return status.conditions?.find(({ type }) => type === 'Ready');
+}
+
+function invalid(
+  item: Installed,
+  more: Policy['issues'] = [],
+): { verdict: Verdict | undefined; problems: StatusProblem[] } {
+  const messages = [...item.issues, ...more].map(describeIssue);
+  const [reason, remedy] =
+    item.kind === 'policy'
+      ? (['InvalidPolicy', 'Correct the field. What the policy wrote before is held meanwhile.'] as const)
+      : ([
+          'InvalidLink',
+          'Correct the field. The policies that follow this link hold their entries meanwhile.',
+        ] as const);
+  const [first] = messages;
+  return {
+    verdict: first ? { reason, message: first } : undefined,
+    problems: messages.map((message) => ({ reason, message, remedy })),
+  };
+}
+
+/** Composes the statuses of one moment, at which every object has been planned. */
+export class Statuses {
+  readonly #sources: StatusSources;
+  readonly #problems = new Map<Tally, ReturnType<Tally['problems']>>();
+
+  constructor(sources: StatusSources) {
+    this.#sources = sources;
+  }
+
+  /** All of a policy's status but `kinds` and `unswept`, which `Records` keeps. */
+  ofPolicy(installed: InstalledPolicy, policy: Policy): PolicyStatus {
+    const { shared, tally, trial } = this.#sources;
+    const { id } = policy;
+    const tried = trial?.has(id) ? trial : undefined;
+    const counted = tried?.tally ?? tally;
+    const outcome = tried?.outcome(id, mostListed);
+    const validity = invalid(installed, policy.issues);
+    const ofKinds = kindProblems(policy, shared.engine, shared.clusters);
+    const unswept = unsweptProblems(this.#sources.records.unswept(installed));
+    const more = unswept.filter(({ object }) => !ofKinds.some((known) => known.object === object));
+    const general = [...validity.problems, ...ofKinds, ...more];
+    const single = this.#problemsIn(counted).get(id);
+    const problems = [...general, ...(single?.listed ?? [])].slice(0, mostListed);
+    const members = shared.clusters.members.filter(
+      ({ name }) => entersCluster(policy, name) || policy.input.written?.some(({ cluster }) => cluster === name),
+    );
+
+    const trouble = this.#trouble(installed, policy, validity.verdict);
+    const applied = appliedMessage(policy.input.spec, members, shared.clusters.members);
+    const done: Verdict = outcome
+      ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
+      : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };
+    return {
+      ...this.#ready(installed, trouble, done),
+      counts: {
+        sources: policy.lacksSource ? 0 : counted.count(id, 'sources'),
+        reached: counted.count(id, 'reached'),
+        written: tally.count(id, 'written'),
+        held: tally.count(id, 'held'),
+        wouldChange: outcome?.count,
+        problems: general.length + (single?.count ?? 0),
+      },
+      lastFrom: this.#lastFrom(installed, policy),
+      problems: problems.length > 0 ? problems : undefined,
+      disruptive: this.#sources.disruptive.toStore(installed),
+      changes: outcome?.changes.length ? outcome.changes : undefined,
+      members: members.length > 0 ? members : undefined,
+    };
+  }
+
+  ofLink(installed: InstalledLink): LinkStatus {
+    const { clusters, store } = this.#sources.shared;
+    const { name, spec } = installed.input;
+    const validity = invalid(installed);
+    const named = (spec?.joins ?? [])
+      .flatMap(({ parent, child }) => [parent, child])
+      .flatMap(({ group, kind }) =>
+        kind !== undefined && isExact(kind + (group ?? '')) ? [{ group, kind, link: name }] : [],
+      );
+    const lacking = named.filter((kind) => clusters.views.every((view) => lacksKind(view, kind))).map(notInstalled);
+    const problems = [...validity.problems, ...new Map(lacking.map((problem) => [problem.object, problem])).values()];
+    const [absent] = lacking;
+    const trouble: Verdict | undefined =
+      validity.verdict ??
+      (absent && {
+        reason: 'KindNotInstalled',
+        message: `The cluster does not serve ${absent.object}. ${absent.remedy}`,
+      });
+    const policies = store.policies
+      .filter(({ input }) => !input.namespace && input.spec?.through?.includes(name))
+      .map(({ id }) => id);
+    return {
+      ...this.#ready(installed, trouble, { reason: 'Valid', message: 'Policies can follow this link.' }),
+      problems: problems.length > 0 ? problems.slice(0, mostListed) : undefined,
+      policies: policies.length > 0 ? policies.sort() : undefined,
+    };
+  }
+
+  #problemsIn(tally: Tally): ReturnType<Tally['problems']> {
+    const problems = this.#problems.get(tally) ?? tally.problems(mostListed);
+    this.#problems.set(tally, problems);
+    return problems;
+  }
+
+  /** Why a policy is not Ready, if it is not. */
+  #trouble(installed: InstalledPolicy, policy: Policy, invalidity: Verdict | undefined): Verdict | undefined {
+    const { shared, tally, records, endings, admissionProblem } = this.#sources;
+    if (policy.ending)
+      return {
+        reason: 'Withdrawing',
+        message: endings.obstacle(policy) ?? 'Checking that none of its entries is left.',
+      };
+    const trouble =
+      invalidity ?? this.#accountProblem(installed, policy) ?? this.#sourceProblem(policy) ?? admissionProblem(policy);
+    if (trouble) return trouble;
+
+    // Once a generation has been applied it stays so: keeping up with new objects is no cause to wait.
+    const before = readyCondition(installed);
+    if (before?.status === 'True' && before.observedGeneration === installed.object.metadata.generation)
+      return undefined;
+    const syncing = shared.clusters.members.some(
+      ({ name, state }) => state === 'Syncing' && entersCluster(policy, name),
+    );
+    const applied = !syncing && tally.count(policy.id, 'pending') === 0 && records.isComplete(installed, false);
+    return applied ? undefined : { reason: 'Applying', message: 'The policy is being applied.' };
+  }
+
+  /** A new policy may wait for its source to be made: it has nothing to lose. */
+  #sourceProblem(policy: Policy): Verdict | undefined {
+    const isNew = policy.input.lastFrom === 'unknown' && this.#sources.tally.count(policy.id, 'written') === 0;
+    if (!policy.lacksSource || isNew) return undefined;
+    const remedy = 'What the policy wrote is held. Correct the name, or create the object.';
+    return { reason: 'SourceNotFound', message: `${describeMissingSource(policy)}. ${remedy}` };
+  }
+
+  #lastFrom({ input }: InstalledPolicy, policy: Policy): PolicyStatus['lastFrom'] {
+    const inForce = policy.state === 'enforce' && !this.#sourceProblem(policy);
+    if (inForce) return policy.input.spec?.from;
+    return typeof input.lastFrom === 'object' ? [...input.lastFrom] : undefined;
+  }
+
+  #accountProblem(installed: InstalledPolicy, policy: Policy): Verdict | undefined {
+    if (!policy.input.namespace) return undefined;
+    const { shared, tenants } = this.#sources;
+    const access = tenants.accessOf(installed);
+    if (!access) return { reason: 'Applying', message: "Checking what the policy's service account may do." };
+    if (access.problem) return access.problem;
+    const targets = (rule: Policy['rules'][number]): boolean =>
+      access.listable.some(
+        (kind) =>
+          rule.to?.some((matcher) => matcher.matchesType({ cluster: shared.clusters.hub.name, ...kind })) ?? true,
+      );
+    if (policy.rules.some(targets)) return undefined;
+    const message = `The service account ${accountOf(installed).name} may list none of the kinds that the rules write: bind it to a Role with list and patch on them.`;
+    return { reason: 'ServiceAccountPowerless', message };
+  }
+
+  #ready(
+    installed: Installed,
+    trouble: Verdict | undefined,
+    otherwise: Verdict,
+  ): Pick<PolicyStatus, 'observedGeneration' | 'conditions'> {
+    const observedGeneration = installed.object.metadata.generation;
+    const before = readyCondition(installed);
+    const status = trouble ? 'False' : 'True';
+    const lastTransitionTime =
+      before?.status === status ? before.lastTransitionTime : this.#sources.shared.clock.timestamp();
+    const { reason, message } = trouble ?? otherwise;
+    return {
+      observedGeneration,
+      conditions: [{ type: 'Ready', status, reason, message, observedGeneration, lastTransitionTime }],
+    };
+  }
+}

@@ -1,0 +1,108 @@
+import { localCluster } from '../../api/names.ts';
+import type { Unswept, WrittenKind } from '../../api/status.ts';
+import { anyMember, describeUnswept, overlaps } from '../../cluster/unswept.ts';
+import type { Holdings } from '../../engine/ledger/ownership.ts';
+import { LedgerReader } from '../../engine/ledger/reader.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import type { Resource } from '../../kube/objects.ts';
+import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
+import { append, compareText } from '../../util/collections.ts';
+import { messageOf } from '../../util/log.ts';
+import type { Shared } from '../shared.ts';
+import type { ClusterView } from '../watch/cluster-view.ts';
+
+export function writtenKind({ cluster, group, kind }: ObjectType, template: string | undefined): WrittenKind {
+  return {
+    cluster: cluster === localCluster ? undefined : cluster,
+    group,
+    kind,
+    templates: template === undefined ? undefined : [template],
+  };
+}
+
+function authorsOf({ account }: Holdings): string[] {
+  return [...account.mine.values(), ...account.others.values(), ...account.ids.values()].map(({ policy }) => policy);
+}
+
+export interface Swept {
+  /** By policy: the kinds that carry its entries. */
+  readonly found: ReadonlyMap<string, WrittenKind[]>;
+  /** The kinds, API groups and members that did not answer. They may carry entries too. */
+  readonly unread: readonly Unswept[];
+}
+
+/**
+ * Reads the kinds in `parts` once, keeping nothing, to find on which of them each policy has entries. This is for a
+ * policy with no record of the kinds that it wrote, as after a restore. A kind that has gone is passed over, and so is
+ * one that Heirloom is forbidden to list, since a narrowed installation never writes it.
+ */
+export async function sweep(
+  { engine, clusters, log, term }: Shared,
+  parts: readonly Unswept[],
+  namespace: string | undefined,
+): Promise<Swept> {
+  const signal = term();
+  const wanted = (type: TypePattern): boolean => parts.some((part) => overlaps(part, type));
+  const found = new Map<string, WrittenKind[]>();
+  const seen = new Set<string>();
+  const ledgers = new LedgerReader(engine.config);
+  const note = (holdings: Holdings, type: ObjectType, template?: string): void => {
+    for (const policy of authorsOf(holdings)) {
+      const before = seen.size;
+      if (seen.add(`${policy} ${type.id} ${template}`).size > before)
+        append(found, policy, writtenKind(type, template));
+    }
+  };
+
+  const read = async ({ client }: ClusterView, type: ObjectType, resource: Resource): Promise<void> => {
+    const reads = engine.scope.sweepReads(type);
+    for await (const { items } of client.list(resource, { metadataOnly: !reads.full, namespace, signal })) {
+      for (const object of items.map((item) => engine.project(item, type, reads))) {
+        note(ledgers.of(object.metadata), type);
+        for (const { metadata, path } of object.templates) note(ledgers.of(metadata), type, path);
+      }
+    }
+  };
+
+  const members = namespace ? [] : clusters.members;
+  const away = members.filter(({ state }) => state !== 'Ready').map(({ name }) => name);
+  const unread: TypePattern[] = away.map((cluster) => ({ cluster })).filter(wanted);
+  if (!namespace && !clusters.complete) {
+    const unknown = parts
+      .map(({ cluster = anyMember }) => cluster)
+      .filter((name) => (name === anyMember ? !clusters.membersForbidden : !clusters.view(name)));
+    unread.push(...[...new Set(unknown)].filter((name) => !away.includes(name)).map((cluster) => ({ cluster })));
+  }
+
+  for (const view of namespace ? [clusters.hub] : clusters.views.filter(({ name }) => !away.includes(name))) {
+    const dead = [...view.discovery.staleGroups];
+    unread.push(...dead.map((group) => ({ cluster: view.name, group })).filter(wanted));
+    const left = view
+      .types()
+      .filter(({ type }) => wanted(type) && !dead.includes(type.group))
+      .filter(
+        ({ resource }) =>
+          resource.verbs.includes('patch') && resource.kind !== 'Event' && (!namespace || resource.namespaced),
+      );
+    const work = async (): Promise<void> => {
+      for (let next = left.pop(); next; next = left.pop()) {
+        const { cluster, group, kind } = next.type;
+        try {
+          await read(view, next.type, next.resource);
+        } catch (error) {
+          signal.throwIfAborted();
+          if (hasStatus(error, 403, 404)) continue;
+          log.warn({ kind: describeType(next.type), error: messageOf(error) }, 'cannot sweep a kind for entries');
+          unread.push({ cluster, group, kind });
+        }
+      }
+    };
+    await Promise.all([work(), work()]);
+  }
+  // A part that was asked for by name stays that narrow, even if its whole cluster is away.
+  const narrowed = unread.flatMap((gap) =>
+    parts.filter((part) => overlaps(part, gap)).map((part) => ({ ...part, ...gap })),
+  );
+  const distinct = new Map(narrowed.map((each) => [describeUnswept(each), each]));
+  return { found, unread: [...distinct].sort(([a], [b]) => compareText(a, b)).map(([, each]) => each) };
+}

@@ -1,0 +1,233 @@
+import { isDeepStrictEqual } from 'node:util';
+import { finalizer } from '../../api/names.ts';
+import type { Unswept, WrittenKind } from '../../api/status.ts';
+import { hasFinalizer, type InstalledPolicy } from '../../cluster/resources.ts';
+import { everything, overlaps } from '../../cluster/unswept.ts';
+import type { Node } from '../../engine/links/graph.ts';
+import type { Change } from '../../engine/plan/change.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import type { ObjectType } from '../../model/type.ts';
+import { doubling } from '../../util/clock.ts';
+import { append, compareText } from '../../util/collections.ts';
+import { messageOf } from '../../util/log.ts';
+import type { Shared } from '../shared.ts';
+import { type Swept, sweep, writtenKind } from './sweep.ts';
+
+function nameOf({ cluster = '', group, kind }: WrittenKind): string {
+  return `${cluster}/${group}/${kind}`;
+}
+
+export function includesKind(record: readonly WrittenKind[] | undefined, wanted: WrittenKind): boolean {
+  const known = record?.find(
+    ({ cluster, group, kind }) => kind === wanted.kind && group === wanted.group && cluster === wanted.cluster,
+  );
+  return known !== undefined && (wanted.templates ?? []).every((path) => known.templates?.includes(path));
+}
+
+export function mergeKinds(kinds: readonly WrittenKind[]): WrittenKind[] {
+  const merged = new Map<string, WrittenKind>();
+  for (const kind of kinds) {
+    const templates = [...new Set([...(merged.get(nameOf(kind))?.templates ?? []), ...(kind.templates ?? [])])].sort();
+    merged.set(nameOf(kind), { ...kind, templates: templates.length > 0 ? templates : undefined });
+  }
+  return [...merged].sort(([a], [b]) => compareText(a, b)).map(([, kind]) => kind);
+}
+
+interface Progress {
+  readonly uid: string | undefined;
+  /** Set if it has written before and lost its record. No new record may then hide that until it has been swept once. */
+  lost: boolean;
+  /** What is still to be searched for its entries. */
+  unswept: readonly Unswept[];
+  /** Sweeps in a row that left something unread, and the time before which no other is made. */
+  misses: number;
+  sweepAt: number;
+  wanted: WrittenKind[];
+  busy: boolean;
+  failures: number;
+}
+
+function hasKinds({ status }: InstalledPolicy, { wanted }: Progress): boolean {
+  return status.kinds !== undefined && wanted.every((kind) => includesKind(status.kinds, kind));
+}
+
+function hasUnswept({ status }: InstalledPolicy, { unswept }: Progress): boolean {
+  return isDeepStrictEqual(status.unswept ?? [], unswept);
+}
+
+function isFirstSweep(unswept: readonly Unswept[]): boolean {
+  return unswept.some(({ cluster }) => cluster === undefined);
+}
+
+/** Gives each policy its finalizer and its record of the kinds written, before anything is written in its name. */
+export class Records {
+  readonly #shared: Shared;
+  readonly #progress = new Map<string, Progress>();
+  /** A kind that keeps failing is tried again apart, so that it delays no new policy's sweep. */
+  readonly #sweeping = new Set<'first' | 'again'>();
+  /** Grows when a sweep has added to a record: the engine must then take those kinds into view. */
+  version = 0;
+
+  constructor(shared: Shared) {
+    this.#shared = shared;
+  }
+
+  /** Whether a change could be taken back if it were made now. If not, this sees to it; ask again later. */
+  secure(change: Change, type: ObjectType): boolean {
+    if (!change.entry && !change.issued) return true;
+    const policy = this.#shared.store.policy(change.policy);
+    if (!policy || policy.input.ending) return change.policy === '';
+    const kind = writtenKind(type, change.place.template);
+    if (includesKind(policy.status.kinds, kind)) return hasFinalizer(policy);
+    this.want(policy, [kind]);
+    return false;
+  }
+
+  /** Records a kind that has a copy of a policy's ledger, so that it stays in view until the copy can be removed. */
+  noteCopies({ object, holdings }: Node): void {
+    for (const id of holdings.account.copies.flatMap(({ policies }) => policies)) {
+      const policy = this.#shared.store.policy(id);
+      if (policy && (policy.input.namespace ?? object.namespace) === object.namespace)
+        this.want(policy, [writtenKind(object.type, undefined)]);
+    }
+  }
+
+  /** Adds kinds to a policy's record. */
+  want(policy: InstalledPolicy, kinds: readonly WrittenKind[]): void {
+    const progress = this.#progressOf(policy);
+    const lacking = kinds.filter(
+      (kind) => !includesKind(policy.status.kinds, kind) && !includesKind(progress.wanted, kind),
+    );
+    if (lacking.length === 0) return;
+    progress.wanted = mergeKinds([...progress.wanted, ...lacking]);
+    this.#shared.wake();
+  }
+
+  /** Whether the policy's record has all that it is known to need. With `swept`, its sweep must be over too. */
+  isComplete(policy: InstalledPolicy, swept: boolean): boolean {
+    const progress = this.#progressOf(policy);
+    const secured = policy.input.ending !== undefined || hasFinalizer(policy);
+    return hasKinds(policy, progress) && secured && (!swept || progress.unswept.length === 0);
+  }
+
+  /** A replica that takes the lead must go by the statuses, not by what it saw of them as a standby. */
+  forget(): void {
+    this.#progress.clear();
+  }
+
+  /** Starts whatever is outstanding. */
+  advance(): void {
+    const { policies } = this.#shared.store;
+    for (const id of this.#progress.keys()) if (!this.#shared.store.policy(id)) this.#progress.delete(id);
+    for (const policy of policies) {
+      const progress = this.#progressOf(policy);
+      const stored = this.isComplete(policy, false) && hasUnswept(policy, progress);
+      if (!progress.busy && !progress.lost && !stored) void this.#store(policy, progress);
+    }
+    this.#sweepDue('first');
+    this.#sweepDue('again');
+  }
+
+  #progressOf(policy: InstalledPolicy): Progress {
+    const { uid } = policy.object.metadata;
+    const { kinds, unswept = [] } = policy.status;
+    let progress = this.#progress.get(policy.id);
+    if (!progress || progress.uid !== uid) {
+      const lost = kinds === undefined && hasFinalizer(policy);
+      const toSweep = kinds ? unswept : [everything];
+      progress = { uid, lost, unswept: toSweep, misses: 0, sweepAt: 0, wanted: [], busy: false, failures: 0 };
+      this.#progress.set(policy.id, progress);
+    }
+    return progress;
+  }
+
+  async #store(policy: InstalledPolicy, progress: Progress): Promise<void> {
+    const { store, log, clock, term } = this.#shared;
+    const release = (): void => {
+      progress.busy = false;
+      this.#shared.wake();
+    };
+    progress.busy = true;
+    try {
+      // The record comes first, so that a finalizer with no record always means that one was lost.
+      if (!hasKinds(policy, progress) || !hasUnswept(policy, progress)) {
+        const unswept = progress.unswept.length > 0 ? progress.unswept : null;
+        await store.patch(policy, { status: { kinds: this.kindsOf(policy), unswept } }, true, term());
+      } else {
+        await store.patch(
+          policy,
+          { metadata: { finalizers: [...(policy.object.metadata.finalizers ?? []), finalizer] } },
+          true,
+          term(),
+        );
+      }
+      progress.failures = 0;
+      release();
+    } catch (error) {
+      if (!hasStatus(error, 404, 409))
+        log.warn({ policy: policy.id, error: messageOf(error) }, 'cannot update the policy');
+      clock.after(doubling(++progress.failures, 20, 30_000), release);
+    }
+  }
+
+  /** Starts a sweep for the policies that are due one, unless one of that sort is under way. */
+  #sweepDue(sort: 'first' | 'again'): void {
+    const { store, clusters, clock } = this.#shared;
+    const syncing = clusters.members.some(({ state }) => state === 'Syncing');
+    const due = store.policies.filter((policy) => {
+      const { unswept, sweepAt } = this.#progressOf(policy);
+      if (unswept.length === 0 || sweepAt > clock.now() || (syncing && !policy.input.namespace)) return false;
+      return isFirstSweep(unswept) === (sort === 'first');
+    });
+    if (due.length === 0 || this.#sweeping.has(sort)) return;
+    this.#sweeping.add(sort);
+    void this.#sweep(due).finally(() => {
+      this.#sweeping.delete(sort);
+      this.#shared.wake();
+    });
+  }
+
+  async #sweep(policies: readonly InstalledPolicy[]): Promise<void> {
+    const byNamespace = new Map<string | undefined, InstalledPolicy[]>();
+    for (const policy of policies) append(byNamespace, policy.input.namespace, policy);
+    for (const [namespace, group] of byNamespace) {
+      const parts = group.flatMap(({ id }) => this.#progress.get(id)?.unswept ?? []);
+      // Only the end of the term makes it throw. The next leader finds what is left in the status.
+      const swept = await sweep(this.#shared, parts, namespace).catch(() => undefined);
+      if (!swept) return;
+      for (const policy of group) this.#swept(policy, swept);
+    }
+  }
+
+  #swept({ id, object }: InstalledPolicy, { found, unread }: Swept): void {
+    const { store, clock, wake } = this.#shared;
+    const policy = store.policy(id);
+    if (!policy || policy.object.metadata.uid !== object.metadata.uid) return;
+    const progress = this.#progressOf(policy);
+    const kinds = found.get(id) ?? [];
+    const known = this.kindsOf(policy);
+    if (!kinds.every((kind) => includesKind(known, kind))) this.version++;
+    // An API group or a member may be away for months. That is no concern of a policy with no sign of a past.
+    const isNew = isFirstSweep(progress.unswept) && !progress.lost && kinds.length === 0;
+    progress.unswept = unread.filter(
+      (gap) => progress.unswept.some((part) => overlaps(part, gap)) && (!isNew || gap.kind !== undefined),
+    );
+    progress.lost = false;
+    this.want(policy, kinds);
+    if (progress.unswept.length === 0) return;
+    const waitMs = doubling(++progress.misses, 500, 30_000);
+    progress.sweepAt = clock.now() + waitMs;
+    // A timer can fire a little early.
+    clock.after(waitMs + 10, wake);
+  }
+
+  /** What has not been searched for a policy's entries yet. */
+  unswept(policy: InstalledPolicy): readonly Unswept[] {
+    return this.#progressOf(policy).unswept;
+  }
+
+  /** The kinds that a policy has written, recorded yet or not. */
+  kindsOf(policy: InstalledPolicy): WrittenKind[] {
+    return mergeKinds([...(policy.status.kinds ?? []), ...this.#progressOf(policy).wanted]);
+  }
+}

@@ -1,0 +1,181 @@
+import type { Scope } from '../../engine/scope.ts';
+import type { Client } from '../../kube/client.ts';
+import { Discovery } from '../../kube/discovery.ts';
+import type { Resource } from '../../kube/objects.ts';
+import { describeType, type ObjectType, objectType, type TypePattern } from '../../model/type.ts';
+import { doubling } from '../../util/clock.ts';
+import { type Logger, messageOf } from '../../util/log.ts';
+import { type FeedOptions, KindFeed } from './kind-informer.ts';
+
+export interface ViewOptions extends Pick<FeedOptions, 'sink' | 'clock' | 'watch' | 'onChange'> {
+  readonly log: Logger;
+}
+
+/** A cluster that says nothing for this long counts as out of reach, so that no policy waits for it to be Ready. */
+const patienceMs = 10_000;
+
+/** Kinds such as metrics and reviews can be listed or created, but are not stored objects. */
+function isStored({ verbs }: Resource): boolean {
+  return verbs.includes('list') && verbs.includes('watch');
+}
+
+/** What the controller sees of one cluster: its kinds, and a feed for each that the engine wants. */
+export class ClusterView {
+  readonly name: string;
+  readonly client: Client;
+  readonly discovery: Discovery;
+  readonly #options: ViewOptions;
+  readonly #feeds = new Map<string, KindFeed>();
+  readonly #stop = new AbortController();
+  #discovered = false;
+  #checking = false;
+  /** Why the cluster as a whole cannot be reached; empty if it can, or has not been tried yet. */
+  #failure = '';
+
+  constructor(name: string, client: Client, options: ViewOptions) {
+    this.name = name;
+    this.client = client;
+    this.discovery = new Discovery(client);
+    this.#options = options;
+    this.#check();
+  }
+
+  get feeds(): KindFeed[] {
+    return [...this.#feeds.values()];
+  }
+
+  /** `syncing`: something that is needed has neither been listed nor failed, so nothing may be written here yet. */
+  get state(): 'syncing' | 'ready' | 'unreachable' {
+    if (!this.#discovered) return this.#failure ? 'unreachable' : 'syncing';
+    let failed = 0;
+    for (const feed of this.#feeds.values()) {
+      if (feed.state === 'syncing') return 'syncing';
+      if (feed.state === 'failed') failed++;
+    }
+    return this.#failure && failed === this.#feeds.size ? 'unreachable' : 'ready';
+  }
+
+  get failure(): string {
+    return this.state === 'unreachable' ? this.#failure : '';
+  }
+
+  get discovered(): boolean {
+    return this.#discovered;
+  }
+
+  feed(type: ObjectType): KindFeed | undefined {
+    return this.#feeds.get(type.id);
+  }
+
+  /** The stored kinds that the cluster serves. */
+  types(): { type: ObjectType; resource: Resource }[] {
+    return this.discovery.resources
+      .filter(isStored)
+      .map((resource) => ({ type: objectType(this.name, resource.group, resource.kind), resource }));
+  }
+
+  /** The kinds and groups that cannot be listed. With `whileSyncing`, also those that have not been yet. */
+  unseen(whileSyncing: boolean): TypePattern[] {
+    const cluster = this.name;
+    if (!this.#discovered || this.state === 'unreachable' || (whileSyncing && this.state === 'syncing'))
+      return [{ cluster }];
+    return [
+      ...[...this.discovery.staleGroups].sort().map((group) => ({ cluster, group })),
+      ...this.feeds
+        .filter(({ state }) => state === 'failed')
+        .map(({ type: { group, kind } }) => ({ cluster, group, kind })),
+    ];
+  }
+
+  /** Starts, replaces and stops feeds, so that they are those that the scope wants. */
+  align(scope: Scope): void {
+    const served = this.types();
+    const watched = scope.watched(served.map(({ type }) => type));
+    const wanted = served.flatMap((each) => {
+      const reads = watched.get(each.type);
+      return reads ? { ...each, reads } : [];
+    });
+    for (const [id, feed] of this.#feeds) {
+      if (wanted.some(({ type }) => type.id === id)) continue;
+      feed.close();
+      this.#feeds.delete(id);
+    }
+    for (const { type, resource, reads } of wanted) {
+      const before = this.#feeds.get(type.id);
+      if (before?.reads.signature === reads.signature && before.resource.version === resource.version) continue;
+      const onChange = (): void => this.#feedChanged(feed);
+      const feed: KindFeed = new KindFeed(
+        { ...this.#options, client: this.client, resource, type, reads, onChange },
+        before,
+      );
+      this.#feeds.set(type.id, feed);
+    }
+  }
+
+  /** Ends every watch and request, and leaves the engine as it is: for when the process ends. */
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.client.close();
+  }
+
+  /** Takes the cluster's objects out of the engine. */
+  close(): void {
+    this.#stop.abort();
+    for (const feed of this.#feeds.values()) feed.close();
+    this.#feeds.clear();
+  }
+
+  #feedChanged(feed: KindFeed): void {
+    const { log, onChange } = this.#options;
+    if (feed.state === 'failed') {
+      if (!this.#failure) log.warn({ kind: describeType(feed.type), error: feed.failure }, 'cannot list');
+      // Discovery tells a kind that has gone, or is forbidden, from a cluster that is down.
+      this.#check();
+    } else {
+      log.debug({ kind: describeType(feed.type), objects: feed.size }, 'listed');
+      this.#setFailure('');
+    }
+    onChange();
+  }
+
+  #setFailure(failure: string): void {
+    if (failure === this.#failure || this.#stop.signal.aborted) return;
+    this.#failure = failure;
+    const { log, onChange } = this.#options;
+    if (failure) log.warn({ cluster: this.name, error: failure }, 'cannot reach the cluster');
+    else log.info({ cluster: this.name }, 'the cluster is in reach again');
+    onChange();
+  }
+
+  /** Asks the cluster until it answers. However many feeds fail, one such round runs at a time. */
+  #check(): void {
+    if (this.#checking) return;
+    this.#checking = true;
+    void this.#discover(1);
+  }
+
+  async #discover(attempt: number): Promise<void> {
+    const { signal } = this.#stop;
+    const { clock, onChange } = this.#options;
+    const cancel = clock.after(patienceMs, () =>
+      this.#setFailure(this.#failure || `${this.client.connection.server} has not answered yet`),
+    );
+    try {
+      await this.discovery.refresh(signal);
+    } catch (error) {
+      this.#setFailure(messageOf(error));
+      if (!signal.aborted) clock.after(doubling(attempt, 250, 5000), () => void this.#discover(attempt + 1));
+      return;
+    } finally {
+      cancel();
+    }
+    this.#checking = false;
+    if (!this.#discovered) void this.discovery.follow(onChange, signal, { onError: () => this.#check() });
+    this.#discovered = true;
+    // After an outage the feeds need not sit out their back-off.
+    const failed = this.#failure ? this.feeds.filter(({ state }) => state === 'failed') : [];
+    await Promise.allSettled(failed.map((feed) => feed.relist()));
+    if (!this.#checking) this.#setFailure('');
+    onChange();
+  }
+}

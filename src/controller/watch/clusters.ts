@@ -1,0 +1,124 @@
+import { localCluster } from '../../api/names.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Sight } from '../../engine/links/visibility.ts';
+import { entersCluster, type NamedKind } from '../../engine/scope.ts';
+import type { Client } from '../../kube/client.ts';
+import { isKind, type TypePattern } from '../../model/type.ts';
+import { compareText } from '../../util/collections.ts';
+import { ClusterView, type ViewOptions } from './cluster-view.ts';
+
+export interface MemberState {
+  readonly name: string;
+  readonly state: 'Syncing' | 'Ready' | 'Unreachable' | 'Invalid';
+  readonly message?: string | undefined;
+}
+
+const states = { syncing: 'Syncing', ready: 'Ready', unreachable: 'Unreachable' } as const;
+
+/** Whether a cluster is known not to serve a kind. A dead API group may. */
+export function lacksKind({ discovered, discovery }: ClusterView, named: NamedKind): boolean {
+  const stale = named.group === undefined ? discovery.staleGroups.size > 0 : discovery.staleGroups.has(named.group);
+  return discovered && !stale && !discovery.resources.some((resource) => isKind(named, resource));
+}
+
+/** The hub and its members. */
+export class Clusters {
+  readonly hub: ClusterView;
+  readonly #options: ViewOptions;
+  /** A member that cannot even be tried has the reason in place of a view. */
+  readonly #members = new Map<string, ClusterView | string>();
+  #complete = true;
+  /** Heirloom may not list the member Secrets, so it has written to no member that one of them adds. */
+  membersForbidden = false;
+
+  constructor(client: Client, options: ViewOptions) {
+    this.#options = options;
+    this.hub = new ClusterView(localCluster, client, options);
+  }
+
+  get views(): ClusterView[] {
+    return [this.hub, ...[...this.#members.values()].filter((member) => member instanceof ClusterView)];
+  }
+
+  view(name: string): ClusterView | undefined {
+    const member = name === localCluster ? this.hub : this.#members.get(name);
+    return member instanceof ClusterView ? member : undefined;
+  }
+
+  get members(): MemberState[] {
+    return [...this.#members]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([name, member]) =>
+        member instanceof ClusterView
+          ? { name, state: states[member.state], message: member.failure || undefined }
+          : { name, state: 'Invalid', message: member },
+      );
+  }
+
+  /** False while there may be members that have not been set. No policy is let go meanwhile. */
+  get complete(): boolean {
+    return this.#complete;
+  }
+
+  set complete(complete: boolean) {
+    if (complete === this.#complete) return;
+    this.#complete = complete;
+    this.#options.onChange();
+  }
+
+  /** Adds or replaces a member: its client, which is closed with it, or why it has none. */
+  setMember(name: string, member: Client | string): void {
+    const { log } = this.#options;
+    if (typeof member === 'string') log.warn({ cluster: name, error: member }, 'member refused');
+    else log.info({ cluster: name, server: member.connection.server }, 'member set');
+    this.#forget(name);
+    this.#members.set(name, typeof member === 'string' ? member : new ClusterView(name, member, this.#options));
+  }
+
+  /** Forgets a member, and leaves whatever was written there. */
+  removeMember(name: string): void {
+    this.#options.log.info({ cluster: name }, 'member removed');
+    this.#forget(name);
+  }
+
+  #forget(name: string): void {
+    const view = this.view(name);
+    view?.close();
+    void view?.client.close();
+    this.#members.delete(name);
+    this.#options.onChange();
+  }
+
+  /** Nothing is written while the hub syncs, so only a member is out of sight for that reason. */
+  sight({ config, scope }: Engine): Sight {
+    const invalid = this.members.filter(({ state }) => state === 'Invalid').map(({ name }) => ({ cluster: name }));
+    const uninstalled: TypePattern[] = [];
+    for (const view of this.views) {
+      const named = config.enforced
+        .filter((policy) => entersCluster(policy, view.name))
+        .flatMap((policy) => scope.namedKinds(policy));
+      const lacking = named.filter((kind) => kind.link !== undefined && lacksKind(view, kind));
+      const distinct = new Map(
+        lacking.map(({ group, kind }) => [`${group}/${kind}`, { cluster: view.name, group, kind }]),
+      );
+      uninstalled.push(...distinct.values());
+    }
+    const unserved = config.enforced.flatMap((policy) => {
+      const views = this.views.filter((view) => entersCluster(policy, view.name) && view.state !== 'unreachable');
+      return scope
+        .namedKinds(policy)
+        .filter((kind) => views.length > 0 && views.every((view) => lacksKind(view, kind)));
+    });
+    // A member that is not known yet may hold parents. A glob matches its own text, so it can stand for that member.
+    const unknown = (this.#complete ? [] : config.enforced)
+      .flatMap(({ joins }) => joins.flatMap(({ parent }) => parent?.cluster ?? []))
+      .filter((cluster) => !this.view(cluster))
+      .map((cluster) => ({ cluster }));
+    const unseen = this.views.flatMap((view) => view.unseen(view !== this.hub));
+    return { unseen: [...unseen, ...invalid, ...unknown], uninstalled, unserved };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.views.map((view) => view.stop()));
+  }
+}

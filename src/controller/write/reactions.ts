@@ -1,0 +1,151 @@
+// Notices a controller that is not in the table of sensitive objects, from what follows Heirloom's writes.
+
+import type { Engine } from '../../engine/engine.ts';
+import { ledgerSlot } from '../../engine/ledger/names.ts';
+import type { Node } from '../../engine/links/graph.ts';
+import type { Subject } from '../../engine/match/read.ts';
+import type { Observed } from '../../engine/objects/observed.ts';
+import { ownersAbove } from '../../engine/plan/originals.ts';
+import type { Write } from '../../engine/plan/write.ts';
+import { uptakeOf, uptakePaths } from '../../engine/uptake.ts';
+import { knownSensitivity } from '../../engine/values/sensitivity.ts';
+import { isBuiltIn } from '../../model/built-in.ts';
+import { describeSlot, type Slot, slotOf } from '../../model/key.ts';
+import { describeObject, isKind, kinds } from '../../model/type.ts';
+import type { Clock } from '../../util/clock.ts';
+import { ExpiringMap } from '../../util/expiring-map.ts';
+
+/** A change to a template counts as a reaction for this long, since some operators look only every few minutes. */
+const uptakeWithinMs = 10 * 60_000;
+/** An object counts as deleted by a write, and then as made again, if each follows within this time. */
+const promptlyMs = 15_000;
+const deletionsToLearn = 3;
+
+const hookAnnotations = ['helm.sh/hook', 'argocd.argoproj.io/hook'].map((key) => slotOf('annotations', key));
+
+/** Pods, Jobs and hooks are deleted and made again under one name in the ordinary course of things. */
+function churns({ type, metadata }: Observed): boolean {
+  return (
+    isKind(type, kinds.pod) || isKind(type, kinds.job) || hookAnnotations.some((slot) => metadata.values.has(slot))
+  );
+}
+
+function ownersOf({ owners }: Observed): string {
+  return owners.map(({ uid }) => uid).join();
+}
+
+interface WrittenKey {
+  readonly policy: string;
+  readonly slot: Slot;
+  readonly value: string | undefined;
+}
+
+/** One name, through the objects that have had it. */
+interface Incarnations {
+  readonly policies: readonly string[];
+  /** How many in a row were deleted promptly after a write. */
+  readonly deletions: number;
+  readonly owners: string;
+}
+
+export type Learn = (policy: string, object: Observed, evidence: string) => void;
+
+export class ReactionDetector {
+  readonly #engine: Engine;
+  readonly #learn: Learn;
+  /** The keys last handed down to objects that may own a workload, by the object's id. */
+  readonly #keys: ExpiringMap<readonly WrittenKey[]>;
+  /** Workloads that have just gone. An operator changes an immutable selector by replacing the workload. */
+  readonly #replaced: ExpiringMap<Subject>;
+  readonly #written: ExpiringMap<Incarnations>;
+  readonly #deleted: ExpiringMap<Incarnations>;
+  readonly #remade: ExpiringMap<Incarnations>;
+
+  constructor(engine: Engine, clock: Clock, learn: Learn) {
+    this.#engine = engine;
+    this.#learn = learn;
+    this.#keys = new ExpiringMap(clock, uptakeWithinMs);
+    this.#replaced = new ExpiringMap(clock, uptakeWithinMs);
+    this.#written = new ExpiringMap(clock, promptlyMs);
+    this.#deleted = new ExpiringMap(clock, promptlyMs);
+    this.#remade = new ExpiringMap(clock, promptlyMs);
+  }
+
+  /** Call before the write is sent, since the reaction may be seen before the answer. */
+  writing(node: Node, { changes }: Write): void {
+    const { object } = node;
+    // What a workload makes is meant to take on a key that is written into its template.
+    const inTemplates = changes.filter(({ place }) => place.template !== undefined).map(({ slot }) => slot);
+    const keys = changes
+      .filter(({ entry, issued, slot }) => (entry ?? issued) && !inTemplates.includes(slot))
+      .map(({ policy, slot, to: value }) => ({ policy, slot, value }));
+    if (keys.length === 0 || knownSensitivity(node)) return;
+    if (this.#mayOwnWorkloads(object)) {
+      const earlier = this.#keys.get(object.id)?.filter((each) => !keys.some(({ slot }) => slot === each.slot));
+      this.#keys.set(object.id, [...(earlier ?? []), ...keys]);
+    }
+    this.#wasWritten(object, [...new Set(keys.map(({ policy }) => policy))]);
+  }
+
+  /** Someone else has created or changed an object. `before` is the last object of that name, if it was still in view. */
+  seen(node: Node, before: Subject | undefined): void {
+    const { object } = node;
+    if (before && (before.object.uid !== object.uid || (object.deleting && !before.object.deleting))) this.gone(before);
+    const isNew = before?.object.uid !== object.uid;
+    if (isNew) this.#wasCreated(node);
+    const predecessor = isNew ? this.#replaced.get(object.id) : before;
+    if (predecessor && predecessor.object.body !== object.body && uptakePaths(object.type).length > 0)
+      this.#findUptake(predecessor, node);
+  }
+
+  gone({ object, holdings, templates }: Subject): void {
+    if (object.owners.length > 0 && uptakePaths(object.type).length > 0)
+      this.#replaced.set(object.id, { object, holdings, templates });
+    const written = this.#written.take(object.id);
+    // A finalizer can keep a deleted object for a while. The wait for its successor then starts again.
+    const deleted = written ? { ...written, deletions: written.deletions + 1 } : this.#deleted.get(object.id);
+    if (deleted) this.#deleted.set(object.id, deleted);
+  }
+
+  /** Pods, ReplicaSets and Jobs are many, and no controller copies their metadata into a workload. */
+  #mayOwnWorkloads({ type }: Observed): boolean {
+    const own = [kinds.pod, kinds.replicaSet, kinds.job];
+    return !isBuiltIn(type.group) || (this.#engine.isOwnerType(type) && !own.some((kind) => isKind(type, kind)));
+  }
+
+  #findUptake(before: Subject, node: Node): void {
+    for (const { node: owner } of ownersAbove(node.object, (id) => this.#engine.get(id))) {
+      if (!owner) continue;
+      for (const { policy, slot, value } of this.#keys.get(owner.object.id) ?? []) {
+        const key = uptakeOf(before, node, slot, value);
+        const path = key ?? uptakeOf(before, node, ledgerSlot(owner.object.type), undefined);
+        if (!path) continue;
+        const what = key ? `the ${describeSlot(slot)}` : 'the ledger';
+        const where = `${path} of ${describeObject(node.object)}`;
+        this.#learn(
+          policy,
+          owner.object,
+          `after a write to ${describeObject(owner.object)}, ${what} appeared in ${where}`,
+        );
+      }
+    }
+  }
+
+  #wasWritten(object: Observed, policies: readonly string[]): void {
+    if (policies.length === 0 || churns(object)) return;
+    const deletions = (this.#remade.take(object.id) ?? this.#written.get(object.id))?.deletions ?? 0;
+    this.#written.set(object.id, { policies, deletions, owners: ownersOf(object) });
+  }
+
+  #wasCreated({ object, holdings }: Node): void {
+    const deleted = this.#deleted.take(object.id);
+    // An object that was replaced together with its owner says nothing about its own controller.
+    if (deleted?.owners === ownersOf(object)) {
+      const evidence = `${describeObject(object)} was deleted and made again after each of ${deleted.deletions} writes`;
+      if (deleted.deletions < deletionsToLearn) this.#remade.set(object.id, deleted);
+      else for (const policy of deleted.policies) this.#learn(policy, object, evidence);
+    }
+    // The webhook has written an object that is born with entries.
+    this.#wasWritten(object, [...new Set([...holdings.account.mine.values()].map(({ policy }) => policy))]);
+  }
+}

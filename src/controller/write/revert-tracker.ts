@@ -1,0 +1,185 @@
+import type { StatusProblem } from '../../api/status.ts';
+import type { Node } from '../../engine/links/graph.ts';
+import { type Change, handsDown } from '../../engine/plan/change.ts';
+import { describeProblem } from '../../engine/plan/problems.ts';
+import type { Write } from '../../engine/plan/write.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import type { Slot } from '../../model/key.ts';
+import { type Clock, doubling } from '../../util/clock.ts';
+import type { Location } from '../../util/json.ts';
+import { reverterOf, unknownWriter } from './reverters.ts';
+
+/** Repairs made at once, before backing off. */
+const freeTries = 3;
+const firstPauseMs = 5000;
+const longestPauseMs = 15 * 60_000;
+/** A repair that lasts this long, beyond its pause, ends the contest. */
+const peaceMs = 60_000;
+
+interface Repairs {
+  /** What the repairs last wrote, for each key. */
+  readonly edits: ReadonlyMap<string, string | undefined>;
+  readonly tries: number;
+  readonly pausedUntil: number;
+  /** The policies concerned, as they were. A change to one ends the pause, so that a deleted one can go at once. */
+  readonly revisions: readonly (readonly [policy: string, revision: string | undefined])[];
+  readonly cancel: readonly (() => void)[];
+}
+
+/** The last write of one key into a template. */
+interface TemplateWrite {
+  readonly location: Location;
+  readonly slot: Slot;
+  readonly value: string | undefined;
+  readonly revision: string | undefined;
+  /** Who reverted it, if that is known only from the policy's status. */
+  readonly writer?: string;
+}
+
+export interface ContestOptions {
+  readonly clock: Clock;
+  /** Changes when the policy does. */
+  revisionOf(policy: string): string | undefined;
+  /** The problems in a policy's stored status, if that describes its present generation. */
+  reported(policy: string): readonly StatusProblem[];
+  /** An object's pause has ended. */
+  retry(node: Node): void;
+}
+
+function keyOf(location: Location, slot: Slot): string {
+  return `${location.join('.')} ${slot}`;
+}
+
+/** Notices writers that undo Heirloom's writes, and keeps Heirloom from fighting them. */
+export class Contests {
+  readonly #options: ContestOptions;
+  /** Objects that someone else has changed and that still need a write, with the way to name that writer. */
+  readonly #disturbed = new Map<Node, (change: Change) => string>();
+  readonly #repairs = new Map<Node, Repairs>();
+  /** What was written into templates. Each write there is a rollout, so one revert is enough. */
+  readonly #templates = new Map<Node, Map<string, TemplateWrite>>();
+
+  constructor(options: ContestOptions) {
+    this.#options = options;
+  }
+
+  /** Someone else has changed the object's metadata. */
+  disturbed(node: Node, { metadata: { managedFields } }: KubeObject): void {
+    this.#disturbed.set(node, (change) => reverterOf(managedFields, change));
+  }
+
+  /** The API server accepted a write, but its answer lacks some of it. */
+  undone(node: Node): void {
+    this.#disturbed.set(node, () => 'a mutating admission webhook');
+  }
+
+  /** The object is as it should be. */
+  atPeace(node: Node): void {
+    this.#disturbed.delete(node);
+    // A reverted value that is no longer wanted has changed, even if it is wanted again later.
+    const written = this.#templates.get(node);
+    for (const [key, { location, slot, value }] of written ?? []) {
+      const template = node.object.templates.find((each) => each.location.join() === location.join());
+      if (value === undefined || template?.metadata.values.get(slot) !== value) written?.delete(key);
+    }
+    if (written?.size === 0) this.#templates.delete(node);
+  }
+
+  /** The engine's `contested` option for an object. */
+  contested(node: Node): ((change: Change) => string | undefined) | undefined {
+    const repairs = this.isPaused(node) ? this.#repairs.get(node) : undefined;
+    if (!repairs && node.object.templates.length === 0) return undefined;
+    return (change) => {
+      const key = keyOf(change.place.location, change.slot);
+      const reverted = this.#revertedTemplate(node, change);
+      const repeated = repairs?.edits.has(key) && repairs.edits.get(key) === change.to;
+      if (!reverted && !repeated) return undefined;
+      return reverted?.writer ?? this.#disturbed.get(node)?.(change) ?? unknownWriter;
+    };
+  }
+
+  isPaused(node: Node): boolean {
+    const { clock, revisionOf } = this.#options;
+    const repairs = this.#repairs.get(node);
+    if (!repairs || clock.now() >= repairs.pausedUntil) return false;
+    return repairs.revisions.every(([policy, revision]) => revisionOf(policy) === revision);
+  }
+
+  /** Call as a write that was accepted returns. `repairing` says whether the object was disturbed when it was sent. */
+  wrote(node: Node, write: Write, repairing: boolean): void {
+    for (const change of write.changes) if (change.place.template !== undefined) this.#remember(node, change);
+    if (repairing) this.#repaired(node, write);
+  }
+
+  isDisturbed(node: Node): boolean {
+    return this.#disturbed.has(node);
+  }
+
+  forget(node: Node): void {
+    this.#disturbed.delete(node);
+    this.#templates.delete(node);
+    this.#endRepairs(node);
+  }
+
+  #repaired(node: Node, write: Write): void {
+    const { clock, retry, revisionOf } = this.#options;
+    const before = this.#repairs.get(node);
+    // Where only the ledger was undone, as in a copy that Karmada keeps in step, recording a key again is a repair.
+    const recorded = write.changes
+      .filter(({ action }) => action === 'record')
+      .map(({ place: { location }, slot, to: value }) => ({ location, slot, value }));
+    const written = [...write.edits, ...recorded].map(
+      ({ location, slot, value }) => [keyOf(location, slot), value] as const,
+    );
+    const edits = new Map([...(before?.edits ?? []), ...written]);
+    // Writing something else neither counts as a try nor ends the contest.
+    if (before && !written.some(([key, value]) => before.edits.has(key) && before.edits.get(key) === value)) {
+      this.#repairs.set(node, { ...before, edits });
+      return;
+    }
+    this.#endRepairs(node);
+    const tries = (before?.tries ?? 0) + 1;
+    const pauseMs = tries < freeTries ? 0 : doubling(tries - freeTries + 1, firstPauseMs, longestPauseMs);
+    const cancel = [clock.after(pauseMs + peaceMs, () => this.#repairs.delete(node))];
+    // A timer can fire a millisecond early.
+    if (pauseMs > 0) cancel.push(clock.after(pauseMs + 5, () => retry(node)));
+    const revisions = write.changes.map(({ policy }) => [policy, revisionOf(policy)] as const);
+    this.#repairs.set(node, { edits, tries, pausedUntil: clock.now() + pauseMs, revisions, cancel });
+  }
+
+  #endRepairs(node: Node): void {
+    for (const cancel of this.#repairs.get(node)?.cancel ?? []) cancel();
+    this.#repairs.delete(node);
+  }
+
+  #remember(node: Node, { place: { location }, slot, to, policy }: Change, writer?: string): TemplateWrite {
+    const write = { location, slot, value: to, revision: this.#options.revisionOf(policy), ...(writer && { writer }) };
+    const written = this.#templates.get(node) ?? new Map<string, TemplateWrite>();
+    this.#templates.set(node, written.set(keyOf(location, slot), write));
+    return write;
+  }
+
+  /** The earlier write that a change to a template would repeat, if it would. */
+  #revertedTemplate(node: Node, change: Change): TemplateWrite | undefined {
+    if (change.place.template === undefined || !handsDown(change)) return undefined;
+    const last =
+      this.#templates.get(node)?.get(keyOf(change.place.location, change.slot)) ?? this.#recall(node, change);
+    return last?.value === change.to && last?.revision === this.#options.revisionOf(change.policy) ? last : undefined;
+  }
+
+  /**
+   * A revert from before this process led. The status says that the policy has not changed since, and the object's
+   * top level, which is written with its template, that the value has not.
+   */
+  #recall(node: Node, change: Change): TemplateWrite | undefined {
+    const { policy, slot, place, to } = change;
+    const reported = this.#options.reported(policy);
+    if (reported.length === 0 || node.holdings.present(slot) !== to) return undefined;
+    // With no writer's name in it, the message is all that follows the name.
+    const nameless = describeProblem(node.object, { reason: 'Contested', policy, slot, template: place.template });
+    const found = reported.find(
+      ({ reason, object, key }) => reason === nameless.reason && object === nameless.object && key === nameless.key,
+    );
+    return found && this.#remember(node, change, found.message.replace(nameless.message, ''));
+  }
+}

@@ -1,0 +1,22 @@
+import { fieldManager, restoreManager } from '../../api/names.ts';
+import { ownedSlots } from '../../engine/objects/managed-fields.ts';
+import type { Change } from '../../engine/plan/change.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+
+const mostSuspects = 3;
+export const unknownWriter = 'another writer';
+
+/**
+ * Who undid a change, as far as `managedFields` tells. One who writes another value becomes the key's manager. One
+ * who only removes it leaves no mark, so the object's other managers are given as suspects, latest first.
+ */
+export function reverterOf(managedFields: KubeObject['metadata']['managedFields'], { place, slot }: Change): string {
+  const others = (managedFields ?? [])
+    .filter(({ manager }) => manager && manager !== fieldManager && manager !== restoreManager)
+    .sort((a, b) => (b.time ?? '').localeCompare(a.time ?? ''));
+  const owner = others.find((entry) => ownedSlots(entry, place.location).includes(slot));
+  if (owner?.manager) return owner.manager;
+  const suspects = new Set(others.filter(({ subresource }) => !subresource).map(({ manager }) => manager));
+  if (suspects.size === 0) return unknownWriter;
+  return `${unknownWriter}, probably ${[...suspects].slice(0, mostSuspects).join(' or ')},`;
+}

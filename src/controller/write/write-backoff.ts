@@ -1,0 +1,106 @@
+import type { StatusProblem } from '../../api/status.ts';
+import { describeRefusal, isStale } from '../../cluster/send.ts';
+import type { Node } from '../../engine/links/graph.ts';
+import type { Write } from '../../engine/plan/write.ts';
+import { ApiError, hasStatus } from '../../kube/errors.ts';
+import { describeSlot } from '../../model/key.ts';
+import { describeObject } from '../../model/type.ts';
+import { type Clock, doubling } from '../../util/clock.ts';
+
+interface Refusal {
+  /** The edits that failed. Other edits are worth trying at once. */
+  readonly edits: string;
+  readonly attempts: number;
+  readonly problem: StatusProblem | undefined;
+  paused: boolean;
+  readonly cancel: () => void;
+}
+
+function problemFor(node: Node, write: Write, error: unknown): StatusProblem {
+  const [change] = write.changes;
+  const about = {
+    object: describeObject(node.object),
+    key: change && describeSlot(change.slot),
+    message: describeRefusal(error, write),
+  };
+  if (!isRefusal(error))
+    return {
+      ...about,
+      reason: 'WriteFailed',
+      remedy: 'It is tried again. If it lasts, check the API server and its webhooks.',
+    };
+  const who = write.tenant ? "the policy's service account" : 'Heirloom';
+  return { ...about, reason: 'WriteRefused', remedy: `Allow ${who} to patch the object, or exclude it from the rule.` };
+}
+
+/** A webhook chooses the status of its refusal, even one that otherwise means that the object has changed or gone. */
+function isDenial(error: unknown): boolean {
+  return error instanceof ApiError && /admission webhook "[^"]+" denied the request/.test(error.message);
+}
+
+function isRefusal(error: unknown): boolean {
+  if (isDenial(error)) return true;
+  return error instanceof ApiError && error.status < 500 && ![401, 404, 429].includes(error.status) && !isStale(error);
+}
+
+function pauseAfter(error: unknown, attempts: number): number {
+  if (isRefusal(error)) return doubling(attempts, 1000, 300_000);
+  if (isStale(error)) return doubling(attempts, 5, 30_000);
+  // An object that has gone needs no second try, only time for its watch to say so.
+  return doubling(attempts, hasStatus(error, 404) ? 5000 : 250, 30_000);
+}
+
+/** The writes that have failed, each with its own back-off, so that one object holds up no other. */
+export class Refusals {
+  readonly #clock: Clock;
+  readonly #retry: (node: Node) => void;
+  /** By the account that was refused. */
+  readonly #refusals = new Map<Node, Map<string | undefined, Refusal>>();
+
+  constructor(clock: Clock, retry: (node: Node) => void) {
+    this.#clock = clock;
+    this.#retry = retry;
+  }
+
+  /** Returns the problem to report, if it is one and is new. */
+  add(node: Node, write: Write, error: unknown): StatusProblem | undefined {
+    const before = this.#find(node, write);
+    const attempts = (before?.attempts ?? 0) + 1;
+    // An object that has changed or gone is no problem: its event is on the way.
+    const passing = !isDenial(error) && (isStale(error) || hasStatus(error, 404));
+    const problem = passing && attempts < 8 ? undefined : problemFor(node, write, error);
+    const pauseMs = pauseAfter(error, attempts);
+    const cancel = this.#clock.after(pauseMs, () => {
+      refusal.paused = false;
+      this.#retry(node);
+    });
+    const refusal = { edits: JSON.stringify(write.edits), attempts, problem, paused: true, cancel };
+    const byAccount = this.#refusals.get(node) ?? new Map<string | undefined, Refusal>();
+    byAccount.get(write.tenant)?.cancel();
+    this.#refusals.set(node, byAccount.set(write.tenant, refusal));
+    return problem?.message === before?.problem?.message ? undefined : problem;
+  }
+
+  isPaused(node: Node, write: Write): boolean {
+    return this.#find(node, write)?.paused === true;
+  }
+
+  problem(node: Node, write: Write): StatusProblem | undefined {
+    return this.#find(node, write)?.problem;
+  }
+
+  /** Whether the last write under Heirloom's own account was refused. */
+  isRefused(node: Node): boolean {
+    return this.#refusals.get(node)?.get(undefined)?.problem?.reason === 'WriteRefused';
+  }
+
+  clear(node: Node): void {
+    for (const { cancel } of this.#refusals.get(node)?.values() ?? []) cancel();
+    this.#refusals.delete(node);
+  }
+
+  #find(node: Node, write: Write): Refusal | undefined {
+    const refusal = this.#refusals.get(node)?.get(write.tenant);
+    return refusal?.edits === (refusal && JSON.stringify(write.edits)) ? refusal : undefined;
+  }
+}

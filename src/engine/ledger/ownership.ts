@@ -1,0 +1,88 @@
+import type { Labels, Slot } from '../../model/key.ts';
+import { emptyList, emptyMap } from '../../util/collections.ts';
+import type { Metadata } from '../objects/observed.ts';
+import type { Author, Entry, IssuedId, Unreadable } from './format.ts';
+import { isBookkeeping } from './names.ts';
+
+/**
+ * How an entry stands to this instance of Heirloom.
+ * - `mine`: its key is handed down, or must be taken back.
+ * - `retained`: its policy is going and leaves the value behind.
+ * - `orphan`: its policy is unknown.
+ * - `foreign`: another instance answers for it.
+ */
+export type Custody = 'mine' | 'retained' | 'orphan' | 'foreign';
+
+/** Another kind's ledger, which some controller has copied here. */
+export interface LedgerCopy {
+  readonly slot: Slot;
+  /** The known policies that it names. */
+  readonly policies: readonly string[];
+}
+
+/** What the ledger of one object or template says. Objects with the same ledger mostly share one. */
+export interface Account {
+  /** The keys that are Heirloom's. Every other value is read as the object's own. */
+  readonly mine: ReadonlyMap<Slot, Entry>;
+  /** The entries that still count, but are not `mine`. */
+  readonly others: ReadonlyMap<Slot, Entry>;
+  readonly ids: ReadonlyMap<Slot, IssuedId>;
+  /** Bookkeeping that is out of date, and so is worth a write. */
+  readonly litter: readonly Slot[];
+  readonly copies: readonly LedgerCopy[];
+  /** The known policies that the bookkeeping names, in dead entries too. `copies` do not count. */
+  readonly mentions: readonly string[];
+  readonly unreadable: Unreadable | undefined;
+}
+
+export const emptyAccount: Account = {
+  mine: emptyMap,
+  others: emptyMap,
+  ids: emptyMap,
+  litter: emptyList,
+  copies: emptyList,
+  mentions: emptyList,
+  unreadable: undefined,
+};
+
+/** What reading a ledger needs to know of the policies. */
+export interface Custodian {
+  custody(author: Author, cluster: string): Custody;
+  /** Anyone can edit `managedFields`, so it has no say over a key that some rule locks. */
+  isLocked(slot: Slot): boolean;
+  /** The author of a key to which only `managedFields` bears witness; undefined if the key counts as own. */
+  witnessed(slot: Slot, metadata: Metadata, doubtful: boolean): Author | undefined;
+  /** The labels that some `Exclusive` rule names exactly, with that rule's policy. */
+  readonly removable: ReadonlyMap<Slot, string>;
+  /** Whether bookkeeping that names no known policy is this instance's to clear away. */
+  readonly tidiesAll: boolean;
+}
+
+/** An object's or template's values, told apart into its own and Heirloom's. `get` gives the own value. */
+export class Holdings implements Labels {
+  readonly metadata: Metadata;
+  readonly account: Account;
+
+  constructor(metadata: Metadata, account: Account) {
+    this.metadata = metadata;
+    this.account = account;
+  }
+
+  get(slot: Slot): string | undefined {
+    const entry = this.account.mine.get(slot);
+    return entry ? entry.displaced : this.metadata.values.get(slot);
+  }
+
+  present(slot: Slot): string | undefined {
+    return this.metadata.values.get(slot);
+  }
+
+  ownValues(): Map<Slot, string> {
+    const own = new Map<Slot, string>();
+    for (const [slot, value] of this.metadata.values) {
+      if (!this.account.mine.has(slot) && !isBookkeeping(slot)) own.set(slot, value);
+    }
+    for (const [slot, { displaced }] of this.account.mine) if (displaced !== undefined) own.set(slot, displaced);
+    return own;
+  }
+}

@@ -1,0 +1,143 @@
+// What a plan depends on in one kind of object. A host uses it to pass over the updates that cannot matter.
+
+import { skipAnnotation } from '../api/names.ts';
+import type { Path } from '../api/path.ts';
+import { isExact } from '../model/glob.ts';
+import { type Field, fieldOf, fields, keyOf, type Slot } from '../model/key.ts';
+import { selectorFrom } from '../model/selectors.ts';
+import { hnc } from '../model/tenancy.ts';
+import { isKind, kinds, type ObjectType } from '../model/type.ts';
+import { kubernetesDomains } from './data/reserved.ts';
+import { lockedRules } from './locks.ts';
+import { Matcher } from './match/matcher.ts';
+import { readsBody } from './match/read.ts';
+import type { Configuration } from './policies/configuration.ts';
+import type { Policy } from './policies/policy.ts';
+import type { Rule } from './policies/rule.ts';
+
+export interface KeyPattern {
+  readonly field: Field;
+  readonly glob: string;
+  readonly except: readonly string[];
+}
+
+export interface Dependence {
+  /** Keys whose value counts, and so the ledger's word on whose they are. */
+  readonly keys: KeyPattern[];
+  /** Those of `keys` that are read and not locked, so that `managedFields` can say whose they are too. */
+  readonly witnessed: KeyPattern[];
+  /** What counts outside the labels and annotations. */
+  readonly paths: Path[];
+}
+
+const owners: Path = ['metadata', 'ownerReferences'];
+
+function pattern(field: Field, glob: string, except: readonly string[] = []): KeyPattern {
+  return { field, glob, except };
+}
+
+function selectorKeys(selector: unknown): KeyPattern[] {
+  return selectorFrom(selector).map(({ key }) => pattern('labels', key));
+}
+
+/** The keys that a rule reads or writes. The patterns may cover more, never less. */
+function keysOf(rule: Rule): KeyPattern[] {
+  const exact = rule.exactSlots().map((slot) => pattern(fieldOf(slot), keyOf(slot)));
+  const { inherit } = rule.spec;
+  if (!inherit) return exact;
+  const into = inherit.into === 'Labels' ? 'labels' : inherit.into && 'annotations';
+  const globs = fields.flatMap((field) =>
+    (inherit[field] ?? []).flatMap((glob) => {
+      const unspelled = isExact(glob) ? [] : kubernetesDomains.filter((domain) => !glob.includes(`${domain}/`));
+      const except = [...(inherit.exceptKeys ?? []), ...unspelled.flatMap((each) => [`${each}/*`, `*.${each}/*`])];
+      const renamed = Object.keys(inherit.rename ?? {}).map((key) => pattern(field, key));
+      return [pattern(field, glob, except), pattern(into ?? field, glob, except), ...renamed];
+    }),
+  );
+  return [...exact, ...globs];
+}
+
+/** Whether a rule may write a key that a pattern covers. */
+function mayWrite(rule: Rule, { field, glob }: KeyPattern): boolean {
+  const slot: Slot = field === 'labels' ? glob : `@${glob}`;
+  if (isExact(glob)) return rule.writes(slot);
+  const start = (text: string): string => text.split('*')[0] ?? '';
+  return keysOf(rule).some(
+    (key) => key.field === field && (key.glob.startsWith(start(glob)) || glob.startsWith(start(key.glob))),
+  );
+}
+
+function isSource(policy: Policy, type: ObjectType): boolean {
+  return policy.from.some((matcher) => matcher.matchesType(type));
+}
+
+function isTarget(rule: Rule, type: ObjectType): boolean {
+  const reached = isSource(rule.policy, type) || rule.policy.joins.some((join) => join.childType(type));
+  return reached && (rule.to?.some((matcher) => matcher.matchesType(type)) ?? true);
+}
+
+/** The keys and paths by which a rule's links and matchers place an object of this type. */
+function placement(rule: Rule, type: ObjectType): { keys: KeyPattern[]; paths: Path[] } {
+  const { policy } = rule;
+  const ofLinks = policy.joins.flatMap(({ parent, child }) => [parent, child]).flatMap((spec) => spec ?? []);
+  const matchers = [...policy.from, ...rule.matchers, ...ofLinks.map((spec) => new Matcher(spec))];
+  const matching = matchers.filter((matcher) => matcher.matchesType(type));
+  const { at } = rule;
+  const read = [
+    ...matching.flatMap((matcher) => matcher.paths),
+    ...policy.joins.flatMap((join) => join.reads?.(type) ?? []),
+    ...(at && isSource(policy, type) ? fields.map((field) => [...at, field]) : []),
+  ];
+  const keys = [
+    ...matching.flatMap(({ spec }) => selectorKeys(spec.selector)),
+    ...read.flatMap(([first, field, key]) =>
+      first === 'metadata' && (field === 'labels' || field === 'annotations') && typeof key === 'string'
+        ? [pattern(field, key)]
+        : [],
+    ),
+  ];
+  if (isKind(type, kinds.namespace)) {
+    keys.push(...matchers.flatMap(({ spec }) => selectorKeys(spec.namespaceSelector)));
+    if (policy.through.includes('hnc')) keys.push(pattern('labels', `*${hnc.depthSuffix}`));
+  }
+  const byOwner = policy.through.includes('owner') || rule.spec.podTemplates;
+  return { keys, paths: [...read.filter(readsBody), ...(byOwner ? [owners] : [])] };
+}
+
+/** The paths outside the labels and annotations on which these rules' offers to a type depend. */
+export function pathsRead(rules: readonly Rule[], type: ObjectType): Path[] {
+  return rules.flatMap((rule) => placement(rule, type).paths);
+}
+
+/**
+ * All in an object of this type that can change a key that the policy locks, on it or below it. Undefined if the
+ * type has no part in the policy's locks.
+ */
+export function lockDependence(config: Configuration, policy: Policy, type: ObjectType): Dependence | undefined {
+  const locks = lockedRules(policy);
+  const covering = locks.filter((rule) => isSource(policy, type) || isTarget(rule, type));
+  const passes = policy.joins.some((join) => join.parentType(type));
+  const selected = isKind(type, kinds.namespace) && policy.usesNamespaceSelector;
+  if (covering.length === 0 && !passes && !selected) return undefined;
+
+  const locked = covering.flatMap(keysOf);
+  const selectors = [...policy.from, ...locks.flatMap((rule) => rule.matchers)];
+  const selectedBy = selected ? selectors.flatMap(({ spec }) => selectorKeys(spec.namespaceSelector)) : [];
+  // Another cluster policy's offer can win a locked key, or give a namespace the label that a matcher reads.
+  const rivals = config.rules.filter(
+    (rule) =>
+      !rule.policy.input.namespace &&
+      !locks.includes(rule) &&
+      isTarget(rule, type) &&
+      [...(rule.policy.mayOfferLocked ? locked : []), ...selectedBy].some((key) => mayWrite(rule, key)),
+  );
+  const placements = [...locks, ...rivals].map((rule) => placement(rule, type));
+  const read = placements.flatMap(({ keys }) => keys);
+  const renamed = covering.filter(({ spec }) => spec.inherit?.rename || spec.inherit?.into).flatMap(keysOf);
+  const skipped = rivals.some(({ spec }) => spec.onConflict === 'Keep') ? [pattern('annotations', skipAnnotation)] : [];
+  return {
+    keys: [...locked, ...read, ...skipped],
+    witnessed: [...read, ...renamed],
+    paths: placements.flatMap(({ paths }) => paths),
+  };
+}

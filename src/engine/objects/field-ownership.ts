@@ -1,0 +1,194 @@
+// Who owns the labels and annotations of an object that someone applies server-side.
+//
+// A claim of Heirloom's there would make an apply conflict, or stop it from pruning. So Heirloom keeps notes in its
+// place: claims on names that no key can have. The API server stores them, and they never conflict with anything.
+// docs/ledger.md describes them.
+import { fieldManager, restoreManager } from '../../api/names.ts';
+import { fieldOf, fields, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { child, isRecord, type Location, textOf } from '../../util/json.ts';
+import { digest, isBookkeeping, isLedger } from '../ledger/names.ts';
+import { claim, copyAlong, disclaim, fieldPath, type Steps } from './field-sets.ts';
+import { fieldSet, type ManagedFieldsEntry, ownedSlots } from './managed-fields.ts';
+
+const notePattern = /^heirloom\.dev\/(?:wrote:(?<digest>\w+)|displaced):(?<key>.*)$/s;
+
+function wroteNote(slot: Slot, written: string): Slot {
+  return slotOf(fieldOf(slot), `heirloom.dev/wrote:${written}:${keyOf(slot)}`);
+}
+
+function displacedNote(slot: Slot): Slot {
+  return slotOf(fieldOf(slot), `heirloom.dev/displaced:${keyOf(slot)}`);
+}
+
+export function digestOf(value: string | undefined): string {
+  return value === undefined ? 'removed' : digest(value);
+}
+
+export function isOurs(entry: ManagedFieldsEntry): boolean {
+  return entry?.manager === fieldManager || entry?.manager === restoreManager;
+}
+
+/** Whether Heirloom keeps notes in this place, rather than claims. It goes on doing so if the last applier leaves. */
+export function hasApplier(entries: readonly ManagedFieldsEntry[], location: Location): boolean {
+  return entries.some((entry) =>
+    isOurs(entry) ? hasNote(fieldSet(entry, location)) : entry?.operation === 'Apply' && !entry.subresource,
+  );
+}
+
+function hasNote(set: unknown): boolean {
+  for (const field of ['f:labels', 'f:annotations']) {
+    const owned = child(set, field);
+    if (isRecord(owned)) for (const name in owned) if (name.startsWith('f:heirloom.dev/wrote:')) return true;
+  }
+  return false;
+}
+
+/** The present value of each key in one place. */
+export type Values = (slot: Slot) => string | undefined;
+
+export function valuesAt(object: unknown, location: Location): Values {
+  const holder = location.map(String).reduce(child, object);
+  return (slot) => textOf(child(child(holder, fieldOf(slot)), keyOf(slot)));
+}
+
+/** A manager other than Heirloom. */
+export interface Manager {
+  /** `copies` is an applier that applies the ledger too: it has a copy of the object, and no wish of its own. */
+  readonly role: 'applies' | 'copies' | 'updates';
+  readonly keys: Set<Slot>;
+  /** The keys in which it had a value that Heirloom has displaced. An applier's next apply clears these notes. */
+  readonly displaced: Set<Slot>;
+}
+
+/** What `managedFields` says of one place. Change its sets, and then read `entries`. */
+export class Ownership {
+  /** The keys that the manager `heirloom` claims. */
+  readonly claimed = new Set<Slot>();
+  /** The keys that the manager `heirloom-restore` claims. */
+  readonly restored = new Set<Slot>();
+  /** Heirloom's notes of what it wrote: for each key, `digestOf` the value. */
+  readonly wrote = new Map<Slot, string>();
+  /** Heirloom's notes that a key's displaced value had a manager. */
+  readonly displaced = new Set<Slot>();
+  readonly #others = new Map<ManagedFieldsEntry, Manager>();
+  readonly #entries: readonly ManagedFieldsEntry[];
+  readonly #location: Location;
+  readonly #values: Values;
+
+  constructor(entries: readonly ManagedFieldsEntry[], location: Location, values: Values) {
+    this.#entries = entries.filter(Boolean);
+    this.#location = location;
+    this.#values = values;
+    for (const entry of this.#entries) this.#read(entry);
+  }
+
+  get others(): Manager[] {
+    return [...this.#others.values()];
+  }
+
+  /** Whether an applier has asked for the key's present value. */
+  isApplied(slot: Slot): boolean {
+    return this.others.some(
+      ({ role, keys, displaced }) => role === 'applies' && keys.has(slot) && !displaced.has(slot),
+    );
+  }
+
+  /** Turns Heirloom's claims into notes, drops the notes that no longer hold, and gives others their claims back. */
+  settle(): this {
+    const { claimed, restored, wrote, displaced } = this;
+    for (const slot of [...claimed, ...[...restored].filter(isBookkeeping)])
+      if (this.#values(slot) !== undefined) wrote.set(slot, digestOf(this.#values(slot)));
+    for (const [slot, written] of wrote)
+      if (written !== digestOf(this.#values(slot)) || this.isApplied(slot)) wrote.delete(slot);
+    for (const slot of displaced) if (!wrote.has(slot)) displaced.delete(slot);
+
+    for (const other of this.#others.values()) {
+      for (const slot of other.displaced) {
+        // An applier keeps its claim on a displaced key, so that an apply without the key prunes it.
+        const owns = displaced.has(slot) ? other.role === 'applies' : restored.has(slot);
+        if (owns && this.#values(slot) !== undefined) other.keys.add(slot);
+        if (!displaced.has(slot)) other.displaced.delete(slot);
+      }
+    }
+    claimed.clear();
+    restored.clear();
+    return this;
+  }
+
+  /** The list, once settled, as the sets now have it. An entry that has not changed is the same object. */
+  entries(): ManagedFieldsEntry[] {
+    const notes = [...[...this.wrote].map((note) => wroteNote(...note)), ...[...this.displaced].map(displacedNote)];
+    const keeper = this.#entries.find(({ manager }) => manager === fieldManager) ?? {
+      manager: fieldManager,
+      operation: 'Update',
+      apiVersion: this.#entries[0]?.apiVersion,
+      fieldsType: 'FieldsV1',
+    };
+    const isNew = notes.length > 0 && !this.#entries.includes(keeper);
+    return [...this.#entries, ...(isNew ? [keeper] : [])].flatMap((entry) => {
+      const other = this.#others.get(entry);
+      if (other) return this.#owning(entry, [...other.keys, ...[...other.displaced].map(displacedNote)]);
+      return this.#owning(entry, entry === keeper ? notes : []);
+    });
+  }
+
+  #read(entry: ManagedFieldsEntry): void {
+    const ours = isOurs(entry);
+    const keys = ours ? (entry.manager === fieldManager ? this.claimed : this.restored) : new Set<Slot>();
+    const displaced = ours ? this.displaced : new Set<Slot>();
+    for (const slot of ownedSlots(entry, this.#location)) {
+      const { key, digest: written } = notePattern.exec(keyOf(slot))?.groups ?? {};
+      if (key === undefined) keys.add(slot);
+      else if (written === undefined) displaced.add(slotOf(fieldOf(slot), key));
+      else if (entry.manager === fieldManager) this.wrote.set(slotOf(fieldOf(slot), key), written);
+    }
+    if (ours) return;
+    const role = entry.operation !== 'Apply' ? 'updates' : [...keys].some(isLedger) ? 'copies' : 'applies';
+    this.#others.set(entry, { role, keys, displaced });
+  }
+
+  /** The entry with just these keys in this place, or nothing if it would then be empty. */
+  #owning(entry: ManagedFieldsEntry, slots: readonly Slot[]): ManagedFieldsEntry[] {
+    const pathOf = (...steps: string[]): Steps => fieldPath([...this.#location, ...steps]);
+    const keyPath = (slot: Slot): Steps => pathOf(fieldOf(slot), keyOf(slot));
+    const [had, wanted] = [new Set(ownedSlots(entry, this.#location)), new Set(slots)];
+    const gained = slots.filter((slot) => !had.has(slot)).map(keyPath);
+    const lost = [...had].filter((slot) => !wanted.has(slot)).map(keyPath);
+    // Whoever makes a map owns it, as well as its keys. Heirloom gives that up too.
+    const maps = isOurs(entry) ? [[], ...fields.map((field) => [field])] : [];
+    const claimedMaps = maps.filter((map) => ownsItself(fieldSet(entry, [...this.#location, ...map])));
+    if (gained.length + lost.length + claimedMaps.length === 0) return [entry];
+
+    const mapPaths = claimedMaps.map((map) => pathOf(...map));
+    const fieldsV1 = copyAlong(isRecord(entry.fieldsV1) ? entry.fieldsV1 : {}, [...gained, ...lost, ...mapPaths]);
+    for (const path of mapPaths) {
+      const set = path.reduce<unknown>(child, fieldsV1);
+      disclaim(fieldsV1, child(set, '.') ? [...path, '.'] : path);
+    }
+    for (const path of lost) disclaim(fieldsV1, path);
+    for (const path of gained) claim(fieldsV1, path);
+    return Object.keys(fieldsV1).length === 0 ? [] : [{ ...entry, fieldsV1 }];
+  }
+}
+
+/** Whether a set claims its own field, and not only fields below it. */
+export function ownsItself(set: unknown): boolean {
+  return isRecord(set) && ('.' in set || Object.keys(set).length === 0);
+}
+
+export function sameEntries(a: readonly ManagedFieldsEntry[], b: readonly ManagedFieldsEntry[]): boolean {
+  return a.length === b.length && a.every((entry, index) => entry === b[index]);
+}
+
+/** The list with each of these places settled, if the object has an applier. */
+export function settled(
+  entries: readonly ManagedFieldsEntry[],
+  locations: readonly Location[],
+  valuesOf: (location: Location) => Values,
+): readonly ManagedFieldsEntry[] {
+  return locations.reduce(
+    (list, location) =>
+      hasApplier(list, location) ? new Ownership(list, location, valuesOf(location)).settle().entries() : list,
+    entries,
+  );
+}

@@ -1,0 +1,41 @@
+import { fieldManager } from '../../api/names.ts';
+import { sameList } from '../../util/collections.ts';
+import type { Location } from '../../util/json.ts';
+import { type Metadata, type Observed, settledAppliers } from '../objects/observed.ts';
+import { topLevel } from '../objects/project.ts';
+import type { Write } from './write.ts';
+
+/** The object as the API server would return it after a write. */
+export function afterWrite(object: Observed, write: Write): Observed {
+  return {
+    ...object,
+    metadata: edited(object.metadata, topLevel, write),
+    templates: object.templates.map((each) => ({ ...each, metadata: edited(each.metadata, each.location, write) })),
+  };
+}
+
+function edited(metadata: Metadata, location: Location, write: Write): Metadata {
+  const here = (edit: { location: Location }): boolean => sameList(edit.location, location);
+  const [edits, disowned] = [write.edits.filter(here), write.disowned.filter(here)];
+  const appliers = metadata.appliers && settledAppliers;
+  if (edits.length + disowned.length === 0 && metadata.appliers === appliers) return metadata;
+  const values = new Map(metadata.values);
+  const claims = new Map(metadata.claims);
+  const applied = new Set(metadata.applied);
+  // Whoever changes a value becomes its only owner.
+  for (const { slot, value } of edits) {
+    if (value === undefined) values.delete(slot);
+    else values.set(slot, value);
+    if (value !== undefined && write.manager === fieldManager) claims.set(slot, true);
+    else claims.delete(slot);
+    applied.delete(slot);
+  }
+  for (const { slot, of } of disowned) (of === 'heirloom' ? claims : applied).delete(slot);
+  return {
+    ...metadata,
+    values,
+    claims,
+    appliers,
+    applied: applied.size === metadata.applied.size ? metadata.applied : applied,
+  };
+}

@@ -1,0 +1,43 @@
+import { realpathSync } from 'node:fs';
+import { accepted, holdsPolicy, PolicyReader, type PolicySet } from '../label/policies.ts';
+import { silent } from '../yaml/source.ts';
+import { kustomizationIn } from './kustomization.ts';
+import { type ReadOptions, readDocuments, skipper } from './read.ts';
+
+/**
+ * Reads policy files, each once. A folder stands for its kustomization file, or else for the policies among its
+ * files. One that has only other files is refused, and an empty one is a warning.
+ */
+export async function policyReaderFor(paths: readonly string[], options: ReadOptions): Promise<PolicyReader> {
+  const report = options.report ?? silent;
+  const reader = new PolicyReader(report);
+  const added = new Set<string>();
+  for (const path of paths) {
+    let [policies, others] = [0, 0];
+    for await (const { found, source, stats, documents } of readDocuments(
+      [kustomizationIn(path) ?? path],
+      options,
+      true,
+    )) {
+      if (!found.named && !documents.some(({ root }) => holdsPolicy(root.value))) {
+        skipper(report)(found.path, 'not a policy');
+        others++;
+        continue;
+      }
+      policies++;
+      const file = stats ? realpathSync.native(found.path) : found.path;
+      if (!added.has(file)) reader.addFile(source.name, documents);
+      added.add(file);
+    }
+    if (policies > 0) continue;
+    const message = `${path}: there is no policy here; expected ${accepted}`;
+    if (others > 0) throw new Error(message);
+    report({ severity: 'warning', message });
+  }
+  return reader;
+}
+
+/** The policies and links in files and folders. Errors give file and line, and suggest a mistyped field's name. */
+export async function readPolicies(paths: readonly string[], options: ReadOptions = {}): Promise<PolicySet> {
+  return (await policyReaderFor(paths, options)).set;
+}

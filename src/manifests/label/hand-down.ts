@@ -1,0 +1,110 @@
+import type { PolicyResource } from '../../api/parse.ts';
+import { formatPath } from '../../api/path.ts';
+import { inputsFrom } from '../../engine/inputs.ts';
+import { type ManifestPlan, type ManifestPlans, planManifests } from '../../engine/manifests.ts';
+import type { RawObject } from '../../engine/objects/project.ts';
+import { policyId } from '../../engine/policies/policy.ts';
+import { describeSlot, type Field, fields, slotOf } from '../../model/key.ts';
+import { kinds } from '../../model/type.ts';
+import { isRecord } from '../../util/json.ts';
+import { printable } from '../../util/printable.ts';
+import { located } from '../yaml/source.ts';
+import type { Draft } from './draft.ts';
+import type { HandDown, Include, Labelling } from './label.ts';
+import type { PolicySet } from './policies.ts';
+
+/** Writes what the engine plans for Heirloom's policies, but for the keys that the user named. */
+export const handDown: HandDown = (drafts, context, labelling, include) => {
+  const { policies: set, named, namespace, report } = labelling;
+  if (!set) return;
+  const { plans, problems, reached, invalid } = planManifests({
+    objects: drafts.map(rawObject),
+    context: context.map(rawObject),
+    policies: set.policies,
+    links: set.links,
+    namespace,
+  });
+  refuseInvalid(set, invalid);
+
+  const namedKeys = new Set(
+    fields.flatMap((field) => [...named[field].keys()].map((key) => describeSlot(slotOf(field, key)))),
+  );
+  for (const { index, key = '', policy, reason, message, remedy } of problems) {
+    const draft = drafts[index];
+    if (!draft || namedKeys.has(key.replace(/ in .*/, ''))) continue;
+    const text = `${key}, from the policy ${policy}: ${message}. ${remedy}`;
+    if (reason === 'InvalidValue') throw draft.error(['metadata'], text);
+    report(draft.warning(['metadata'], text));
+  }
+  for (const [index, draft] of drafts.entries()) {
+    const plan = plans[index];
+    if (plan) write(draft, plan, labelling, include);
+  }
+  const unplaced = !namespace && drafts.every(({ manifest }) => !manifest.namespace);
+  const hint = unplaced ? '. No object names a namespace: give theirs with -n' : '';
+  const active = new Set(problems.map(({ policy }) => policy));
+  for (const { given, changes } of plans) for (const { policy } of [...given, ...changes]) active.add(policy);
+  for (const policy of set.policies) {
+    const [input] = inputsFrom([policy], namespace).policies;
+    const id = input ? policyId(input) : '';
+    const why = idleness(policy, { reached: reached.get(id), active: active.has(id) }, plans, hint);
+    if (why)
+      report({
+        severity: 'warning',
+        message: `the policy ${policy.metadata.name} ${why}`,
+        position: set.locate(policy, []),
+      });
+  }
+};
+
+function rawObject({ object, manifest: { apiVersion, kind, name, namespace } }: Draft): RawObject {
+  const value = isRecord(object) ? object : {};
+  return {
+    ...value,
+    apiVersion,
+    kind,
+    metadata: { ...(isRecord(value.metadata) && value.metadata), name, ...(namespace && { namespace }) },
+  };
+}
+
+function write(draft: Draft, { changes, given }: ManifestPlan, { named }: Labelling, include: Include): void {
+  for (const field of fields) {
+    const free = (change: { field: Field; key: string }) => change.field === field && !named[field].has(change.key);
+    const onTop = new Map<string, string | null>(given.filter(free).map(({ key, value }) => [key, value]));
+    for (const { path, key, value } of changes.filter(free)) {
+      draft.write([...path, field], new Map([[key, value]]));
+      if (path.length === 1 && path[0] === 'metadata') onTop.set(key, value);
+    }
+    include(draft, field, onTop);
+  }
+}
+
+function refuseInvalid(set: PolicySet, invalid: ManifestPlans['invalid']): void {
+  const lines = invalid.flatMap(({ resource, issues }) =>
+    issues.map(({ path, message }) =>
+      printable(located(set.locate(resource, path), `${formatPath(path)}: ${message}`)),
+    ),
+  );
+  if (lines.length > 0) throw new Error(lines.join('\n'));
+}
+
+/** Why a policy does less than its author will expect, if it does. */
+function idleness(
+  policy: PolicyResource,
+  { reached, active }: { reached: number | undefined; active: boolean },
+  plans: readonly ManifestPlan[],
+  hint: string,
+): string | undefined {
+  if (policy.spec.mode === 'DryRun') return 'is in DryRun mode, and writes nothing';
+  if (!reached) return `reaches nothing in the input; check "from", or give its sources with --with${hint}`;
+  const unissued = policy.spec.rules
+    .flatMap(({ identify }) => (identify ? [identify.label ?? `${identify.prefix}/id`] : []))
+    .find((label) => !plans.some(({ given }) => given.some(({ key }) => key === label)));
+  if (unissued) return `hands down no ID: render issues none, so give each source the label ${unissued}`;
+  if (active || !policy.spec.rules.every(({ to }) => to)) return undefined;
+  const toPods = policy.spec.rules.some(({ to }) => to?.some(({ kind }) => kind === kinds.pod.kind));
+  const remedy = toPods
+    ? 'a pod template follows its workload, so add the workloads\' kinds to "to"'
+    : 'check "to", and that its sources have the keys';
+  return `gives nothing to any object in the input; ${remedy}`;
+}

@@ -1,0 +1,33 @@
+import { apiVersion } from '../api/names.ts';
+import { accountOf, namespacedPolicies, readResource } from '../cluster/resources.ts';
+import { type Access, readAccess } from '../controller/watch/tenants.ts';
+import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { inParallel } from '../util/parallel.ts';
+import type { Cluster } from './cluster.ts';
+
+/** The service account that a MetadataPolicy reads and writes as. */
+export interface Account {
+  readonly user: string;
+  /** Undefined for a policy that is going: taking back needs no sources. */
+  readonly access: Access | undefined;
+}
+
+/** By policy id. The API server is asked what each account may list, which stores nothing. */
+export async function readAccounts(
+  hub: Cluster,
+  policies: readonly PolicyInput[],
+  signal: AbortSignal | undefined,
+): Promise<Map<string, Account>> {
+  const accounts = new Map<string, Account>();
+  const asked = new Map<string, Promise<Access>>();
+  await inParallel(policies, 8, async (input) => {
+    const { name, namespace, spec, ending } = input;
+    if (!namespace) return;
+    const policy = readResource({ apiVersion, kind: namespacedPolicies.kind, metadata: { name, namespace }, spec });
+    if (policy.kind !== 'policy') return;
+    const { user } = accountOf(policy);
+    if (!ending && !asked.has(user)) asked.set(user, readAccess(hub.client, policy, hub.discovery.resources, signal));
+    accounts.set(policyId(input), { user, access: ending ? undefined : await asked.get(user) });
+  });
+  return accounts;
+}

@@ -1,0 +1,27 @@
+import { type ApiError, asError } from '../kube/errors.ts';
+import type { TypePattern } from '../model/type.ts';
+import type { Cluster, Listing } from './cluster.ts';
+
+/** Something that could not be seen: a kind, an API group or a whole cluster. It is unknown, not absent. */
+export interface Gap extends TypePattern {
+  readonly reason: 'Forbidden' | 'Unavailable';
+  readonly message: string;
+  /** The namespaces in which it could be seen after all. */
+  readonly seenIn?: readonly string[] | undefined;
+}
+
+export function gapFor(type: TypePattern, refusal: ApiError, seenIn: Listing<unknown>['seenIn']): Gap {
+  const { cluster, group, kind } = type;
+  const reason = refusal.status === 403 ? 'Forbidden' : 'Unavailable';
+  return { cluster, group, kind, reason, message: refusal.message, seenIn: seenIn?.length ? seenIn : undefined };
+}
+
+export function unreachable(cluster: string, error: unknown): Gap {
+  return { cluster, reason: 'Unavailable', message: asError(error).message };
+}
+
+/** The API groups of a cluster whose discovery failed. */
+export function staleGaps({ name, discovery }: Cluster): Gap[] {
+  const message = 'its API server is not answering';
+  return [...discovery.staleGroups].map((group) => ({ cluster: name, group, reason: 'Unavailable', message }));
+}

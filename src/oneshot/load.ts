@@ -1,0 +1,185 @@
+import { isDeepStrictEqual } from 'node:util';
+import { defaultHubName, defaultNamespace } from '../api/names.ts';
+import { writtenKind } from '../controller/policy/sweep.ts';
+import { mayList } from '../controller/watch/tenants.ts';
+import { Engine } from '../engine/engine.ts';
+import type { Node } from '../engine/links/graph.ts';
+import { namespaceOf } from '../engine/objects/observed.ts';
+import type { Reads } from '../engine/objects/project.ts';
+import type { Inputs } from '../engine/policies/configuration.ts';
+import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { entersCluster } from '../engine/scope.ts';
+import { bundledTemplatePaths } from '../engine/values/targets.ts';
+import type { Client } from '../kube/client.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import { groupOf, type ObjectType } from '../model/type.ts';
+import { type Account, readAccounts } from './accounts.ts';
+import { type ClusterOptions, type Clusters, openHub, openMembers } from './clusters.ts';
+import type { Gap } from './gaps.ts';
+import { type Installed, readInstalled } from './installed.ts';
+import { type LoadedKind, readObjectsInto, servedBy } from './objects.ts';
+import { clusterGaps, isConfined, sightOf } from './visibility.ts';
+
+/** What a command is about, once it knows what the clusters serve. */
+export interface Aim {
+  /** Replaces the option of the same name. */
+  readonly namespace?: string | undefined;
+  /** Kinds to read even if no policy involves them. */
+  readonly types?: readonly ObjectType[] | undefined;
+  /** One more policy, such as one that offers nothing but has the engine follow some links. */
+  readonly probe?: ((links: Inputs['links']) => PolicyInput) | undefined;
+}
+
+export interface SnapshotOptions extends ClusterOptions {
+  /** `--policy`: these replace the installed policies and links of the same names. */
+  readonly files?: Inputs | undefined;
+  /** `--with`: objects to take as applied. Such a snapshot must not be applied for real. */
+  readonly overlays?: readonly KubeObject[] | undefined;
+  readonly reservedKeys?: readonly string[] | undefined;
+  readonly hubName?: string | undefined;
+  /** The members to read even if no policy involves them. */
+  readonly alsoMembers?: ((name: string) => boolean) | undefined;
+  /** Picks, and may alter, the only policies that count. No other policy's entry is then touched. */
+  readonly only?: ((policies: readonly PolicyInput[]) => readonly PolicyInput[]) | undefined;
+  /**
+   * When to read all kinds, to find entries wherever they are. By default, if a policy has no record of the kinds
+   * that it wrote. `never` suits a question about some objects; `always` finds orphans, on the aim's types if it has any.
+   */
+  readonly sweep?: 'never' | 'always' | undefined;
+  readonly aim?: ((clusters: Clusters) => Aim) | undefined;
+  /** May refuse the policies and links, by throwing, before any object is read. */
+  readonly check?: ((inputs: Inputs) => void) | undefined;
+  /** Told now and then how many objects have been read. */
+  readonly progress?: ((objects: number) => void) | undefined;
+}
+
+/** The clusters at one moment, in an engine. */
+export interface Snapshot {
+  readonly engine: Engine;
+  /** What the engine was configured with. */
+  readonly inputs: Inputs;
+  readonly clusters: Clusters;
+  readonly installed: Installed;
+  /** Those of the MetadataPolicies, by policy id. */
+  readonly accounts: ReadonlyMap<string, Account>;
+  /** The kinds that were read, by their type's id. */
+  readonly kinds: ReadonlyMap<string, LoadedKind>;
+  /** Whether every kind was read for the policies that have no record of the kinds written. */
+  readonly swept: boolean;
+  /** What could not be seen. */
+  readonly gaps: readonly Gap[];
+  readonly namespace: string | undefined;
+  /** Whether an object is one that the snapshot is about, rather than one read for its sake. */
+  covers(node: Node): boolean;
+}
+
+/** Reads the clusters once, and changes nothing. */
+export async function loadSnapshot(client: Client, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const hub = await openHub(client, options);
+  const installed = await readInstalled(hub);
+  const chosen = choose(installed, options);
+  options.check?.(chosen);
+  const engine = new Engine({
+    namespace: options.ownNamespace ?? defaultNamespace,
+    hubName: options.hubName ?? defaultHubName,
+    reservedKeys: options.reservedKeys ?? [],
+    // An entry is an orphan only if its policy is known not to exist.
+    partial: options.only !== undefined || installed.gaps.some(({ kind }) => kind !== 'MetadataLink'),
+  });
+  engine.configure(chosen);
+
+  const clusters = await openMembers(hub, (name) => involvesMember(engine, name, options), options);
+  const aim = { namespace: options.namespace, ...options.aim?.(clusters) };
+  const served = [...clusters.all.values()].flatMap(servedBy);
+  const sweepable = served.map(({ type }) => type).filter(({ group, kind }) => group !== '' || kind !== 'Event');
+  const accounts = await readAccounts(hub, chosen.policies, options.signal);
+  const policies = chosen.policies.map((policy) =>
+    completed(policy, accounts.get(policyId(policy)), options.sweep === 'never' ? [] : sweepable),
+  );
+  const inputs = { policies: aim.probe ? [...policies, aim.probe(chosen.links)] : policies, links: chosen.links };
+  engine.configure(inputs);
+
+  const { namespace } = aim;
+  const read = await readObjectsInto({
+    engine,
+    served,
+    readsOf: readsFor(engine, aim.types ?? [], options.sweep === 'always' ? (aim.types ?? sweepable) : []),
+    namespace: isConfined(engine) ? namespace : undefined,
+    overlays: (options.overlays ?? []).map((object) => placed(object, clusters, options.namespace)),
+    progress: options.progress,
+  });
+  options.signal?.throwIfAborted();
+  const gaps = [...clusterGaps(engine, clusters), ...read.gaps];
+  engine.setSight(sightOf(engine, clusters, gaps));
+  const covers = ({ object }: Node): boolean => namespace === undefined || namespaceOf(object) === namespace;
+  const { kinds } = read;
+  return {
+    engine,
+    inputs,
+    clusters,
+    installed,
+    accounts,
+    kinds,
+    swept: options.sweep !== 'never',
+    gaps: [...installed.gaps, ...gaps],
+    namespace,
+    covers,
+  };
+}
+
+function choose(installed: Installed, { files, only }: SnapshotOptions): Inputs {
+  const policies = new Map([...installed.policies].map(([id, { input }]) => [id, input]));
+  // A file's policy has no record of kinds: an earlier `sync` of it may have written some that no status knows.
+  for (const policy of files?.policies ?? [])
+    policies.set(policyId(policy), { ...policy, disruptive: policies.get(policyId(policy))?.disruptive });
+  const links = new Map([...installed.links, ...(files?.links ?? [])].map((link) => [link.name, link]));
+  const all = [...policies.values()];
+  const chosen = (only?.(all) ?? all).map((policy) => ({ ...policy, lastFrom: lastFromOf(policy, installed) }));
+  return { policies: chosen, links: [...links.values()] };
+}
+
+/** A file's policy is an edit of the installed one of that name, if there is one. */
+function lastFromOf(policy: PolicyInput, { policies }: Installed): PolicyInput['lastFrom'] {
+  const { lastFrom = 'unknown', spec } = policies.get(policyId(policy))?.input ?? {};
+  return lastFrom === 'unknown' && spec && !isDeepStrictEqual(spec.from, policy.spec?.from) ? spec.from : lastFrom;
+}
+
+function involvesMember({ config }: Engine, name: string, { sweep, alsoMembers }: SnapshotOptions): boolean {
+  const mayHaveWritten = ({ namespace, written }: PolicyInput): boolean =>
+    written?.some(({ cluster }) => cluster === name) ?? (!namespace && sweep !== 'never');
+  return (
+    sweep === 'always' ||
+    alsoMembers?.(name) === true ||
+    config.policies.some((policy) => entersCluster(policy, name) || mayHaveWritten(policy.input))
+  );
+}
+
+/** With no record of the kinds that it wrote, a policy counts as having written them all, templates included. */
+function completed(policy: PolicyInput, account: Account | undefined, sweepable: readonly ObjectType[]): PolicyInput {
+  const everyKind = () =>
+    sweepable.map((type) => ({ ...writtenKind(type, undefined), templates: [...bundledTemplatePaths(type)] }));
+  return { ...policy, written: policy.written ?? everyKind(), mayList: account?.access && mayList(account.access) };
+}
+
+function readsFor(engine: Engine, asked: readonly ObjectType[], swept: readonly ObjectType[]) {
+  return (type: ObjectType): Reads | undefined => {
+    const reads = engine.scope.reads(type);
+    const isAmong = (types: readonly ObjectType[]): boolean => types.some(({ id }) => id === type.id);
+    if (!isAmong(swept)) return engine.scope.wants(type) || isAmong(asked) ? reads : undefined;
+    const { templates, full } = engine.scope.sweepReads(type);
+    return { ...reads, templates, full: full || reads.full };
+  };
+}
+
+/** Gives an object from a file the namespace that kubectl would. */
+function placed(object: KubeObject, { hub }: Clusters, namespace: string | undefined): KubeObject {
+  const resource = hub.discovery.find(groupOf(object.apiVersion), object.kind);
+  if (!resource) {
+    const known = hub.discovery.resolve(object.kind);
+    const meant = `${known.kind} in ${known.group ? `${known.group}/` : ''}${known.version}`;
+    throw new Error(`--with: the cluster has no kind ${object.kind} in ${object.apiVersion}; did you mean ${meant}?`);
+  }
+  if (!object.metadata?.name) throw new Error(`--with: a ${object.kind} has no metadata.name; give it one`);
+  const fallback = object.metadata.namespace || namespace || hub.client.connection.namespace;
+  return { ...object, metadata: { ...object.metadata, namespace: resource.namespaced ? fallback : undefined } };
+}

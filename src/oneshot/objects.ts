@@ -1,0 +1,103 @@
+import type { Engine } from '../engine/engine.ts';
+import type { Observed } from '../engine/objects/observed.ts';
+import type { Reads } from '../engine/objects/project.ts';
+import type { KubeObject, Resource } from '../kube/objects.ts';
+import { groupOf, isKind, type ObjectType, objectId, objectType } from '../model/type.ts';
+import { inParallel } from '../util/parallel.ts';
+import type { Cluster } from './cluster.ts';
+import { type Gap, gapFor, unreachable } from './gaps.ts';
+import { asIfApplied } from './overlay.ts';
+
+/** A kind that a cluster serves, and that Heirloom could follow. */
+export interface Served {
+  readonly cluster: Cluster;
+  readonly resource: Resource;
+  readonly type: ObjectType;
+}
+
+export interface LoadedKind extends Served {
+  readonly reads: Reads;
+}
+
+export function servedBy(cluster: Cluster): Served[] {
+  return cluster.discovery.resources
+    .filter(({ verbs }) => verbs.includes('list') && verbs.includes('watch'))
+    .map((resource) => ({ cluster, resource, type: objectType(cluster.name, resource.group, resource.kind) }));
+}
+
+export interface Reading {
+  readonly engine: Engine;
+  readonly served: readonly Served[];
+  /** What to read of a kind; undefined for nothing. It is asked again as the kinds of owners become known. */
+  readonly readsOf: (type: ObjectType) => Reads | undefined;
+  /** The only namespace to read, if one will do. */
+  readonly namespace: string | undefined;
+  /** Objects to take as applied to the hub, with their namespaces filled in. */
+  readonly overlays: readonly KubeObject[];
+  readonly progress: ((objects: number) => void) | undefined;
+}
+
+const kindsAtOnce = 6;
+/** How the made-up UID of an overlay with no live object starts. */
+const newUid = 'new:';
+
+/** Whether an object exists only as an overlay. */
+export function isImagined({ uid }: Observed): boolean {
+  return uid.startsWith(newUid);
+}
+
+/** Puts the objects of every wanted kind into the engine. */
+export async function readObjectsInto(reading: Reading): Promise<{ kinds: Map<string, LoadedKind>; gaps: Gap[] }> {
+  const kinds = new Map<string, LoadedKind>();
+  const gaps: Gap[] = [];
+  const lost = new Set<Cluster>();
+  let count = 0;
+  const counted = (): void => {
+    if (++count % 500 === 0) reading.progress?.(count);
+  };
+
+  for (;;) {
+    const wanted = reading.served.flatMap((served) => {
+      const reads = kinds.has(served.type.id) ? undefined : reading.readsOf(served.type);
+      return reads ? { ...served, reads } : [];
+    });
+    if (wanted.length === 0) return { kinds, gaps };
+    for (const kind of wanted) kinds.set(kind.type.id, kind);
+    await inParallel(wanted, kindsAtOnce, async (kind) => {
+      if (lost.has(kind.cluster)) return;
+      try {
+        gaps.push(...(await readKind(reading, kind, counted)));
+      } catch (error) {
+        if (kind.cluster.isHub) throw error;
+        if (!lost.has(kind.cluster)) gaps.push(unreachable(kind.cluster.name, error));
+        lost.add(kind.cluster);
+      }
+    });
+  }
+}
+
+async function readKind(reading: Reading, kind: LoadedKind, counted: () => void): Promise<Gap[]> {
+  const { engine, namespace } = reading;
+  const { cluster, resource, type, reads } = kind;
+  const idOf = ({ metadata }: KubeObject): string => objectId(type, metadata.namespace ?? '', metadata.name);
+  const given = cluster.isHub
+    ? reading.overlays.filter((each) => isKind(type, { group: groupOf(each.apiVersion), kind: each.kind }))
+    : [];
+  const overlays = new Map(given.map((object) => [idOf(object), object]));
+  const project = (live: KubeObject | undefined, overlay: KubeObject): Observed =>
+    engine.project(asIfApplied(live, overlay, newUid + idOf(overlay)), type, reads);
+
+  const { items, refusal, seenIn } = await cluster.read(resource, {
+    namespace,
+    metadataOnly: !reads.full,
+    keep(object) {
+      counted();
+      const overlay = overlays.size > 0 ? overlays.get(idOf(object)) : undefined;
+      return overlay ? project(object, overlay) : engine.project(object, type, reads);
+    },
+  });
+  for (const object of items) engine.put(object);
+  for (const [id, overlay] of overlays) if (!engine.get(id)) engine.put(project(undefined, overlay));
+  // A 404 is a kind that has gone since discovery, and its objects with it.
+  return refusal && refusal.status !== 404 ? [gapFor(type, refusal, seenIn)] : [];
+}

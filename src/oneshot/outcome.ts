@@ -1,0 +1,117 @@
+import type { StatusProblem } from '../api/status.ts';
+import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
+import type { Observed } from '../engine/objects/observed.ts';
+import type { Action, Change } from '../engine/plan/change.ts';
+import type { Plan } from '../engine/plan/plan.ts';
+import { describeProblem, type Problem } from '../engine/plan/problems.ts';
+import { valueIn } from '../engine/values/placeholder.ts';
+import { type Field, fieldOf, keyOf } from '../model/key.ts';
+
+/** One change to one key, as plain data. */
+export interface KeyChange {
+  readonly action: Action;
+  readonly field: Field;
+  readonly key: string;
+  /** The path of the pod template, if it is not the object's top level. */
+  readonly template?: string | undefined;
+  readonly from?: string | undefined;
+  readonly to?: string | undefined;
+  /** Empty if only `managedFields` says that the key is Heirloom's. */
+  readonly policy: string;
+  /** The index in the policy's `rules` of the rule whose offer won. */
+  readonly rule?: number | undefined;
+  /** The object on which the value was read. */
+  readonly source?: ObjectRef | undefined;
+}
+
+export interface Written {
+  readonly before: Observed;
+  after: Observed;
+  /** Empty if only the ledger was tidied. */
+  readonly changes: KeyChange[];
+  /** What the write sets off, if the object is sensitive. */
+  readonly disruption?: string | undefined;
+}
+
+/** An object whose controller reacts to a write. */
+export interface SensitiveObject {
+  readonly object: ObjectRef;
+  readonly effect: string;
+  /** The other project's own way to avoid the reaction. */
+  readonly setting?: string | undefined;
+}
+
+/** What an object has under a problem's key, and what is handed down to it. */
+export interface Sides {
+  readonly value?: string | undefined;
+  readonly offered?: string | undefined;
+}
+
+/** Only a `Conflict` has its sides. */
+export interface ObjectProblem extends Omit<StatusProblem, 'object'>, Sides {
+  readonly object: ObjectRef;
+  readonly policy: string;
+  /** The change that a safety rule stops, if that is the problem. */
+  readonly withheld?: KeyChange | undefined;
+}
+
+export interface Failure {
+  readonly object: ObjectRef;
+  readonly message: string;
+}
+
+/** What was done, or in a dry run would be. Each list is in the order of the objects' ids. */
+export interface Outcome {
+  readonly written: readonly Written[];
+  readonly problems: readonly ObjectProblem[];
+  /** The objects that keep a value because something is missing, out of sight or paused. */
+  readonly held: number;
+  /** The sensitive objects that a rule would otherwise write. */
+  readonly leftAlone: readonly SensitiveObject[];
+  readonly failures: readonly Failure[];
+  /** Why it ended early, if it did. */
+  readonly stopped?: string | undefined;
+}
+
+export function keyChange({ action, slot, place, from, to, policy, offer }: Change): KeyChange {
+  const source = valueIn(offer?.cell)?.source;
+  return {
+    action,
+    field: fieldOf(slot),
+    key: keyOf(slot),
+    template: place.template,
+    from,
+    to,
+    policy,
+    rule: offer?.rule.index,
+    source: source && refTo(source.object),
+  };
+}
+
+export function sidesOf({ places, withheld }: Plan, { slot, template, policy }: Problem): Sides {
+  const place = places.find((each) => each.template === template);
+  if (slot === undefined || !place) return {};
+  const barred = place.rankings
+    .get(slot)
+    ?.barred.find(({ offer }) => offer.rule.policy.id === policy && !offer.rule.spec.fallback);
+  const change = withheld.find((each) => each.slot === slot && each.place === place);
+  return { value: place.holdings.present(slot), offered: change ? change.to : valueIn(barred?.offer.cell)?.value };
+}
+
+export function problemsOf(plan: Plan): ObjectProblem[] {
+  const { decision, problems, withheld } = plan;
+  const { object } = decision.node;
+  return problems.map((problem) => {
+    const change =
+      problem.reason === 'Conflict'
+        ? undefined
+        : withheld.find(({ slot, place }) => slot === problem.slot && place.template === problem.template);
+    return {
+      ...describeProblem(object, problem),
+      object: refTo(object),
+      policy: problem.policy,
+      ...(problem.reason === 'Conflict' && sidesOf(plan, problem)),
+      withheld: change && keyChange(change),
+    };
+  });
+}

@@ -1,0 +1,145 @@
+// What must be on an installed policy for its entries to be found and taken back later.
+import { isDeepStrictEqual } from 'node:util';
+import { fieldManager, finalizer } from '../api/names.ts';
+import { policyStatusSchema, type WrittenKind } from '../api/status.ts';
+import type { InstalledPolicy } from '../cluster/resources.ts';
+import { writtenKind } from '../controller/policy/sweep.ts';
+import { includesKind, mergeKinds } from '../controller/policy/written-kinds.ts';
+import type { Node } from '../engine/links/graph.ts';
+import type { Write } from '../engine/plan/write.ts';
+import { hasWritableTemplates } from '../engine/values/targets.ts';
+import type { KubeObject } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+import type { ObjectType } from '../model/type.ts';
+import { child } from '../util/json.ts';
+import type { Snapshot } from './load.ts';
+
+/** Where an object's bookkeeping names a policy and can be written: undefined for the top level, or a template's path. */
+function placesNaming({ object, holdings, templates }: Node, policy: string): (string | undefined)[] {
+  const inTemplates = hasWritableTemplates(object)
+    ? object.templates.filter((_, index) => templates[index]?.account.mentions.includes(policy)).map(({ path }) => path)
+    : [];
+  return holdings.account.mentions.includes(policy) ? [undefined, ...inTemplates] : inTemplates;
+}
+
+/** Keeps the finalizers and the records of kinds. Each patch is conditional, since a controller may be at work too. */
+export class PolicyRecords {
+  readonly #snapshot: Snapshot;
+  readonly #signal: AbortSignal | undefined;
+  readonly #recorded = new Map<string, Promise<void>>();
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(snapshot: Snapshot, signal: AbortSignal | undefined) {
+    this.#snapshot = snapshot;
+    this.#signal = signal;
+  }
+
+  /** Throws if an entry that the write leaves could not be found again. */
+  async beforeWrite(type: ObjectType, write: Write): Promise<void> {
+    for (const { policy, place, entry, issued } of write.changes) {
+      const installed = (entry ?? issued) && this.#snapshot.installed.policies.get(policy);
+      if (!installed) continue;
+      const id = `${policy} ${type.id} ${place.template}`;
+      let pending = this.#recorded.get(id);
+      if (!pending) {
+        pending = this.#last.then(() => this.#record(policy, installed, writtenKind(type, place.template)));
+        this.#recorded.set(id, pending);
+        this.#last = pending.catch(() => {});
+      }
+      await pending;
+    }
+  }
+
+  /** Records each installed `from` that is now in force, as the controller does, where the user may. */
+  async recordSources(): Promise<void> {
+    const { engine, installed } = this.#snapshot;
+    for (const { id, input, lacksSource } of engine.config.enforced) {
+      const policy = installed.policies.get(id);
+      const lastFrom = policy?.input.spec?.from;
+      if (!policy || lacksSource || !isDeepStrictEqual(lastFrom, input.spec?.from)) continue;
+      if (isDeepStrictEqual(lastFrom, policy.input.lastFrom)) continue;
+      await this.#patch(policy, 'status', (live) =>
+        live?.metadata.generation === policy.object.metadata.generation ? { status: { lastFrom } } : undefined,
+      ).catch((error: unknown) => {
+        if (!hasStatus(error, 403)) throw error;
+      });
+    }
+  }
+
+  /** Lets a deleted policy go. */
+  async release(policy: InstalledPolicy): Promise<void> {
+    await this.#patch(policy, undefined, (live) => {
+      const finalizers = live?.metadata.finalizers ?? [];
+      if (!finalizers.includes(finalizer)) return undefined;
+      return { metadata: { finalizers: finalizers.filter((each) => each !== finalizer) } };
+    });
+  }
+
+  async #record(id: string, policy: InstalledPolicy, kind: WrittenKind): Promise<void> {
+    const unlessForbidden = (error: unknown): void => {
+      if (!hasStatus(error, 403)) throw error;
+    };
+    const living = (live: KubeObject | undefined): KubeObject => {
+      if (!live || live.metadata.deletionTimestamp)
+        throw new Error(`the policy ${id} has been deleted; run this again`);
+      return live;
+    };
+    // The record comes first: to the controller, a finalizer with no record means that one was lost.
+    let recorded: WrittenKind[] | undefined;
+    await this.#patch(policy, 'status', (live) => {
+      recorded = policyStatusSchema.shape.kinds.safeParse(child(living(live).status, 'kinds')).data;
+      if (includesKind(recorded, kind)) return undefined;
+      const known = recorded ?? this.#sweptFor(id, policy);
+      return known && { status: { kinds: mergeKinds([...known, kind]) } };
+    }).catch((error: unknown) => {
+      // With no record at all, every kind is swept. It is a record that lacks a kind that would lose entries.
+      if (!recorded || !hasStatus(error, 403)) return unlessForbidden(error);
+      throw new Error(`${kind.kind} must first be recorded in the status of the policy ${id}: ${error.message}`);
+    });
+
+    // Without the finalizer, deleting the policy leaves orphans, which `audit` finds and `withdraw` takes back.
+    await this.#patch(policy, undefined, (live) => {
+      const { finalizers = [] } = living(live).metadata;
+      return finalizers.includes(finalizer) ? undefined : { metadata: { finalizers: [...finalizers, finalizer] } };
+    }).catch(unlessForbidden);
+  }
+
+  /** The kinds that carry a policy's entries, if every kind was read in full. */
+  #sweptFor(id: string, { input }: InstalledPolicy): WrittenKind[] | undefined {
+    const { engine, gaps, namespace, swept, clusters } = this.#snapshot;
+    if (input.written || !swept || clusters.mayBeMore || gaps.length > 0 || namespace !== undefined) return undefined;
+    return [...engine.nodes()].flatMap((node) =>
+      placesNaming(node, id).map((path) => writtenKind(node.object.type, path)),
+    );
+  }
+
+  /** `patchFor` gets the policy as it is now, or undefined if it has gone. */
+  async #patch(
+    { resource, object }: InstalledPolicy,
+    subresource: string | undefined,
+    patchFor: (live: KubeObject | undefined) => { metadata?: object; status?: object } | undefined,
+  ): Promise<void> {
+    const { client } = this.#snapshot.clusters.hub;
+    const signal = this.#signal;
+    for (let attempt = 1; ; attempt++) {
+      const found = await client.get(resource, object.metadata, { signal }).catch((error: unknown) => {
+        if (!hasStatus(error, 404)) throw error;
+      });
+      const live = found && found.metadata.uid === object.metadata.uid ? found : undefined;
+      const patch = patchFor(live);
+      if (!patch || !live) return;
+      const metadata = { ...patch.metadata, resourceVersion: live.metadata.resourceVersion };
+      try {
+        await client.mergePatch(
+          resource,
+          object.metadata,
+          { ...patch, metadata },
+          { fieldManager, subresource, signal },
+        );
+        return;
+      } catch (error) {
+        if (!hasStatus(error, 404, 409) || attempt === 10) throw error;
+      }
+    }
+  }
+}

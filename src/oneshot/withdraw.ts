@@ -1,0 +1,137 @@
+import { localCluster } from '../api/names.ts';
+import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
+import type { Node } from '../engine/links/graph.ts';
+import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { append } from '../util/collections.ts';
+import { type ApplyOptions, applyOnce } from './apply.ts';
+import type { Snapshot, SnapshotOptions } from './load.ts';
+import type { Outcome } from './outcome.ts';
+import { PolicyRecords } from './records.ts';
+import { unreadFor } from './unread.ts';
+
+/** Reads the clusters afresh, as in `(extra) => loadSnapshot(client, {...options, ...extra})`. */
+export type Load = (extra: SnapshotOptions) => Promise<Snapshot>;
+
+export interface WithdrawOptions extends Omit<ApplyOptions, 'adopt'> {
+  /** By id, installed or not. `installed` is every policy on the cluster. */
+  readonly policies: readonly string[] | 'installed';
+  /** Leave the values as the objects' own. By default they go, unless a deleted policy says `onDelete: Retain`. */
+  readonly retain?: boolean | undefined;
+  /** Follow each policy's `onDelete`, as if it had been deleted. */
+  readonly asDeleted?: boolean | undefined;
+}
+
+export interface Withdrawal extends Outcome {
+  /** The last reading. Its `gaps` are where entries may remain unseen. */
+  readonly snapshot: Snapshot;
+  /** The objects that still carry an entry, as when a selector depends on the key. */
+  readonly remaining: readonly ObjectRef[];
+  /** By policy: the sensitive objects on which its entries stay. They hold up nothing. */
+  readonly staying: ReadonlyMap<string, readonly ObjectRef[]>;
+  /** The deleted policies whose finalizer was removed. */
+  readonly released: readonly string[];
+}
+
+const mostPasses = 3;
+
+/** Takes back some policies' entries, and touches no other's. A deleted policy with none left is let go. */
+export async function withdrawPolicies(load: Load, options: WithdrawOptions): Promise<Withdrawal> {
+  const reading: SnapshotOptions = { signal: options.signal, only: (policies) => ending(policies, options) };
+  let snapshot = await load(reading);
+  const ids = snapshot.inputs.policies.map(policyId);
+  // A policy that lives on may be written again at once, so there is no going over it twice.
+  const lives = [...snapshot.installed.policies.values()].some(({ id, input }) => ids.includes(id) && !input.ending);
+  const passes: Outcome[] = [];
+  for (;;) {
+    const outcome = await applyOnce(snapshot, { asUser: true, ...options });
+    passes.push(outcome);
+    const quiet = outcome.written.length === 0;
+    const isLast = quiet || lives || passes.length === mostPasses || options.dryRun || outcome.stopped !== undefined;
+    if (isLast) {
+      const { owed, stays } = carriers(snapshot, options.allowDisruption);
+      const finished = quiet && !options.dryRun && !outcome.stopped;
+      const released = finished ? await releaseFinished(snapshot, owed, options.signal) : [];
+      const remaining = [...new Set([...owed.values()].flat())];
+      const written = passes.flatMap((pass) => pass.written);
+      return { ...outcome, written, snapshot, remaining, staying: stays, released };
+    }
+    // Only a fresh read shows the copies that Kubernetes made meanwhile.
+    snapshot = await load(reading);
+  }
+}
+
+function ending(known: readonly PolicyInput[], { policies, retain, asDeleted }: WithdrawOptions): PolicyInput[] {
+  const unknown = (id: string): PolicyInput => {
+    const [, namespace, name = id] = /^([^/]+)\/(.*)$/s.exec(id) ?? [];
+    return { name, namespace, spec: undefined };
+  };
+  const chosen =
+    policies === 'installed' ? known : policies.map((id) => known.find((each) => policyId(each) === id) ?? unknown(id));
+  return chosen.map((policy) => ({
+    ...policy,
+    ending: retain ? 'Retain' : (policy.ending ?? (asDeleted ? policy.spec?.onDelete : undefined) ?? 'Withdraw'),
+    // All kinds are swept, whatever the status says.
+    written: undefined,
+  }));
+}
+
+type Carriers = Map<string, ObjectRef[]>;
+
+/** By policy: the objects that have its bookkeeping, sorted as their plans sort it. */
+function carriers({ engine, covers }: Snapshot, allowDisruption?: boolean): Record<'owed' | 'stays', Carriers> {
+  const found: Record<'owed' | 'stays', Carriers> = { owed: new Map(), stays: new Map() };
+  for (const node of engine.nodes()) {
+    if (!covers(node)) continue;
+    const plan = engine.plan(node, { allowDisruption });
+    const object = refTo(node.object);
+    for (const side of ['owed', 'stays'] as const)
+      for (const policy of plan[side]) if (policy) append(found[side], policy, object);
+  }
+  return found;
+}
+
+/** Takes back only what the installed policies have left on sensitive objects, and touches no other object. */
+export async function withdrawFromSensitive(
+  load: Load,
+  options: ApplyOptions,
+): Promise<Outcome & { snapshot: Snapshot }> {
+  const snapshot = await load({ signal: options.signal });
+  const { engine } = snapshot;
+  const keeps = (node: Node): boolean => engine.plan(node).problems.some(({ reason }) => reason === 'Sensitive');
+  const chosen = new Set([...engine.nodes()].filter((node) => snapshot.covers(node) && keeps(node)));
+  const narrowed = { ...snapshot, covers: (node: Node) => chosen.has(node) };
+  return { ...(await applyOnce(narrowed, { ...options, asUser: true, allowDisruption: true })), snapshot };
+}
+
+/** The deleted policies that wait on their finalizer, among those that count in a snapshot. */
+export function waitingPolicies({ engine, installed }: Snapshot): string[] {
+  return engine.config.policies
+    .filter(({ id, ending }) => ending && installed.policies.get(id)?.input.ending)
+    .map(({ id }) => id);
+}
+
+/** Lets go each deleted policy of which this reading, made after the last write, shows no entry and could hide none. */
+async function releaseFinished(snapshot: Snapshot, owed: Carriers, signal: AbortSignal | undefined): Promise<string[]> {
+  const records = new PolicyRecords(snapshot, signal);
+  const released: string[] = [];
+  for (const id of waitingPolicies(snapshot)) {
+    const policy = snapshot.installed.policies.get(id);
+    if (!policy || mayHide(snapshot, policy.input) || owed.has(id)) continue;
+    if (unreadFor(snapshot, policy).length > 0) continue;
+    await records.release(policy);
+    released.push(id);
+  }
+  return released;
+}
+
+function mayHide({ gaps, namespace, clusters }: Snapshot, policy: PolicyInput): boolean {
+  if (namespace !== undefined && namespace !== policy.namespace) return true;
+  if (clusters.mayBeMore && !policy.written && !policy.namespace) return true;
+  if (policy.written?.some(({ cluster = localCluster }) => !clusters.all.has(cluster))) return true;
+  return gaps.some(({ cluster, group, kind, seenIn }) => {
+    if (policy.namespace && (cluster !== localCluster || seenIn?.includes(policy.namespace))) return false;
+    // Kubernetes copies entries to other kinds of its own, so only a stale group can be ruled out by the record.
+    const isGroup = group !== undefined && kind === undefined;
+    return !isGroup || (policy.written?.some((each) => each.group === group) ?? true);
+  });
+}

@@ -1,0 +1,60 @@
+import { isStale, sendWrite } from '../cluster/send.ts';
+import type { Observed } from '../engine/objects/observed.ts';
+import type { Write } from '../engine/plan/write.ts';
+import { hasStatus } from '../kube/errors.ts';
+import type { Snapshot } from './load.ts';
+import type { LoadedKind } from './objects.ts';
+
+export interface SendOptions {
+  /** Write a MetadataPolicy's changes as the user, not as its service account. */
+  readonly asUser?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+function kindOf({ kinds }: Snapshot, { type }: Observed): LoadedKind {
+  const kind = kinds.get(type.id);
+  if (!kind) throw new Error(`${type.kind} was not read`);
+  return kind;
+}
+
+/** Returns the object as the write left it. */
+export async function send(
+  snapshot: Snapshot,
+  object: Observed,
+  write: Write,
+  options: SendOptions,
+): Promise<Observed> {
+  const { cluster, resource, type, reads } = kindOf(snapshot, object);
+  const { client, discovery } = cluster;
+  const as = write.tenant === undefined || options.asUser ? undefined : snapshot.accounts.get(write.tenant)?.user;
+  const written = await sendWrite(write, object, {
+    client,
+    discovery,
+    resource,
+    full: reads.full,
+    as,
+    signal: options.signal,
+  });
+  return snapshot.engine.project(written, type, reads);
+}
+
+/** Whether a write failed only because the object has changed, gone or been replaced. */
+export function isOutdated(error: unknown): boolean {
+  return isStale(error) || hasStatus(error, 404);
+}
+
+/** Undefined if the object has gone. */
+export async function readAgain(
+  snapshot: Snapshot,
+  object: Observed,
+  signal?: AbortSignal,
+): Promise<Observed | undefined> {
+  const { cluster, resource, type, reads } = kindOf(snapshot, object);
+  try {
+    const present = await cluster.client.get(resource, object, { metadataOnly: !reads.full, signal });
+    return snapshot.engine.project(present, type, reads);
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
