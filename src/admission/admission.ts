@@ -1,6 +1,6 @@
 import type { Address } from '../cluster/endpoints.ts';
 import type { Metrics } from '../cluster/metrics.ts';
-import type { Verdict } from '../cluster/ready-reason.ts';
+import type { ReadyReason } from '../cluster/ready-reason.ts';
 import { serviceName } from '../cluster/webhook-names.ts';
 import type { Controller } from '../controller/controller.ts';
 import { readyCondition } from '../controller/policy/status.ts';
@@ -53,7 +53,7 @@ export class Admission {
   #proven = '';
   /** Whether this process has changed the configurations. */
   #wrote = false;
-  #failing: { readonly since: number; attempts: number; reported?: Verdict } | undefined;
+  #failing: { readonly since: number; attempts: number; reported?: ReadyReason } | undefined;
   #certificateFailure = '';
   #busy = false;
   #again = false;
@@ -148,7 +148,7 @@ export class Admission {
   }
 
   async #register(): Promise<void> {
-    const { records, store } = this.#controller;
+    const { writtenKinds, store } = this.#controller;
     const needs = this.#controller.leading ? this.#presentNeeds() : undefined;
     if (!needs) {
       this.#failing = undefined;
@@ -156,9 +156,9 @@ export class Admission {
     }
     for (const [id, kinds] of needs.writes) {
       const policy = store.policy(id);
-      if (policy) records.want(policy, kinds);
+      if (policy) writtenKinds.want(policy, kinds);
     }
-    let reason: Verdict['reason'] = 'WebhookNotRegistered';
+    let reason: ReadyReason['reason'] = 'WebhookNotRegistered';
     try {
       const registration = this.#presentRegistration();
       const obstacle = this.#certificates.pair ? this.#registrar.failure : this.#certificateFailure;
@@ -187,7 +187,7 @@ export class Admission {
     }
   }
 
-  #fail(reason: Verdict['reason'], cause: string): void {
+  #fail(reason: ReadyReason['reason'], cause: string): void {
     const { clock, log } = this.#options;
     this.#failing ??= { since: clock.now(), attempts: 0 };
     this.#failing.attempts++;
@@ -231,14 +231,14 @@ export class Admission {
     return condition?.status === 'True' && condition.observedGeneration === installed?.object.metadata.generation;
   }
 
-  #problem(policy: Policy): Verdict | undefined {
-    const { records, store } = this.#controller;
+  #problem(policy: Policy): ReadyReason | undefined {
+    const { writtenKinds, store } = this.#controller;
     if (!isAdmitted(policy) && lockedRules(policy).length === 0) return undefined;
     if (this.#failing?.reported) return this.#failing.reported;
     if (this.#isReady(policy.id)) return undefined;
     // Asking for the records here means that they are complete before the policy can be Ready.
     const installed = store.policy(policy.id);
-    if (installed) records.want(installed, this.#presentNeeds()?.writes.get(policy.id) ?? []);
+    if (installed) writtenKinds.want(installed, this.#presentNeeds()?.writes.get(policy.id) ?? []);
     if (this.#proven === this.#presentRegistration()?.revision) return undefined;
     this.#wake();
     return { reason: 'Applying', message: 'The webhooks are being registered.' };

@@ -1,7 +1,7 @@
 // Brings the parents of an arriving object into view, where the watches are a moment behind.
 import type { Controller } from '../controller/controller.ts';
 import type { Node } from '../engine/links/graph.ts';
-import { kinOf } from '../engine/links/parents.ts';
+import { parentsOf } from '../engine/links/parents.ts';
 import type { Observed } from '../engine/objects/observed.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
@@ -93,7 +93,7 @@ export class Ancestry {
     const lent: Node[] = [];
     for (const { id, type, object } of fetched) {
       const known = engine.get(id);
-      if (known) clusters.hub.feed(type)?.accept(known, object, false);
+      if (known) clusters.hub.informer(type)?.accept(known, object, false);
       else lent.push(engine.put(engine.project(object, type)));
     }
     return () => {
@@ -108,8 +108,8 @@ export class Ancestry {
     const namespace = (name: string): Wanted | undefined => this.#wanted(cluster, kinds.namespace, '', name);
     const nodes = new Set(objects.map((object) => engine.visitor(object)));
     for (const node of nodes) {
-      const { object, ties } = node;
-      const { parents, missing } = kinOf(node, engine.sight);
+      const { object, indexEntries } = node;
+      const { found: parents, missing } = parentsOf(node, engine.visibility);
       for (const parent of parents) {
         nodes.add(parent.node);
         if (afresh && isKind(parent.node.object.type, kinds.namespace)) wanted.push(namespace(parent.node.object.name));
@@ -122,7 +122,7 @@ export class Ancestry {
         if (owner && engine.get(owner.id)?.object.uid !== uid) wanted.push(owner);
       }
       // A key by which a child names a namespace ends in that name.
-      for (const { index, side, key } of ties) {
+      for (const { index, side, key } of indexEntries) {
         if (side === 'children' && missing.includes(index.use) && index.use.join.parent?.kind === kinds.namespace.kind)
           wanted.push(namespace(key.slice(key.lastIndexOf('\0') + 1)));
       }

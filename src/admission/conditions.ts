@@ -2,7 +2,7 @@
 import { apiGroup, fieldManager, parentLabel, restoreManager } from '../api/names.ts';
 import type { Path } from '../api/path.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
-import type { Dependence, KeyPattern } from '../engine/lock-inputs.ts';
+import type { KeyPattern, LockInputs } from '../engine/lock-inputs.ts';
 import { type Field, fields } from '../model/key.ts';
 import type { GroupKind } from '../model/type.ts';
 import { append } from '../util/collections.ts';
@@ -112,7 +112,7 @@ function ownershipChanges(field: Field, patterns: readonly KeyPattern[]): string
   ])}`;
 }
 
-export function dependenceChanges({ keys, witnessed, paths }: Dependence): string {
+export function lockInputsChange({ keys, witnessed, paths }: LockInputs): string {
   const inField = (patterns: readonly KeyPattern[], build: (field: Field, here: KeyPattern[]) => string): string[] =>
     fields.flatMap((field) => {
       const here = patterns.filter((pattern) => pattern.field === field);

@@ -2,7 +2,7 @@
 import { parentLabel } from '../api/names.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
 import type { Controller } from '../controller/controller.ts';
-import type { KindFeed } from '../controller/watch/kind-informer.ts';
+import type { KindInformer } from '../controller/watch/kind-informer.ts';
 import { admit, displacedValues } from '../engine/admit.ts';
 import { breachByCreate, breachByUpdate, lockedRules } from '../engine/locks.ts';
 import { fieldSet, owns } from '../engine/objects/managed-fields.ts';
@@ -13,7 +13,7 @@ import type { Policy } from '../engine/policies/policy.ts';
 import { namespaces } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
-import { describeSlot, fields, type Slot, slotOf } from '../model/key.ts';
+import { describeKey, fields, keyIn, type MetadataKey } from '../model/key.ts';
 import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import { pause } from '../util/waiting.ts';
@@ -63,14 +63,14 @@ export class Handlers {
 
   /** Whatever cannot be done in time is left to the controller. */
   async #mutate(review: Review, deadline: AbortSignal): Promise<Answer> {
-    const { engine, records, writer } = this.#controller;
+    const { engine, writtenKinds, writer } = this.#controller;
     const keepsLedger = managers.includes(review.fieldManager);
     if (keepsLedger && review.user === this.#ownUser()) return this.#settle(review);
     if (!(await until(() => this.#controller.inSync && !engine.rebuilding, deadline))) return {};
-    const feed = this.#feed(review.kind);
+    const informer = this.#informer(review.kind);
     // In another version, the fields that a policy reads may lie elsewhere.
-    if (!feed || (feed.reads.full && feed.resource.version !== review.kind.version)) return {};
-    const { object, old } = this.#observe(review, feed);
+    if (!informer || (informer.reads.full && informer.resource.version !== review.kind.version)) return {};
+    const { object, old } = this.#observe(review, informer);
 
     return this.#ancestry.with([object], { deadline, afresh: isMove(review) }, () => {
       const admitted = admit(engine, {
@@ -78,22 +78,22 @@ export class Handlers {
         old,
         seed: this.#newSeed(),
         keepsLedger,
-        wasApplied: (slot) => wasApplied(review, slot),
-        secure: (change: Change) => records.secure(change, feed.type),
+        wasApplied: (key) => wasApplied(review, key),
+        ensureRecorded: (change: Change) => writtenKinds.ensureRecorded(change, informer.type),
         refused: (policy) => writer.wasRefused(object, policy),
       });
       return {
         patch: patchFor(review, object, admitted, this.#clock.timestamp()),
-        warnings: admitted.keptIds.map((slot) => `the ${describeSlot(slot)} is a permanent ID, and keeps its value`),
+        warnings: admitted.keptIds.map((key) => `the ${describeKey(key)} is a permanent ID, and keeps its value`),
       };
     });
   }
 
   /** The controller has decided its own write. All that is left is to give up its claims, which saves it a second one. */
   #settle(review: Review): Answer {
-    const feed = this.#feed(review.kind);
-    if (!feed) return {};
-    const object = this.#controller.engine.project(review.object, feed.type);
+    const informer = this.#informer(review.kind);
+    if (!informer) return {};
+    const object = this.#controller.engine.project(review.object, informer.type);
     return { patch: patchFor(review, object, { edits: [] }, this.#clock.timestamp()) };
   }
 
@@ -111,14 +111,14 @@ export class Handlers {
     const inView = (): boolean =>
       this.#controller.ready &&
       engine.config.policy(name) !== undefined &&
-      [review.kind, kinds.namespace].every((kind) => this.#feed(kind)?.state !== 'syncing');
+      [review.kind, kinds.namespace].every((kind) => this.#informer(kind)?.state !== 'syncing');
     if (!(await until(inView, deadline))) return mustBeSure() ? notReady : {};
-    const feed = this.#feed(review.kind);
-    if (!feed) return {};
-    const { object, old } = this.#observe(review, feed);
+    const informer = this.#informer(review.kind);
+    if (!informer) return {};
+    const { object, old } = this.#observe(review, informer);
 
     // A watch that has failed may have missed a change above.
-    const afresh = isMove(review) || this.#feed(kinds.namespace)?.state === 'failed';
+    const afresh = isMove(review) || this.#informer(kinds.namespace)?.state === 'failed';
     return this.#ancestry.with(old ? [object, old] : [object], { deadline, afresh }, (complete) => {
       const policy = engine.config.policy(name);
       if (!policy || lockedRules(policy).length === 0) return {};
@@ -136,16 +136,15 @@ export class Handlers {
       const message = `${parentLabel} would close a cycle (${cycle.join(' under ')}): choose a parent that is not this namespace or below it`;
       return { refusal: { code: 403, message } };
     }
-    const feed = this.#feed(kinds.namespace);
-    if (!feed || !this.#controller.inSync || engine.rebuilding) return {};
-    const { object, old } = this.#observe(review, feed);
+    const informer = this.#informer(kinds.namespace);
+    if (!informer || !this.#controller.inSync || engine.rebuilding) return {};
+    const { object, old } = this.#observe(review, informer);
     return this.#ancestry.with([object], { deadline, afresh: false }, () => {
       const before = old && displacedValues(engine, old);
       const warnings = [...displacedValues(engine, object)]
-        .filter(([slot, value]) => before?.get(slot) !== value)
+        .filter(([key, value]) => before?.get(key) !== value)
         .map(
-          ([slot, value]) =>
-            `under ${parentOf(review.object)}, the ${describeSlot(slot)}=${quoted(value)} is displaced`,
+          ([key, value]) => `under ${parentOf(review.object)}, the ${describeKey(key)}=${quoted(value)} is displaced`,
         );
       return { warnings };
     });
@@ -171,12 +170,12 @@ export class Handlers {
       .catch((error) => (hasStatus(error, 404) ? undefined : Promise.reject(error)));
   }
 
-  #feed({ group, kind }: GroupKind): KindFeed | undefined {
+  #informer({ group, kind }: GroupKind): KindInformer | undefined {
     const { hub } = this.#controller.clusters;
-    return hub.feed(objectType(hub.name, group, kind));
+    return hub.informer(objectType(hub.name, group, kind));
   }
 
-  #observe({ object, old }: Review, { type }: KindFeed): { object: Observed; old: Observed | undefined } {
+  #observe({ object, old }: Review, { type }: KindInformer): { object: Observed; old: Observed | undefined } {
     const { engine } = this.#controller;
     // Under generateName only the start of the name is known, which is all that a glob can sensibly test.
     const { name, generateName = '' } = object.metadata as { name?: string; generateName?: string };
@@ -186,13 +185,13 @@ export class Handlers {
 }
 
 function bringsLockedKey({ object }: Review, policy: Policy | undefined): boolean {
-  const slots = fields.flatMap((field) => Object.keys(object.metadata[field] ?? {}).map((key) => slotOf(field, key)));
-  return (policy ? lockedRules(policy) : []).some((rule) => slots.some((slot) => rule.writes(slot)));
+  const keys = fields.flatMap((field) => Object.keys(object.metadata[field] ?? {}).map((key) => keyIn(field, key)));
+  return (policy ? lockedRules(policy) : []).some((rule) => keys.some((metadataKey) => rule.writes(metadataKey)));
 }
 
-function wasApplied({ old, fieldManager }: Review, slot: Slot): boolean {
+function wasApplied({ old, fieldManager }: Review, key: MetadataKey): boolean {
   return (old?.metadata.managedFields ?? []).some(
-    (entry) => entry.manager === fieldManager && entry.operation === 'Apply' && owns(fieldSet(entry, topLevel), slot),
+    (entry) => entry.manager === fieldManager && entry.operation === 'Apply' && owns(fieldSet(entry, topLevel), key),
   );
 }
 

@@ -4,7 +4,7 @@ import { parsePath } from '../api/path.ts';
 import type { WrittenKind } from '../api/status.ts';
 import type { Controller } from '../controller/controller.ts';
 import { writtenKind } from '../controller/policy/sweep.ts';
-import { lockDependence, pathsRead } from '../engine/lock-inputs.ts';
+import { lockInputsOf, pathsRead } from '../engine/lock-inputs.ts';
 import { lockedRules } from '../engine/locks.ts';
 import { Configuration } from '../engine/policies/configuration.ts';
 import type { Policy } from '../engine/policies/policy.ts';
@@ -15,7 +15,7 @@ import { fields } from '../model/key.ts';
 import { systemNamespaces } from '../model/left-alone.ts';
 import type { ObjectType } from '../model/type.ts';
 import { compareText } from '../util/collections.ts';
-import { anyOf, byKind, dependenceChanges, metadataChanges, pathChanges } from './conditions.ts';
+import { anyOf, byKind, lockInputsChange, metadataChanges, pathChanges } from './conditions.ts';
 
 export interface Interest {
   readonly resources: readonly Resource[];
@@ -75,8 +75,8 @@ export function needsOf({ engine, store, clusters }: Controller): Needs {
 
   const lockOf = (policy: Policy): Interest => {
     const tests = served.flatMap(({ type, resource }) => {
-      const dependence = scope.involves(policy, type) ? lockDependence(config, policy, type) : undefined;
-      return dependence ? [[resource, dependenceChanges(dependence)] as const] : [];
+      const inputs = scope.involves(policy, type) ? lockInputsOf(config, policy, type) : undefined;
+      return inputs ? [[resource, lockInputsChange(inputs)] as const] : [];
     });
     return {
       resources: tests.map(([resource]) => resource),

@@ -8,7 +8,7 @@ import type { Observed } from '../engine/objects/observed.ts';
 import { topLevel } from '../engine/objects/project.ts';
 import { isAddressable, managedFieldsFor } from '../engine/plan/claims.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../kube/objects.ts';
-import { fieldOf, keyOf } from '../model/key.ts';
+import { fieldOf, nameOfKey } from '../model/key.ts';
 import { compareText } from '../util/collections.ts';
 import { child, isRecord, type Location } from '../util/json.ts';
 import type { PatchOperation, Review } from './review.ts';
@@ -29,8 +29,8 @@ export function patchFor(
   now: string,
 ): PatchOperation[] {
   const last = new Map<string, { steps: Steps; value: string | undefined }>();
-  for (const { location, slot, value } of edits) {
-    const steps = [...location.map(String), fieldOf(slot), keyOf(slot)];
+  for (const { location, key, value } of edits) {
+    const steps = [...location.map(String), fieldOf(key), nameOfKey(key)];
     last.set(pointer(steps), { steps, value });
   }
   const real = [...last.values()].filter(({ steps, value }) => at(review.object, steps) !== value);
@@ -53,9 +53,9 @@ export function patchFor(
   if (review.old && entriesOf(review.old).length === 0 && sent.length === 0) return patch;
   const valuesAfter =
     (location: Location): Values =>
-    (slot) => {
-      const edit = last.get(pointer([...location.map(String), fieldOf(slot), keyOf(slot)]));
-      return edit ? edit.value : valuesAt(review.object, location)(slot);
+    (key) => {
+      const edit = last.get(pointer([...location.map(String), fieldOf(key), nameOfKey(key)]));
+      return edit ? edit.value : valuesAt(review.object, location)(key);
     };
   const locations = [topLevel, ...object.templates.map(({ location }) => location)].filter(isAddressable);
   const noted = (write ? managedFieldsFor(write, sent) : sent) as ManagedFieldsEntry[];

@@ -1,5 +1,5 @@
 import type { Breach } from '../engine/locks.ts';
-import { describeSlot, isLabel, type Slot } from '../model/key.ts';
+import { describeKey, isLabel, type MetadataKey } from '../model/key.ts';
 import { printable } from '../util/printable.ts';
 
 /** Short enough for a message, and on one line. */
@@ -8,16 +8,16 @@ export function quoted(value: string): string {
 }
 
 /** The value is that of an object which the sender may write, or would be at once. */
-function heldTo(slot: Slot, planned: string | undefined): string {
-  return `the ${describeSlot(slot)} ${planned === undefined ? 'as unset' : `to ${quoted(planned)}`}`;
+function heldTo(key: MetadataKey, planned: string | undefined): string {
+  return `the ${describeKey(key)} ${planned === undefined ? 'as unset' : `to ${quoted(planned)}`}`;
 }
 
 /** What was refused, and what the tenant can do. */
-export function describeBreach({ kind, slot, planned }: Breach, policy: string, creating: boolean): string {
+export function describeBreach({ kind, key: metadataKey, planned }: Breach, policy: string, creating: boolean): string {
   const ask = `ask someone who may update the ClusterMetadataPolicy ${policy}`;
-  const key = slot === undefined ? 'its keys' : `the ${describeSlot(slot)}`;
-  const locked = `policy ${policy} locks ${slot === undefined || kind === 'brought' ? key : heldTo(slot, planned)}`;
-  const field = slot !== undefined && isLabel(slot) ? 'label' : 'annotation';
+  const key = metadataKey === undefined ? 'its keys' : `the ${describeKey(metadataKey)}`;
+  const locked = `policy ${policy} locks ${metadataKey === undefined || kind === 'brought' ? key : heldTo(metadataKey, planned)}`;
+  const field = metadataKey !== undefined && isLabel(metadataKey) ? 'label' : 'annotation';
   const keep = `keep the parent and the fields that the policy reads as they are, or ${ask}`;
   switch (kind) {
     case 'changed':

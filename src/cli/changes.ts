@@ -48,7 +48,7 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
     await printOutcome(
       terminal,
       snapshot,
-      { ...outcome, trial: await tryDryRuns(snapshot) },
+      { ...outcome, dryRuns: await tryDryRuns(snapshot) },
       { ...flags, dryRun: true },
     );
   });
@@ -95,7 +95,7 @@ export function runWithdraw(id: string | undefined, flags: WithdrawFlags, contex
     });
     const { snapshot, written, remaining, staying, stopped } = withdrawal;
     const installed = snapshot.installed.policies.get(id)?.input;
-    if (installed?.spec?.mode === 'Enforce' && !installed.ending) {
+    if (installed?.spec?.mode === 'Enforce' && !installed.deleting) {
       const remedy = 'delete the policy, or set its mode to DryRun first';
       terminal.warn(
         `the policy ${id} is still installed and enforced, so the controller would write it again; ${remedy}`,
@@ -138,13 +138,14 @@ function checkAdopter(id: string, policies: readonly PolicyInput[], namespace: s
     const hint = policyHint(id, policies.map(policyId), namespace);
     throw new Error(`there is no policy ${id}: install it, or give its file with --policy${hint}`);
   }
-  if (policy.ending) throw new Error(`the policy ${id} is being deleted, so it can adopt nothing`);
+  if (policy.deleting) throw new Error(`the policy ${id} is being deleted, so it can adopt nothing`);
   if (!policy.spec) throw new Error(`the policy ${id} is not valid; its status says why`);
 }
 
 /** The installed policies, and those that the ledgers name. */
 function policiesIn({ engine, installed }: Snapshot): Set<string> {
   const ids = new Set(installed.policies.keys());
-  for (const { holdings } of engine.nodes()) for (const { policy } of holdings.account.others.values()) ids.add(policy);
+  for (const { ownership } of engine.nodes())
+    for (const { policy } of ownership.ledger.others.values()) ids.add(policy);
   return ids;
 }

@@ -1,6 +1,6 @@
 // What explain, tree and audit do. It is imported on demand.
 import { explainObject } from '../engine/explain/explain.ts';
-import { keyOf } from '../model/key.ts';
+import { nameOfKey } from '../model/key.ts';
 import { type ObjectType, objectType } from '../model/type.ts';
 import { applyOnce } from '../oneshot/apply.ts';
 import type { Clusters } from '../oneshot/clusters.ts';
@@ -124,9 +124,10 @@ function typesNamed({ hub, all }: Clusters, names: readonly string[] | undefined
 function warnOfUnknownKeys({ engine }: Snapshot, keys: readonly string[] | undefined, terminal: Terminal): void {
   if (!keys) return;
   const known = new Set(
-    engine.config.policies.flatMap(({ rules }) => rules.flatMap((rule) => rule.exactSlots().map(keyOf))),
+    engine.config.policies.flatMap(({ rules }) => rules.flatMap((rule) => rule.exactKeys().map(nameOfKey))),
   );
-  for (const { object } of engine.nodes()) for (const slot of object.metadata.values.keys()) known.add(keyOf(slot));
+  for (const { object } of engine.nodes())
+    for (const metadataKey of object.metadata.values.keys()) known.add(nameOfKey(metadataKey));
   for (const key of keys) {
     const suggestion = known.has(key) ? '' : didYouMean(key, known);
     if (suggestion) terminal.warn(`no object or rule has the key "${key}"${suggestion}`);

@@ -1,5 +1,5 @@
 /** Why a policy or link is Ready, or is not. */
-export interface Verdict {
+export interface ReadyReason {
   readonly reason:
     | 'Applied'
     | 'Applying'

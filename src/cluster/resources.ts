@@ -70,7 +70,7 @@ export function readResource(object: KubeObject): Installed {
     namespace,
     spec,
     lastFrom: lastFromOf(object, status, spec),
-    ending: deletionTimestamp ? onDelete : undefined,
+    deleting: deletionTimestamp ? onDelete : undefined,
     written: status.unswept?.length ? undefined : status.kinds,
     disruptive: status.disruptive,
   };

@@ -77,7 +77,7 @@ export function isStale(error: unknown): boolean {
 
 /** Why a write failed, fit for a status or a log: short, and with no annotation's value, which a refusal may quote. */
 export function describeRefusal(error: unknown, write: Write): string {
-  const values = write.changes.filter(({ slot }) => !isLabel(slot)).flatMap(({ from, to }) => [from ?? '', to ?? '']);
+  const values = write.changes.filter(({ key }) => !isLabel(key)).flatMap(({ from, to }) => [from ?? '', to ?? '']);
   const message = values
     .filter((value) => value.length > 3)
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])

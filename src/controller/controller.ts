@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Metrics } from '../cluster/metrics.ts';
-import type { Verdict } from '../cluster/ready-reason.ts';
+import type { ReadyReason } from '../cluster/ready-reason.ts';
 import { revisionOf } from '../cluster/resources.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Node } from '../engine/links/graph.ts';
@@ -13,11 +13,11 @@ import { objectId } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import type { Logger } from '../util/log.ts';
 import { DisruptiveKinds } from './policy/disruptive-kinds.ts';
-import { Trial } from './policy/dry-run.ts';
-import { Endings } from './policy/finalizer.ts';
+import { DryRunEvaluator } from './policy/dry-run.ts';
+import { Finalizer } from './policy/finalizer.ts';
 import { Statuses } from './policy/status.ts';
 import { StatusWriter } from './policy/status-writer.ts';
-import { Records } from './policy/written-kinds.ts';
+import { WrittenKinds } from './policy/written-kinds.ts';
 import type { Shared } from './shared.ts';
 import { Clusters } from './watch/clusters.ts';
 import type { Sink } from './watch/kind-informer.ts';
@@ -42,7 +42,7 @@ export interface ControllerOptions {
 const sliceMs = 2;
 const statusEveryMs = 50;
 
-function noWebhook(policy: Policy): Verdict | undefined {
+function noWebhook(policy: Policy): ReadyReason | undefined {
   if (policy.state !== 'enforce' || !policy.rules.some((rule) => rule.spec.locked)) return undefined;
   return {
     reason: 'NeedsWebhook',
@@ -58,21 +58,21 @@ export class Controller {
   readonly engine: Engine;
   readonly store: PolicyStore;
   readonly clusters: Clusters;
-  readonly records: Records;
+  readonly writtenKinds: WrittenKinds;
   readonly writer: Writer;
   /** Why admission cannot do its part for a policy yet. Call `wake` when the answer may have changed. */
-  admissionProblem: (policy: Policy) => Verdict | undefined = noWebhook;
+  admissionProblem: (policy: Policy) => ReadyReason | undefined = noWebhook;
 
   readonly #shared: Shared;
   readonly #tenants: Tenants;
   readonly #disruptive: DisruptiveKinds;
   readonly #reactions: ReactionDetector;
-  readonly #endings: Endings;
+  readonly #finalizer: Finalizer;
   readonly #statusWriter: StatusWriter;
   readonly #stop = new AbortController();
   readonly #listeners: (() => void)[] = [];
-  #trial: Trial | undefined;
-  #term = new AbortController();
+  #dryRun: DryRunEvaluator | undefined;
+  #leaderSignal = new AbortController();
   #isLeader: () => boolean = () => false;
 
   #scheduled = false;
@@ -90,7 +90,7 @@ export class Controller {
   constructor(options: ControllerOptions) {
     const { client, clock, log, metrics, watch = {} } = options;
     const { signal } = this.#stop;
-    this.#term.abort();
+    this.#leaderSignal.abort();
     this.engine = new Engine(options.settings);
     this.store = new PolicyStore(client, log, this.wake);
     this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake });
@@ -101,7 +101,7 @@ export class Controller {
       clock,
       log,
       metrics,
-      term: () => this.#term.signal,
+      leaderSignal: () => this.#leaderSignal.signal,
       wake: this.#schedule,
     };
     this.#tenants = new Tenants({
@@ -111,11 +111,11 @@ export class Controller {
       resources: () => this.clusters.hub.discovery.resources,
       onChange: this.wake,
     });
-    this.records = new Records({ ...this.#shared, wake: this.wake });
+    this.writtenKinds = new WrittenKinds({ ...this.#shared, wake: this.wake });
     this.#disruptive = new DisruptiveKinds({ ...this.#shared, wake: this.wake });
     this.#reactions = new ReactionDetector(this.engine, clock, this.#disruptive.learn);
-    this.writer = new Writer(this.#shared, this.records, this.#reactions, options.concurrency);
-    this.#endings = new Endings({ ...this.#shared, wake: this.wake }, this.records, this.writer);
+    this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, options.concurrency);
+    this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer);
     this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
     this.store.watch({ ...watch, signal });
   }
@@ -132,22 +132,22 @@ export class Controller {
 
   /** Whether this replica may write, at this very moment. */
   get leading(): boolean {
-    return !this.#term.signal.aborted && this.#isLeader();
+    return !this.#leaderSignal.signal.aborted && this.#isLeader();
   }
 
   /** Starts writing, for as long as `isLeader` holds; it is asked before each write. Until then this is a warm standby. */
   lead(isLeader: () => boolean = () => true): void {
     this.#isLeader = isLeader;
-    if (this.#term.signal.aborted) {
-      this.#term = new AbortController();
-      this.records.forget();
+    if (this.#leaderSignal.signal.aborted) {
+      this.#leaderSignal = new AbortController();
+      this.writtenKinds.forget();
     }
     this.wake();
   }
 
   /** Stops writing at once, abandoning the writes in flight. */
   standBy(): void {
-    this.#term.abort();
+    this.#leaderSignal.abort();
   }
 
   /** Calls back after the policies, the kinds served or the leadership may have changed. */
@@ -183,13 +183,13 @@ export class Controller {
       put: (raw, type, reads, ours) => {
         const object = engine.project(raw, type, reads);
         const known = engine.get(object.id);
-        const before = known && { object: known.object, holdings: known.holdings, templates: known.templates };
+        const before = known && { object: known.object, ownership: known.ownership, templates: known.templates };
         const node = engine.put(object);
-        this.#trial?.engine.put(node.object);
+        this.#dryRun?.engine.put(node.object);
         if (before && before.object.uid !== object.uid) this.writer.forget(node);
-        else if (before && !ours && (before.holdings !== node.holdings || before.templates !== node.templates))
-          this.writer.contests.disturbed(node, raw);
-        if (!ours && this.leading && this.clusters.view(type.cluster)?.feed(type)?.state === 'synced')
+        else if (before && !ours && (before.ownership !== node.ownership || before.templates !== node.templates))
+          this.writer.reverts.disturbed(node, raw);
+        if (!ours && this.leading && this.clusters.view(type.cluster)?.informer(type)?.state === 'synced')
           this.#reactions.seen(node, before);
         this.#schedule();
         return node;
@@ -197,7 +197,7 @@ export class Controller {
       remove: (node) => {
         engine.remove(node);
         this.#reactions.gone(node);
-        this.#trial?.remove(node.object.id);
+        this.#dryRun?.remove(node.object.id);
         this.writer.forget(node);
         this.#schedule();
       },
@@ -239,11 +239,11 @@ export class Controller {
     const writable = engine.busy ? [] : clusters.views.filter(({ state }) => state === 'ready');
     let writing = true;
     while (writing && inTime()) writing = this.leading && this.writer.dispatch(writable);
-    while (this.#trial?.busy && inTime()) this.#trial.step();
+    while (this.#dryRun?.busy && inTime()) this.#dryRun.step();
 
     // A standby's queue empties as the leader's writes come in.
     if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.rest();
-    const planned = evaluated && !engine.busy && !this.#trial?.busy;
+    const planned = evaluated && !engine.busy && !this.#dryRun?.busy;
     if (writing || !planned) this.#schedule();
     if (planned) this.#considerReport();
   }
@@ -263,7 +263,7 @@ export class Controller {
   }
 
   #realign(): void {
-    const { engine, clusters, store, records } = this;
+    const { engine, clusters, store, writtenKinds } = this;
     const { policies, links } = store;
     this.#outdated = false;
     this.#ownerTypes = engine.ownerTypeCount;
@@ -275,7 +275,7 @@ export class Controller {
     const access = policies.map((policy) => policy.input.namespace && this.#tenants.accessOf(policy));
     this.#disruptive.prune();
     const learned = policies.map((policy) => this.#disruptive.of(policy).map(({ evidence }) => evidence));
-    const configuration = JSON.stringify([revisions, access, learned, records.version]);
+    const configuration = JSON.stringify([revisions, access, learned, writtenKinds.version]);
     // `lastFrom` changes after every edit of `from`, but matters only to a policy that lacks its source.
     const recorded = policies.some(({ id, input }) => {
       const policy = engine.config.policy(id);
@@ -287,7 +287,7 @@ export class Controller {
         links: links.map(({ input }) => input),
         policies: policies.map((policy) => ({
           ...policy.input,
-          written: records.kindsOf(policy),
+          written: writtenKinds.kindsOf(policy),
           disruptive: this.#disruptive.of(policy),
           mayList: policy.input.namespace ? mayList(this.#tenants.accessOf(policy)) : undefined,
         })),
@@ -296,23 +296,23 @@ export class Controller {
 
     this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
-    const sight = clusters.sight(engine);
-    engine.setSight(sight);
-    this.#trial?.engine.setSight(sight);
-    this.writer.recordsChanged();
-    if (this.leading) records.advance();
+    const visibility = clusters.visibility(engine);
+    engine.setVisibility(visibility);
+    this.#dryRun?.engine.setVisibility(visibility);
+    this.writer.writtenKindsChanged();
+    if (this.leading) writtenKinds.advance();
     for (const listener of this.#listeners) listener();
   }
 
   #configure(inputs: Inputs): void {
     this.engine.configure(inputs);
-    this.#trial = Trial.isNeeded(inputs) ? (this.#trial ?? new Trial(this.engine)) : undefined;
-    this.#trial?.configure(inputs);
+    this.#dryRun = DryRunEvaluator.isNeeded(inputs) ? (this.#dryRun ?? new DryRunEvaluator(this.engine)) : undefined;
+    this.#dryRun?.configure(inputs);
   }
 
   /** Statuses and finalizers are judged only at a moment when every object has been planned, and not too often. */
   #considerReport(): void {
-    const state = `${this.#news} ${this.writer.tally.version} ${this.#trial?.tally.version}`;
+    const state = `${this.#news} ${this.writer.counts.version} ${this.#dryRun?.counts.version}`;
     if (!this.leading || this.#reportDue || state === this.#reported) return;
     const { clock } = this.#shared;
     const startedAt = clock.now();
@@ -325,14 +325,14 @@ export class Controller {
   }
 
   #report(): boolean {
-    const { engine, store, records } = this;
-    this.#endings.advance();
+    const { engine, store, writtenKinds } = this;
+    this.#finalizer.advance();
     const statuses = new Statuses({
       shared: this.#shared,
-      tally: this.writer.tally,
-      trial: this.#trial,
-      records,
-      endings: this.#endings,
+      counts: this.writer.counts,
+      dryRun: this.#dryRun,
+      writtenKinds,
+      finalizer: this.#finalizer,
       tenants: this.#tenants,
       disruptive: this.#disruptive,
       admissionProblem: this.admissionProblem,

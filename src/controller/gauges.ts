@@ -20,14 +20,14 @@ export function addGauges(metrics: Metrics, controller: Controller): void {
   const kinds = (): Map<string, number> =>
     countBy(
       ['syncing', 'synced', 'failed'],
-      clusters.views.flatMap(({ feeds }) => feeds.map(({ state }) => state)),
+      clusters.views.flatMap(({ informers }) => informers.map(({ state }) => state)),
     );
 
   metrics.gauge('heirloom_build_info', 'Always 1.', () => new Map([[version, 1]]), 'version');
   metrics.gauge('heirloom_leader', '1 on the replica that may write.', () => Number(controller.leading));
   metrics.gauge('heirloom_objects', 'Objects in view.', () => engine.size);
   metrics.gauge('heirloom_queue_depth', 'Objects that wait for a write, or have one in flight.', () => writer.queued);
-  metrics.gauge('heirloom_problems', 'Problems with single objects.', () => writer.tally.problemsByReason(), 'reason');
+  metrics.gauge('heirloom_problems', 'Problems with single objects.', () => writer.counts.problemsByReason(), 'reason');
   metrics.gauge('heirloom_policies', 'Policies, by their Ready condition.', policies, 'ready');
   metrics.gauge('heirloom_kinds', 'Kinds that are watched, over all clusters.', kinds, 'state');
 }

@@ -14,7 +14,7 @@ export interface Shared {
   readonly log: Logger;
   readonly metrics: Metrics;
   /** Aborts when this replica may no longer write. Every write carries it. */
-  term(): AbortSignal;
+  leaderSignal(): AbortSignal;
   /** Has the controller look at everything again soon. */
   wake(): void;
 }

@@ -5,7 +5,7 @@ import { Pool } from '../util/pool.ts';
 import { FairQueue, UniqueQueue } from '../util/queue.ts';
 import type { Node } from './links/graph.ts';
 import { OwnerTypes } from './links/owner-types.ts';
-import { fullSight, type Sight } from './links/visibility.ts';
+import { fullVisibility, type Visibility } from './links/visibility.ts';
 import { nextVersion, type Observed, sameObserved } from './objects/observed.ts';
 import { Projector, type RawObject, type Reads } from './objects/project.ts';
 import { SelectorGuard } from './plan/guard.ts';
@@ -14,7 +14,7 @@ import { type Plan, type PlanOptions, planFor } from './plan/plan.ts';
 import { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
 import { SourceSearch } from './policies/sources.ts';
 import { Scope } from './scope.ts';
-import type { Surroundings } from './values/policy-match.ts';
+import type { EvaluationContext } from './values/policy-match.ts';
 import { World } from './world.ts';
 
 const defaults: Settings = {
@@ -41,7 +41,7 @@ export class Engine {
   readonly #types = new Pool<ObjectType>();
   readonly #ownerTypes = new OwnerTypes();
   readonly #sources = new SourceSearch();
-  #sight: Sight = fullSight;
+  #visibility: Visibility = fullVisibility;
   #scope: Scope;
   #world: World;
   /** The nodes that have not moved into the present world yet. */
@@ -72,8 +72,8 @@ export class Engine {
     return this.#ownerTypes.named.has(type.id);
   }
 
-  get sight(): Sight {
-    return this.#sight;
+  get visibility(): Visibility {
+    return this.#visibility;
   }
 
   get size(): number {
@@ -93,9 +93,9 @@ export class Engine {
   }
 
   /** Says what is out of sight. If that has changed, every object is affected. */
-  setSight(sight: Sight): void {
-    if (JSON.stringify(sight) === JSON.stringify(this.#sight)) return;
-    this.#sight = sight;
+  setVisibility(visibility: Visibility): void {
+    if (JSON.stringify(visibility) === JSON.stringify(this.#visibility)) return;
+    this.#visibility = visibility;
     this.#world = this.#newWorld(this.config);
   }
 
@@ -226,7 +226,7 @@ export class Engine {
     this.#catchUp();
     this.#indexOwnersOf(object);
     const node = this.#world.read(object);
-    node.ties = this.#world.graph.tiesOf(node);
+    node.indexEntries = this.#world.graph.indexEntriesOf(node);
     return node;
   }
 
@@ -238,15 +238,15 @@ export class Engine {
 
   /** The parents that should be written before an object: all but those in its own cycle. */
   parentsOf({ decision }: Plan): readonly Node[] {
-    if (decision.kin.parents.length === 0) return emptyList;
-    return decision.kin.parents
+    if (decision.parents.found.length === 0) return emptyList;
+    return decision.parents.found
       .map(({ node }) => node)
       .filter((node) => !this.#world.values.inOneCycle(node, decision.node));
   }
 
   /** For explaining a decision. Valid for the parents of an object that was just planned. */
-  get surroundings(): Surroundings {
-    return this.#world.values.around;
+  get context(): EvaluationContext {
+    return this.#world.values.context;
   }
 
   #plan(node: Node, options: PlanOptions, seed?: string): Plan {
@@ -255,7 +255,7 @@ export class Engine {
       config: this.config,
       guard: this.#guard,
       originals: this.#originals,
-      sight: this.#sight,
+      visibility: this.#visibility,
       ...this.#lookUps,
     };
     return planFor(this.#world.decide(node, seed), context, options);
@@ -264,7 +264,7 @@ export class Engine {
   #indexOwnersOf(object: Observed): void {
     for (const id of this.#ownerTypes.promotedBy(object)) {
       for (const node of this.#nodes.values())
-        if (node.object.type.id === id && !this.#behind.has(node)) this.#world.retie(node);
+        if (node.object.type.id === id && !this.#behind.has(node)) this.#world.reindex(node);
     }
   }
 
@@ -287,7 +287,7 @@ export class Engine {
   #newWorld(config: Configuration): World {
     this.#behind = new UniqueQueue();
     for (const node of this.#nodes.values()) this.#behind.push(node);
-    return new World(config, this.#sight, {
+    return new World(config, this.#visibility, {
       find: this.#find,
       affected: this.#affect,
       ownsNothing: this.#ownerTypes.ownsNothing,

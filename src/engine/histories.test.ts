@@ -121,10 +121,10 @@ class Player {
 
   edit({ ref, field, key, value }) {
     const present = this.store.objects.get(ref)?.metadata[field]?.[key] ?? null;
-    const slot = field === 'labels' ? key : `@${key}`;
+    const metadataKey = field === 'labels' ? key : `@${key}`;
     const last = this.bench.writes
       .flatMap((write) => (write.ref === ref ? write.changes : []))
-      .findLast((change) => change.slot === slot);
+      .findLast((change) => change.key === metadataKey);
     // Putting back what Heirloom left, before it has noticed the first edit, leaves nothing to notice.
     if (!this.own.has(ref) || present === value || (last?.entry && (last.to ?? null) === value)) return;
     this.bench.patch(ref, { metadata: { [field]: { [key]: value } } });

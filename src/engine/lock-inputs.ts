@@ -3,7 +3,7 @@
 import { skipAnnotation } from '../api/names.ts';
 import type { Path } from '../api/path.ts';
 import { isExact } from '../model/glob.ts';
-import { type Field, fieldOf, fields, keyOf, type Slot } from '../model/key.ts';
+import { type Field, fieldOf, fields, type MetadataKey, nameOfKey } from '../model/key.ts';
 import { selectorFrom } from '../model/selectors.ts';
 import { hnc } from '../model/tenancy.ts';
 import { isKind, kinds, type ObjectType } from '../model/type.ts';
@@ -21,7 +21,7 @@ export interface KeyPattern {
   readonly except: readonly string[];
 }
 
-export interface Dependence {
+export interface LockInputs {
   /** Keys whose value counts, and so the ledger's word on whose they are. */
   readonly keys: KeyPattern[];
   /** Those of `keys` that are read and not locked, so that `managedFields` can say whose they are too. */
@@ -42,7 +42,7 @@ function selectorKeys(selector: unknown): KeyPattern[] {
 
 /** The keys that a rule reads or writes. The patterns may cover more, never less. */
 function keysOf(rule: Rule): KeyPattern[] {
-  const exact = rule.exactSlots().map((slot) => pattern(fieldOf(slot), keyOf(slot)));
+  const exact = rule.exactKeys().map((metadataKey) => pattern(fieldOf(metadataKey), nameOfKey(metadataKey)));
   const { inherit } = rule.spec;
   if (!inherit) return exact;
   const into = inherit.into === 'Labels' ? 'labels' : inherit.into && 'annotations';
@@ -59,8 +59,8 @@ function keysOf(rule: Rule): KeyPattern[] {
 
 /** Whether a rule may write a key that a pattern covers. */
 function mayWrite(rule: Rule, { field, glob }: KeyPattern): boolean {
-  const slot: Slot = field === 'labels' ? glob : `@${glob}`;
-  if (isExact(glob)) return rule.writes(slot);
+  const metadataKey: MetadataKey = field === 'labels' ? glob : `@${glob}`;
+  if (isExact(glob)) return rule.writes(metadataKey);
   const start = (text: string): string => text.split('*')[0] ?? '';
   return keysOf(rule).some(
     (key) => key.field === field && (key.glob.startsWith(start(glob)) || glob.startsWith(start(key.glob))),
@@ -113,7 +113,7 @@ export function pathsRead(rules: readonly Rule[], type: ObjectType): Path[] {
  * All in an object of this type that can change a key that the policy locks, on it or below it. Undefined if the
  * type has no part in the policy's locks.
  */
-export function lockDependence(config: Configuration, policy: Policy, type: ObjectType): Dependence | undefined {
+export function lockInputsOf(config: Configuration, policy: Policy, type: ObjectType): LockInputs | undefined {
   const locks = lockedRules(policy);
   const covering = locks.filter((rule) => isSource(policy, type) || isTarget(rule, type));
   const passes = policy.joins.some((join) => join.parentType(type));

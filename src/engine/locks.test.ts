@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatPath } from '../api/path.ts';
 import { objectType } from '../model/type.ts';
-import { displacedSlot } from './ledger/names.ts';
-import { lockDependence } from './lock-inputs.ts';
+import { displacedKey } from './ledger/names.ts';
+import { lockInputsOf } from './lock-inputs.ts';
 import { breachByCreate, breachByUpdate, edited } from './locks.ts';
 import { topLevel } from './objects/project.ts';
 import { Bench } from './testing/bench.ts';
@@ -30,9 +30,9 @@ function benchWith(rules: object[], spec = {}, ...others) {
 
 const lockOf = ({ engine }: Bench) => engine.config.policy('lock') ?? expect.unreachable();
 
-function update(bench: Bench, ref: string, slots: Record<string, string | undefined>) {
+function update(bench: Bench, ref: string, keys: Record<string, string | undefined>) {
   const old = bench.node(ref).object;
-  const edits = Object.entries(slots).map(([slot, value]) => ({ location: topLevel, slot, value }));
+  const edits = Object.entries(keys).map(([key, value]) => ({ location: topLevel, key, value }));
   return breachByUpdate(bench.engine, lockOf(bench), old, edited(old, edits))?.kind;
 }
 
@@ -78,12 +78,12 @@ describe('an update', () => {
 
   test("may not choose a parent by HNC's or Accurate's marks", () => {
     const bench = benchWith([inherit, floor], { through: ['hnc', 'accurate'] });
-    for (const slots of [
+    for (const keys of [
       { 'low.tree.hnc.x-k8s.io/depth': '1' },
       { '@hnc.x-k8s.io/subnamespace-of': 'low' },
       { 'accurate.cybozu.com/template': 'low' },
     ]) {
-      expect(update(bench, 'Namespace/alone', slots)).toBe('replanned');
+      expect(update(bench, 'Namespace/alone', keys)).toBe('replanned');
     }
   });
 
@@ -103,12 +103,12 @@ describe('an update', () => {
       fc.constantFrom('{', '{"v":2}'),
     );
     const maybe = (...values: string[]) => fc.constantFrom(undefined, ...values);
-    const slots = fc.record(
+    const keys = fc.record(
       {
         level: maybe('high', 'low', 'floor'),
         [parent]: maybe('high', 'low', 'alone', 'gone'),
         [ledger]: fc.option(forged, { nil: undefined }),
-        [displacedSlot('level', 'high')]: maybe('low'),
+        [displacedKey('level', 'high')]: maybe('low'),
         '@heirloom.dev/skip': maybe('*'),
       },
       { requiredKeys: [] },
@@ -117,14 +117,14 @@ describe('an update', () => {
     const levels = (bench: Bench) => [...refs, 'ConfigMap/team/app'].map((ref) => bench.labels(ref).level);
     let allowed = 0;
     fc.assert(
-      fc.property(fc.array(fc.tuple(fc.constantFrom(...refs), slots), { maxLength: 12 }), (attempts) => {
+      fc.property(fc.array(fc.tuple(fc.constantFrom(...refs), keys), { maxLength: 12 }), (attempts) => {
         const bench = benchWith([inherit, floor]);
         for (const [ref, edits] of attempts) {
           if (update(bench, ref, edits)) continue;
           allowed++;
           const metadata = { labels: {}, annotations: {} };
-          for (const [slot, value] of Object.entries(edits))
-            metadata[slot[0] === '@' ? 'annotations' : 'labels'][slot.replace('@', '')] = value ?? null;
+          for (const [key, value] of Object.entries(edits))
+            metadata[key[0] === '@' ? 'annotations' : 'labels'][key.replace('@', '')] = value ?? null;
           bench.patch(ref, { metadata });
           expect(levels(bench)).toEqual(['high', 'low', 'floor', 'high', 'high']);
         }
@@ -157,7 +157,7 @@ describe('a new object', () => {
     const saying = (level: object) => ({ [ledger.slice(1)]: JSON.stringify({ v: 1, labels: { level } }) });
     const held = { labels: { [parent]: 'gone', level: 'low' }, annotations: saying({ policy: 'lock', value: 'low' }) };
     expect(create(bench, 'Namespace/new', held)).toBe('brought');
-    const labels = { [displacedSlot('level', undefined)]: 'low' };
+    const labels = { [displacedKey('level', undefined)]: 'low' };
     expect(
       create(bench, 'Namespace/new', { labels, annotations: saying({ policy: 'x', hub: 'far', removed: true }) }),
     ).toBe('forged');
@@ -194,7 +194,7 @@ describe('a new object', () => {
 
 describe('what a lock depends on', () => {
   function dependence(bench: Bench, kind: string) {
-    const found = lockDependence(bench.engine.config, lockOf(bench), objectType('local', '', kind));
+    const found = lockInputsOf(bench.engine.config, lockOf(bench), objectType('local', '', kind));
     return (
       found && [
         ...new Set([...found.keys.map(({ glob }) => glob), ...found.paths.map((path) => formatPath(path.map(String)))]),

@@ -1,6 +1,6 @@
 // Whether a create or an update would get round a lock. Who is exempt is for the host to say.
 
-import type { Slot } from '../model/key.ts';
+import type { MetadataKey } from '../model/key.ts';
 import { selectorFrom, selects } from '../model/selectors.ts';
 import { isKind, kinds } from '../model/type.ts';
 import { sameList } from '../util/collections.ts';
@@ -29,7 +29,7 @@ import type { Value } from './values/value.ts';
 export interface Breach {
   readonly kind: 'changed' | 'replanned' | 'escaped' | 'below' | 'brought' | 'forged' | 'crowded';
   /** Undefined if it concerns all that a rule locks. */
-  readonly slot: Slot | undefined;
+  readonly key: MetadataKey | undefined;
   /** The value that the lock holds the key to; undefined for none. */
   readonly planned?: string | undefined;
 }
@@ -38,22 +38,22 @@ export function lockedRules(policy: Policy): Rule[] {
   return policy.state === 'enforce' ? policy.rules.filter((rule) => rule.spec.locked) : [];
 }
 
-export function isLocked({ locks }: Decision, slot: Slot): boolean {
-  return locks.some((rule) => rule.writes(slot));
+export function isLocked({ locks }: Decision, key: MetadataKey): boolean {
+  return locks.some((rule) => rule.writes(key));
 }
 
 /** An object with these edits made to its top level. */
 export function edited(object: Observed, edits: readonly Edit[]): Observed {
   if (edits.length === 0) return object;
   const values = new Map(object.metadata.values);
-  for (const { slot, value } of edits) value === undefined ? values.delete(slot) : values.set(slot, value);
+  for (const { key, value } of edits) value === undefined ? values.delete(key) : values.set(key, value);
   return { ...object, metadata: { ...object.metadata, values } };
 }
 
 /** The edits that give top-level keys these values and these records in the ledger, whatever the rules want. */
 export function forcedEdits(
   decision: Decision,
-  goals: readonly Pick<Change, 'slot' | 'to' | 'entry' | 'issued'>[],
+  goals: readonly Pick<Change, 'key' | 'to' | 'entry' | 'issued'>[],
 ): Edit[] {
   const [place] = placesOf(decision);
   if (!place || goals.length === 0) return [];
@@ -72,30 +72,30 @@ export function breachByUpdate(engine: Engine, policy: Policy, old: Observed, up
   const after = plan.decision;
   const locks = [...before.locks, ...after.locks].filter((rule) => rule.policy === policy);
 
-  const slots = slotsOf(locks, before, after);
-  for (const slot of slots) {
-    const planned = plannedValue(before, slot);
-    const value = after.node.holdings.present(slot);
-    if (value === before.node.holdings.present(slot) || value === planned) continue;
+  const keys = keysOf(locks, before, after);
+  for (const key of keys) {
+    const planned = plannedValue(before, key);
+    const value = after.node.ownership.present(key);
+    if (value === before.node.ownership.present(key) || value === planned) continue;
     // The mutating webhook has already given a moved object its new value, which the sender never asked for.
     const own =
-      value === undefined ? before.node.holdings.get(slot) === planned : after.node.holdings.get(slot) === value;
-    const handedDown = value === plannedValue(after, slot) && !own;
-    return { kind: handedDown ? 'replanned' : 'changed', slot, planned };
+      value === undefined ? before.node.ownership.get(key) === planned : after.node.ownership.get(key) === value;
+    const handedDown = value === plannedValue(after, key) && !own;
+    return { kind: handedDown ? 'replanned' : 'changed', key, planned };
   }
-  for (const slot of slots) {
-    const planned = plannedValue(before, slot);
-    if (plannedValue(after, slot) !== planned) return { kind: 'replanned', slot, planned };
-    if (isLocked(before, slot) && !isLocked(after, slot)) return { kind: 'escaped', slot, planned };
-    if (isForged(before, plan, slot)) return { kind: 'forged', slot, planned };
+  for (const key of keys) {
+    const planned = plannedValue(before, key);
+    if (plannedValue(after, key) !== planned) return { kind: 'replanned', key, planned };
+    if (isLocked(before, key) && !isLocked(after, key)) return { kind: 'escaped', key, planned };
+    if (isForged(before, plan, key)) return { kind: 'forged', key, planned };
   }
-  if (locks.length > 0 && after.locks.length === 0) return { kind: 'escaped', slot: undefined };
+  if (locks.length > 0 && after.locks.length === 0) return { kind: 'escaped', key: undefined };
   // Under a parent that does not exist the values would be held as they are, and never follow again.
-  const [was, is] = [before, after].map(({ standings }) => standings.find((each) => each.policy === policy));
-  if (was?.reached && !was.uncertain && is?.uncertain) return { kind: 'escaped', slot: undefined };
+  const [was, is] = [before, after].map(({ matches }) => matches.find((each) => each.policy === policy));
+  if (was?.reached && !was.uncertain && is?.uncertain) return { kind: 'escaped', key: undefined };
   // While the source is missing every value is held, so what a move would change cannot be judged.
   if (policy.lacksSource && locks.length > 0 && !sameRoute(was?.route, is?.route))
-    return { kind: 'escaped', slot: undefined };
+    return { kind: 'escaped', key: undefined };
   return changeBelow(engine, policy, before, after);
 }
 
@@ -109,60 +109,60 @@ export function breachByCreate(engine: Engine, policy: Policy, created: Observed
   const plan = engine.preview(created);
   const after = plan.decision;
   const rules = lockedRules(policy);
-  const claimed = slotsOf(rules, after).map((slot) => ({ slot, to: undefined }));
+  const claimed = keysOf(rules, after).map((key) => ({ key, to: undefined }));
   const stripped = edited(created, forcedEdits(after, claimed));
   const bare = engine.preview(stripped).decision;
   const locks = [...bare.locks, ...after.locks].filter((rule) => rule.policy === policy);
-  const standing = after.standings.find((each) => each.policy === policy);
+  const match = after.matches.find((each) => each.policy === policy);
 
-  for (const slot of slotsOf(locks, bare, after)) {
-    const planned = plannedValue(bare, slot);
-    const value = after.node.holdings.present(slot);
-    const ranking = after.rankings.get(slot);
+  for (const key of keysOf(locks, bare, after)) {
+    const planned = plannedValue(bare, key);
+    const value = after.node.ownership.present(key);
+    const ranking = after.rankings.get(key);
     const offered = ranking !== undefined && winnerOf(ranking)?.kind === 'offer';
-    if (value !== undefined && standing?.topmost && !offered) return { kind: 'brought', slot, planned };
-    if (value !== undefined && value !== planned) return { kind: 'changed', slot, planned };
-    if (plannedValue(after, slot) !== planned) return { kind: 'forged', slot, planned };
-    if (after.node.holdings.account.others.has(slot)) return { kind: 'forged', slot, planned };
-    if (plan.problems.some((problem) => problem.slot === slot && problem.reason === 'TooLarge'))
-      return { kind: 'crowded', slot, planned };
+    if (value !== undefined && match?.topmost && !offered) return { kind: 'brought', key, planned };
+    if (value !== undefined && value !== planned) return { kind: 'changed', key, planned };
+    if (plannedValue(after, key) !== planned) return { kind: 'forged', key, planned };
+    if (after.node.ownership.ledger.others.has(key)) return { kind: 'forged', key, planned };
+    if (plan.problems.some((problem) => problem.key === key && problem.reason === 'TooLarge'))
+      return { kind: 'crowded', key, planned };
   }
   for (const rule of rules) {
-    for (const [slot, { source }] of handedOn(after, rule)) if (source === after.node) return { kind: 'brought', slot };
+    for (const [key, { source }] of handedOn(after, rule)) if (source === after.node) return { kind: 'brought', key };
   }
   return changeToOrphans(engine, policy, after);
 }
 
 /** The keys that these rules lock, of all that the decisions know. */
-function slotsOf(rules: readonly Rule[], ...decisions: readonly Decision[]): Slot[] {
-  const known = decisions.flatMap(({ node: { holdings }, rankings }) => [
-    ...holdings.metadata.values.keys(),
-    ...holdings.account.others.keys(),
+function keysOf(rules: readonly Rule[], ...decisions: readonly Decision[]): MetadataKey[] {
+  const known = decisions.flatMap(({ node: { ownership }, rankings }) => [
+    ...ownership.metadata.values.keys(),
+    ...ownership.ledger.others.keys(),
     ...rankings.keys(),
   ]);
-  return [...new Set(known)].filter((slot) => rules.some((rule) => rule.writes(slot))).sort();
+  return [...new Set(known)].filter((key) => rules.some((rule) => rule.writes(key))).sort();
 }
 
 /** A value that passes for own, or for another Heirloom's, would stay when the planned one next changes. */
-function isForged(before: Decision, { decision, changes, withheld }: Plan, slot: Slot): boolean {
-  const [was, is] = [before.node.holdings, decision.node.holdings];
+function isForged(before: Decision, { decision, changes, withheld }: Plan, key: MetadataKey): boolean {
+  const [was, is] = [before.node.ownership, decision.node.ownership];
   const same = (side: 'mine' | 'others'): boolean =>
-    JSON.stringify(was.account[side].get(slot)) === JSON.stringify(is.account[side].get(slot));
-  if (!same('others') && is.account.others.has(slot)) return true;
+    JSON.stringify(was.ledger[side].get(key)) === JSON.stringify(is.ledger[side].get(key));
+  if (!same('others') && is.ledger.others.has(key)) return true;
   if (same('mine')) return false;
-  if (!is.account.mine.has(slot)) return is.present(slot) !== undefined && is.present(slot) === was.present(slot);
-  return [...changes, ...withheld].some((change) => change.slot === slot && change.place.template === undefined);
+  if (!is.ledger.mine.has(key)) return is.present(key) !== undefined && is.present(key) === was.present(key);
+  return [...changes, ...withheld].some((change) => change.key === key && change.place.template === undefined);
 }
 
 /** What a locked rule gives the objects below one. */
-function handedOn({ standings }: Decision, rule: Rule): ReadonlyMap<Slot, Value> {
-  const standing = standings.find(({ policy }) => policy === rule.policy);
-  if (!standing?.reached) return new Map();
+function handedOn({ matches }: Decision, rule: Rule): ReadonlyMap<MetadataKey, Value> {
+  const match = matches.find(({ policy }) => policy === rule.policy);
+  if (!match?.reached) return new Map();
   if (rule.spec.set) return rule.literals;
   return new Map(
-    [...(standing.handed[rule.index] ?? [])].flatMap(([slot, cell]) => {
-      const value = valueIn(cell);
-      return value ? [[slot, value] as const] : [];
+    [...(match.handed[rule.index] ?? [])].flatMap(([key, maybe]) => {
+      const value = valueIn(maybe);
+      return value ? [[key, value] as const] : [];
     }),
   );
 }
@@ -171,27 +171,26 @@ function handedOn({ standings }: Decision, rule: Rule): ReadonlyMap<Slot, Value>
 function changeBelow(engine: Engine, policy: Policy, before: Decision, after: Decision): Breach | undefined {
   const { type } = after.node.object;
   const rules = lockedRules(policy);
-  const reaches = ({ standings }: Decision): boolean =>
-    standings.some((each) => each.policy === policy && each.reached);
+  const reaches = ({ matches }: Decision): boolean => matches.some((each) => each.policy === policy && each.reached);
 
   if (policy.joins.some((join) => join.parentType(type))) {
     for (const rule of rules) {
       const [was, is] = [handedOn(before, rule), handedOn(after, rule)];
-      const slot = [...was.keys(), ...is.keys()].find((each) => was.get(each)?.value !== is.get(each)?.value);
-      if (slot !== undefined) return { kind: 'below', slot, planned: was.get(slot)?.value };
+      const key = [...was.keys(), ...is.keys()].find((each) => was.get(each)?.value !== is.get(each)?.value);
+      if (key !== undefined) return { kind: 'below', key, planned: was.get(key)?.value };
     }
-    if (reaches(before) && !reaches(after)) return { kind: 'below', slot: undefined };
+    if (reaches(before) && !reaches(after)) return { kind: 'below', key: undefined };
   }
 
   if (!isKind(type, kinds.namespace)) return undefined;
   const sourcesInside = policy.from.some(({ spec }) => spec.kind !== kinds.namespace.kind);
   if (!sourcesInside && !reaches(before) && !reaches(after)) return undefined;
-  const [was, is] = [before, after].map(({ node }) => engine.surroundings.namespaceLabels(node) ?? new Map());
+  const [was, is] = [before, after].map(({ node }) => engine.context.namespaceLabels(node) ?? new Map());
   const flips = [...policy.from, ...rules.flatMap((rule) => rule.matchers)].some(({ spec }) => {
     const selector = selectorFrom(spec.namespaceSelector);
     return spec.kind !== kinds.namespace.kind && was && is && selects(selector, was) !== selects(selector, is);
   });
-  return flips ? { kind: 'below', slot: undefined } : undefined;
+  return flips ? { kind: 'below', key: undefined } : undefined;
 }
 
 /** Objects that name a missing parent hold their values. Whoever takes that name must not change them. */
@@ -202,12 +201,12 @@ function changeToOrphans(engine: Engine, policy: Policy, parent: Decision): Brea
     // What is left in a namespace of that name is on its way out.
     if (child.object.namespace) continue;
     const { rankings } = engine.plan(child).decision;
-    for (const [slot, ranking] of rankings) {
+    for (const [key, ranking] of rankings) {
       const held = ranking.candidates.find((candidate) => candidate.kind === 'held' && candidate.policy === policy);
-      const planned = valueIn(held?.cell)?.value;
-      const locking = rules.filter((rule) => rule.writes(slot));
-      if (held && locking.length > 0 && !locking.some((rule) => handedOn(parent, rule).get(slot)?.value === planned))
-        return { kind: 'below', slot, planned };
+      const planned = valueIn(held?.maybe)?.value;
+      const locking = rules.filter((rule) => rule.writes(key));
+      if (held && locking.length > 0 && !locking.some((rule) => handedOn(parent, rule).get(key)?.value === planned))
+        return { kind: 'below', key, planned };
     }
   }
   return undefined;

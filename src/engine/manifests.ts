@@ -1,6 +1,6 @@
 import type { Issue, LinkResource, PolicyResource } from '../api/parse.ts';
 import type { StatusProblem } from '../api/status.ts';
-import { type Field, fieldOf, keyOf } from '../model/key.ts';
+import { type Field, fieldOf, nameOfKey } from '../model/key.ts';
 import type { Location } from '../util/json.ts';
 import { Engine } from './engine.ts';
 import { inputsFrom } from './inputs.ts';
@@ -71,15 +71,15 @@ export function planManifests({
   const problems: ManifestPlans['problems'][number][] = [];
   const plans = nodes.map((node, index) => {
     const plan = engine.plan(node);
-    for (const { policy } of plan.decision.standings) reached.set(policy.id, (reached.get(policy.id) ?? 0) + 1);
+    for (const { policy } of plan.decision.matches) reached.set(policy.id, (reached.get(policy.id) ?? 0) + 1);
     for (const problem of plan.problems)
       problems.push({ ...describeProblem(node.object, problem), index, policy: problem.policy });
     const changes = plan.changes
       .filter(({ from, to }) => from !== to)
-      .map(({ place, slot, to, policy }) => ({
+      .map(({ place, key, to, policy }) => ({
         path: place.location,
-        field: fieldOf(slot),
-        key: keyOf(slot),
+        field: fieldOf(key),
+        key: nameOfKey(key),
         value: to ?? null,
         policy,
       }));
@@ -97,15 +97,15 @@ export function planManifests({
 }
 
 function givenBy({ decision }: Plan): GivenKey[] {
-  return [...decision.rankings].flatMap(([slot, ranking]) => {
+  return [...decision.rankings].flatMap(([key, ranking]) => {
     const winner = winnerOf(ranking);
-    const value = valueIn(winner?.cell)?.value;
+    const value = valueIn(winner?.maybe)?.value;
     const offer =
       winner?.kind === 'offer'
         ? winner
-        : ranking.barred.find(({ why, offer }) => why === 'own' && valueIn(offer.cell)?.value === value)?.offer;
+        : ranking.barred.find(({ why, offer }) => why === 'own' && valueIn(offer.maybe)?.value === value)?.offer;
     return offer && value !== undefined
-      ? [{ field: fieldOf(slot), key: keyOf(slot), value, policy: offer.rule.policy.id }]
+      ? [{ field: fieldOf(key), key: nameOfKey(key), value, policy: offer.rule.policy.id }]
       : [];
   });
 }

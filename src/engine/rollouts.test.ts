@@ -79,7 +79,7 @@ function play({ labels, annotations, template, rule, rounds }) {
     end: ({ name }) => bench.deletePolicy(name),
     restart: () => bench.restart(),
     lag({ seen, work }) {
-      for (const [index, ref] of [...store.unseen].entries()) if ((seen >> index) % 2) bench.deliver(ref);
+      for (const [index, ref] of [...store.undelivered].entries()) if ((seen >> index) % 2) bench.deliver(ref);
       for (let done = 0; done < work; done++) bench.work();
     },
   };
@@ -92,9 +92,9 @@ function play({ labels, annotations, template, rule, rounds }) {
     if (!current || (stored.kind !== 'Pod' && ref !== web)) return false;
     const before = ref === web ? templateOf(stored).labels : stored.metadata.labels;
     const ofPods = edits.filter(({ location }) => ref !== web || location.length > 1);
-    expect(selected({ ...before, ...Object.fromEntries(ofPods.map(({ slot, value }) => [slot, value])) })).toBe(
-      selected(before),
-    );
+    expect(
+      selected({ ...before, ...Object.fromEntries(ofPods.map(({ key: metadataKey, value }) => [metadataKey, value])) }),
+    ).toBe(selected(before));
     return false;
   };
 

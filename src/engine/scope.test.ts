@@ -36,7 +36,7 @@ test.each([
 });
 
 test('a deleted policy needs only the kinds that it has written', () => {
-  const rest = { ending: 'Withdraw', written: [{ group: '', kind: 'Secret' }] };
+  const rest = { deleting: 'Withdraw', written: [{ group: '', kind: 'Secret' }] };
   const scope = scopeOf({ from: from('*'), rules: [{ set }] }, rest);
   expect(candidates.filter((kind) => scope.wants(typeOf(kind)))).toEqual(['Secret']);
 });

@@ -36,7 +36,7 @@ export class Scope {
   constructor(config: Configuration, ownerTypes: ReadonlySet<string>) {
     this.#config = config;
     this.#ownerTypes = ownerTypes;
-    this.#live = config.policies.filter((policy) => !policy.ending);
+    this.#live = config.policies.filter((policy) => !policy.deleting);
     this.#templates = config.policies.some(usesTemplates);
   }
 
@@ -70,7 +70,7 @@ export class Scope {
     if (writes(type)) return true;
     if (isKind(type, kinds.deployment) && writes(kinds.replicaSet)) return true;
     if (selecting.find((kind) => isKind(type, kind))?.selects.some(writes)) return true;
-    if (policy.ending || !entersCluster(policy, type.cluster)) return false;
+    if (policy.deleting || !entersCluster(policy, type.cluster)) return false;
     if (isKind(type, kinds.namespace) || isSourceType(policy, type)) return true;
     if (this.#ownerTypes.has(type.id) && (policy.through.includes('owner') || usesTemplates(policy))) return true;
     // Values pass through any kind that can be both a child and a parent.
@@ -92,7 +92,7 @@ export class Scope {
   mayWrite(policy: Policy, type: ObjectType): boolean {
     const direct = (kind: GroupKind): boolean => {
       const each = objectType(type.cluster, kind.group, kind.kind);
-      return hasWritten(policy, each) !== undefined || (!policy.ending && targets(policy, each));
+      return hasWritten(policy, each) !== undefined || (!policy.deleting && targets(policy, each));
     };
     if (direct(type) || (isKind(type, kinds.replicaSet) && direct(kinds.deployment))) return true;
     const bornFromTemplates = [kinds.pod, kinds.replicaSet, kinds.job].some((kind) => isKind(type, kind));

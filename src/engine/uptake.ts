@@ -1,6 +1,6 @@
 // Finds where a controller has put a key of Heirloom's into a pod template or a selector.
 import { formatPath, type Path } from '../api/path.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot } from '../model/key.ts';
+import { fieldOf, fields, isLabel, type MetadataKey, nameOfKey } from '../model/key.ts';
 import { type GroupKind, isKind, kinds } from '../model/type.ts';
 import { isLedger } from './ledger/names.ts';
 import { type Subject, valuesAt } from './match/read.ts';
@@ -16,13 +16,18 @@ export function uptakePaths(type: GroupKind): string[][] {
 }
 
 /** Where an object has come to have this key and value, or for a ledger, any new value. */
-export function uptakeOf(before: Subject, after: Subject, slot: Slot, value: string | undefined): string | undefined {
-  const holds = (map: Path): boolean => (map.at(-1) === 'selector' ? isLabel(slot) : map.at(-1) === fieldOf(slot));
+export function uptakeOf(
+  before: Subject,
+  after: Subject,
+  key: MetadataKey,
+  value: string | undefined,
+): string | undefined {
+  const holds = (map: Path): boolean => (map.at(-1) === 'selector' ? isLabel(key) : map.at(-1) === fieldOf(key));
   const map = uptakePaths(after.object.type)
     .filter(holds)
     .find((path) => {
-      const [was, is] = [before, after].map((subject) => valuesAt(subject, [...path, keyOf(slot)])[0]);
-      return is !== undefined && is !== was && (is === value || isLedger(slot));
+      const [was, is] = [before, after].map((subject) => valuesAt(subject, [...path, nameOfKey(key)])[0]);
+      return is !== undefined && is !== was && (is === value || isLedger(key));
     });
   return map && formatPath(map);
 }

@@ -2,12 +2,12 @@ import type { Labels } from '../model/key.ts';
 import { isKind, kinds, type ObjectType } from '../model/type.ts';
 import { emptyList, sameMap } from '../util/collections.ts';
 import { isBookkeeping } from './ledger/names.ts';
-import type { Holdings } from './ledger/ownership.ts';
+import type { Ownership } from './ledger/ownership.ts';
 import { LedgerReader } from './ledger/reader.ts';
 import { identityLink } from './links/catalogue.ts';
 import { Graph, type JoinUse, type Node, sameWayUp } from './links/graph.ts';
 import { type IdentityFamily, identityFamilies } from './links/identity.ts';
-import type { Sight } from './links/visibility.ts';
+import type { Visibility } from './links/visibility.ts';
 import type { Subject } from './match/read.ts';
 import { namespaceOf, type Observed, sameApartFromMetadata } from './objects/observed.ts';
 import { deploymentIdOf } from './plan/copies.ts';
@@ -24,13 +24,13 @@ export interface Population {
 }
 
 /** Whether an object has changed only as its decision wanted. */
-function carriesOut(decision: Decision, before: Holdings): boolean {
-  const after = decision.node.holdings;
-  return [...before.metadata.values.keys(), ...after.metadata.values.keys()].every((slot) => {
-    if (isBookkeeping(slot)) return true;
-    const value = after.present(slot);
-    const wanted = value === before.present(slot) || value === plannedValue(decision, slot);
-    return wanted && (before.get(slot) === after.get(slot) || decision.identified.has(slot));
+function carriesOut(decision: Decision, before: Ownership): boolean {
+  const after = decision.node.ownership;
+  return [...before.metadata.values.keys(), ...after.metadata.values.keys()].every((key) => {
+    if (isBookkeeping(key)) return true;
+    const value = after.present(key);
+    const wanted = value === before.present(key) || value === plannedValue(decision, key);
+    return wanted && (before.get(key) === after.get(key) || decision.identified.has(key));
   });
 }
 
@@ -47,7 +47,7 @@ export class World {
   readonly #find: (id: string) => Node | undefined;
   readonly #linksReadNamespaces: boolean;
 
-  constructor(config: Configuration, sight: Sight, { find, affected, ownsNothing }: Population) {
+  constructor(config: Configuration, visibility: Visibility, { find, affected, ownsNothing }: Population) {
     this.config = config;
     this.#markAffected = affected;
     this.#find = find;
@@ -71,18 +71,22 @@ export class World {
     const shared = { config, graph: this.graph, identities: this.#identities };
     this.values = new Evaluator(
       { ...shared, forSelectors: false, namespaceLabels: (subject) => this.#namespaceLabels(subject) },
-      sight,
+      visibility,
       { affected: this.#affected },
     );
-    this.#forSelectors = new Evaluator({ ...shared, forSelectors: true, namespaceLabels: () => undefined }, sight, {
-      affected() {},
-      relabelled: (namespace) => {
-        for (const node of [namespace, ...this.graph.membersOf(namespace)]) {
-          this.#affected(node);
-          this.values.invalidate(node);
-        }
+    this.#forSelectors = new Evaluator(
+      { ...shared, forSelectors: true, namespaceLabels: () => undefined },
+      visibility,
+      {
+        affected() {},
+        relabelled: (namespace) => {
+          for (const node of [namespace, ...this.graph.membersOf(namespace)]) {
+            this.#affected(node);
+            this.values.invalidate(node);
+          }
+        },
       },
-    });
+    );
   }
 
   get busy(): boolean {
@@ -111,26 +115,26 @@ export class World {
   read(object: Observed): Node {
     const templates =
       object.templates.length === 0 ? emptyList : object.templates.map(({ metadata }) => this.#ledgers.of(metadata));
-    return { object, holdings: this.#ledgers.ofObject(object), templates, ties: emptyList };
+    return { object, ownership: this.#ledgers.ofObject(object), templates, indexEntries: emptyList };
   }
 
   /** Puts a node that is new, or that another world had, into the graph. */
   add(node: Node): void {
-    this.retie(node);
+    this.reindex(node);
     this.#touch(node);
     this.#afterChange(node);
   }
 
   update(node: Node, object: Observed): void {
-    const { object: was, holdings: before, ties } = node;
+    const { object: was, ownership: before, indexEntries } = node;
     this.#touchIdentities(node);
-    Object.assign(node, this.read(object), { ties });
-    const moved = this.retie(node) && !sameWayUp(ties, node.ties);
+    Object.assign(node, this.read(object), { indexEntries });
+    const moved = this.reindex(node) && !sameWayUp(indexEntries, node.indexEntries);
     const inPlace = !moved && sameApartFromMetadata(was, object);
     const inCycle = inPlace ? this.values.decisionInCycle(node) : undefined;
     // Most updates are the echoes of Heirloom's own writes, which change nothing for the objects below.
     for (const evaluator of [this.values, this.#forSelectors]) {
-      if (inPlace && evaluator.ignoresLedger(node) && this.#sameOwn(before, node.holdings)) continue;
+      if (inPlace && evaluator.ignoresLedger(node) && this.#sameOwn(before, node.ownership)) continue;
       if (inCycle && carriesOut(inCycle, before)) evaluator.postpone(node);
       else evaluator.invalidate(node);
     }
@@ -139,18 +143,18 @@ export class World {
   }
 
   /** Files a node afresh in the indexes, and returns whether its place there has changed. */
-  retie(node: Node): boolean {
-    return this.graph.retie(node, this.graph.tiesOf(node), this.#touch);
+  reindex(node: Node): boolean {
+    return this.graph.reindex(node, this.graph.indexEntriesOf(node), this.#touch);
   }
 
   remove(node: Node): void {
     this.#touchIdentities(node);
     this.#affectReplicaSets(node);
     this.#affectDeployment(node);
-    this.graph.retie(node, emptyList, this.#touch);
+    this.graph.reindex(node, emptyList, this.#touch);
     this.values.forget(node);
     this.#forSelectors.forget(node);
-    this.#retieMembers(node);
+    this.#reindexMembers(node);
   }
 
   readonly #touch = (node: Node): void => {
@@ -162,7 +166,7 @@ export class World {
   #afterChange(node: Node): void {
     this.#touchIdentities(node);
     this.#affectDeployment(node);
-    this.#retieMembers(node);
+    this.#reindexMembers(node);
   }
 
   #touchIdentities(node: Node): void {
@@ -186,20 +190,20 @@ export class World {
     if (deployment) this.#markAffected(deployment);
   }
 
-  #retieMembers(node: Node): void {
+  #reindexMembers(node: Node): void {
     if (!this.#linksReadNamespaces || !isKind(node.object.type, kinds.namespace)) return;
     for (const member of [...this.graph.membersOf(node)]) {
       this.#touchIdentities(member);
-      if (!this.retie(member)) continue;
+      if (!this.reindex(member)) continue;
       this.#touch(member);
       this.#touchIdentities(member);
     }
   }
 
-  #sameOwn(before: Holdings, after: Holdings): boolean {
-    const plain = ({ account }: Holdings): boolean =>
-      account.others.size === 0 &&
-      [...account.mine.values()].every(
+  #sameOwn(before: Ownership, after: Ownership): boolean {
+    const plain = ({ ledger }: Ownership): boolean =>
+      ledger.others.size === 0 &&
+      [...ledger.mine.values()].every(
         ({ policy, via, template }) => !via && !template && this.config.policy(policy)?.state === 'enforce',
       );
     return plain(before) && plain(after) && sameMap(before.ownValues(), after.ownValues());

@@ -5,7 +5,7 @@ import type { PolicySpec } from '../api/policy.ts';
 import { isNeverWritten, ReservedKeys } from '../engine/match/reserved.ts';
 import { InheritedKeys } from '../engine/policies/keys.ts';
 import type { KubeObject } from '../kube/objects.ts';
-import { type Field, fieldOf, fields, keyOf, type Slot, slotOf } from '../model/key.ts';
+import { type Field, fieldOf, fields, keyIn, type MetadataKey, nameOfKey } from '../model/key.ts';
 import { select } from '../model/paths.ts';
 
 export const policyName = 'from-hnc';
@@ -18,7 +18,7 @@ export interface ImportedPolicy {
   readonly object: KubeObject;
   readonly spec: PolicySpec;
   /** The keys that the installed policy lacked. */
-  readonly added: readonly Slot[];
+  readonly added: readonly MetadataKey[];
 }
 
 function specOf(object: KubeObject): PolicySpec {
@@ -28,15 +28,15 @@ function specOf(object: KubeObject): PolicySpec {
   throw new Error(`the policy ${policyName} is not valid${cause}; correct it, or name fewer keys`);
 }
 
-export function handsDown(spec: PolicySpec | undefined, slot: Slot): boolean {
+export function handsDown(spec: PolicySpec | undefined, key: MetadataKey): boolean {
   const reserved = new ReservedKeys([]);
-  return (spec?.rules ?? []).some(({ inherit }) => inherit && new InheritedKeys(inherit, reserved).writes(slot));
+  return (spec?.rules ?? []).some(({ inherit }) => inherit && new InheritedKeys(inherit, reserved).writes(key));
 }
 
 /** `Overwrite` is HNC's rule: the topmost value wins. */
-function rulesFor(slots: readonly Slot[]): object[] {
+function rulesFor(metadataKeys: readonly MetadataKey[]): object[] {
   return fields.flatMap((field) => {
-    const keys = slots.filter((slot) => fieldOf(slot) === field).map(keyOf);
+    const keys = metadataKeys.filter((key) => fieldOf(key) === field).map(nameOfKey);
     return Array.from({ length: Math.ceil(keys.length / keysInARule) }, (_, index) => ({
       inherit: { [field]: keys.slice(index * keysInARule, (index + 1) * keysInARule) },
       onConflict: 'Overwrite',
@@ -45,30 +45,33 @@ function rulesFor(slots: readonly Slot[]): object[] {
 }
 
 /** The policy that hands these keys down. An installed one only gains rules, so an admin's edits outlast a rerun. */
-export function importedPolicy(slots: readonly Slot[], installed: KubeObject | undefined): ImportedPolicy | undefined {
+export function importedPolicy(
+  keys: readonly MetadataKey[],
+  installed: KubeObject | undefined,
+): ImportedPolicy | undefined {
   if (!installed) {
-    if (slots.length === 0) return undefined;
-    const spec = { from: [{ kind: 'Namespace' }], through: ['namespace-tree'], rules: rulesFor(slots) };
+    if (keys.length === 0) return undefined;
+    const spec = { from: [{ kind: 'Namespace' }], through: ['namespace-tree'], rules: rulesFor(keys) };
     const object = { apiVersion, kind: policyKind, metadata: { name: policyName }, spec };
-    return { object, spec: specOf(object), added: slots };
+    return { object, spec: specOf(object), added: keys };
   }
   if (installed.metadata.deletionTimestamp)
     throw new Error(`the policy ${policyName} is being deleted; run this again when it has gone`);
   const before = specOf(installed);
-  const added = slots.filter((slot) => !handsDown(before, slot));
+  const added = keys.filter((key) => !handsDown(before, key));
   const rules = [...select(installed.spec, ['rules']).flat(), ...rulesFor(added)];
   const object = { ...installed, spec: { ...before, rules } };
   return { object, spec: specOf(object), added };
 }
 
 /** The keys given by `--label` and `--annotation`. */
-export function chosenKeys(given: Readonly<Record<Field, readonly string[] | undefined>>): Slot[] {
+export function chosenKeys(given: Readonly<Record<Field, readonly string[] | undefined>>): MetadataKey[] {
   return fields.flatMap((field) =>
     [...new Set(given[field])].map((text) => {
       const flag = `--${field.slice(0, -1)} ${text}`;
       if (keyProblem(text)) throw new Error(`${flag}: give one whole key, such as example.com/team`);
       if (isNeverWritten(text)) throw new Error(`${flag}: the key is reserved, and no policy may write it`);
-      return slotOf(field, text);
+      return keyIn(field, text);
     }),
   );
 }

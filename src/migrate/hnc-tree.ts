@@ -3,7 +3,7 @@ import { parentLabel } from '../api/names.ts';
 import { hncParents, isExternalToHnc } from '../engine/links/hnc.ts';
 import { isNeverWritten } from '../engine/match/reserved.ts';
 import type { KubeObject } from '../kube/objects.ts';
-import { describeSlot, fields, type Slot, slotOf } from '../model/key.ts';
+import { describeKey, fields, keyIn, type MetadataKey } from '../model/key.ts';
 import { select } from '../model/paths.ts';
 import { hnc } from '../model/tenancy.ts';
 import { child, textOf } from '../util/json.ts';
@@ -18,12 +18,12 @@ export interface HncTree {
   /** The namespaces that have a parent in HNC, each after its ancestors. */
   readonly children: readonly { readonly namespace: KubeObject; readonly parent: string }[];
   /** The keys that HNC is seen to manage. */
-  readonly managed: readonly Slot[];
+  readonly managed: readonly MetadataKey[];
   /** What is not carried over, and the key that it concerns. */
-  readonly remarks: readonly { readonly slot?: Slot; readonly message: string }[];
+  readonly remarks: readonly { readonly key?: MetadataKey; readonly message: string }[];
 }
 
-type Marks = Map<Slot, string>;
+type Marks = Map<MetadataKey, string>;
 
 /** A namespace in the tree. */
 interface Branch {
@@ -79,21 +79,21 @@ export function readHncTree({ namespaces, hierarchies, anchors }: HncObjects): H
 
 function marksOn({ metadata }: KubeObject): Marks {
   return new Map(
-    fields.flatMap((field) => Object.entries(metadata[field] ?? {}).map(([key, value]) => [slotOf(field, key), value])),
+    fields.flatMap((field) => Object.entries(metadata[field] ?? {}).map(([key, value]) => [keyIn(field, key), value])),
   );
 }
 
 function anchoredIn(marks: Marks): string | undefined {
-  return marks.get(slotOf('annotations', hnc.subnamespaceOf)) || undefined;
+  return marks.get(keyIn('annotations', hnc.subnamespaceOf)) || undefined;
 }
 
-function declaredBy(object: KubeObject | undefined): [Slot, string][] {
+function declaredBy(object: KubeObject | undefined): [MetadataKey, string][] {
   return fields.flatMap((field) =>
     select(object?.spec, [field])
       .flat()
-      .flatMap((pair): [Slot, string][] => {
+      .flatMap((pair): [MetadataKey, string][] => {
         const key = textOf(child(pair, 'key'));
-        return key && key[0] !== '@' ? [[slotOf(field, key), textOf(child(pair, 'value')) ?? '']] : [];
+        return key && key[0] !== '@' ? [[keyIn(field, key), textOf(child(pair, 'value')) ?? '']] : [];
       }),
   );
 }
@@ -125,31 +125,33 @@ function depthOf(branch: Branch, branches: ReadonlyMap<string, Branch>): number 
  * namespace has what HNC would have made of the specs: the topmost value, or none.
  */
 function managedKeys(ordered: readonly Branch[]): Pick<HncTree, 'managed' | 'remarks'> {
-  const slots = new Set(ordered.flatMap(({ declared }) => [...declared.keys()]));
-  const managed: Slot[] = [];
+  const keys = new Set(ordered.flatMap(({ declared }) => [...declared.keys()]));
+  const managed: MetadataKey[] = [];
   const remarks: HncTree['remarks'][number][] = [];
-  for (const slot of [...slots].sort()) {
+  for (const metadataKey of [...keys].sort()) {
     const values = new Map<Branch | undefined, string | undefined>();
     for (const branch of ordered) {
-      const external = isExternalToHnc(branch.marks) ? branch.marks.get(slot) : undefined;
-      values.set(branch, values.get(branch.parent) ?? external ?? branch.declared.get(slot));
+      const external = isExternalToHnc(branch.marks) ? branch.marks.get(metadataKey) : undefined;
+      values.set(branch, values.get(branch.parent) ?? external ?? branch.declared.get(metadataKey));
     }
-    const key = describeSlot(slot);
+    const key = describeKey(metadataKey);
     const odd = ordered.find(
-      (branch) => (values.get(branch) !== undefined || branch.parent) && branch.marks.get(slot) !== values.get(branch),
+      (branch) =>
+        (values.get(branch) !== undefined || branch.parent) && branch.marks.get(metadataKey) !== values.get(branch),
     );
-    if (isNeverWritten(slot)) remarks.push({ slot, message: `the ${key} is not imported: it is reserved` });
+    if (isNeverWritten(metadataKey))
+      remarks.push({ key: metadataKey, message: `the ${key} is not imported: it is reserved` });
     else if (odd)
       remarks.push({
-        slot,
+        key: metadataKey,
         message:
           `the ${key} is not imported: Namespace ${nameOf(odd)} does not have what HNC's objects say, so HNC ` +
           'does not seem to manage it. To choose the keys yourself, use --label and --annotation',
       });
     else {
-      managed.push(slot);
+      managed.push(metadataKey);
       for (const branch of ordered) {
-        if ((branch.declared.get(slot) ?? values.get(branch)) === values.get(branch)) continue;
+        if ((branch.declared.get(metadataKey) ?? values.get(branch)) === values.get(branch)) continue;
         const message = `Namespace ${nameOf(branch)} asks for a value of the ${key} that an ancestor overrides; only the ancestor's is carried over`;
         remarks.push({ message });
       }

@@ -6,7 +6,7 @@ import { namespaces } from '../kube/core.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { asError, hasStatus } from '../kube/errors.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
-import { describeSlot, type Slot } from '../model/key.ts';
+import { describeKey, type MetadataKey } from '../model/key.ts';
 import { hnc } from '../model/tenancy.ts';
 import type { GroupKind } from '../model/type.ts';
 import { applyOnce } from '../oneshot/apply.ts';
@@ -22,7 +22,7 @@ export interface HncMigration {
   readonly terminal: Terminal;
   load(options?: SnapshotOptions): Promise<Snapshot>;
   /** The keys to import. If there are none, those that HNC is seen to manage. */
-  readonly keys: readonly Slot[];
+  readonly keys: readonly MetadataKey[];
   readonly dryRun: boolean;
 }
 
@@ -42,8 +42,8 @@ export async function migrateHnc(migration: HncMigration): Promise<void> {
   const policy = importedPolicy(migration.keys.length > 0 ? migration.keys : tree.managed, installed);
   if (tree.children.length === 0 && !policy && tree.remarks.length === 0)
     throw new Error('no namespace has a parent or a managed key in HNC; check that this is the right cluster');
-  for (const { slot, message } of tree.remarks) {
-    if (!slot || (migration.keys.length === 0 && !handsDown(policy?.spec, slot))) terminal.warn(message);
+  for (const { key, message } of tree.remarks) {
+    if (!key || (migration.keys.length === 0 && !handsDown(policy?.spec, key))) terminal.warn(message);
   }
 
   const say = (done: string, planned: string, rest: string): void =>
@@ -56,7 +56,7 @@ export async function migrateHnc(migration: HncMigration): Promise<void> {
   if (policy && policy.added.length > 0) {
     if (policies && !dryRun)
       await client[installed ? 'update' : 'create'](policies, policy.object, { fieldManager: migrateManager });
-    const what = `${policyKind} ${policyName}: ${policy.added.map(describeSlot).join(', ')}`;
+    const what = `${policyKind} ${policyName}: ${policy.added.map(describeKey).join(', ')}`;
     if (installed) say('Extended', 'Would extend', what);
     else say('Created', 'Would create', what);
     if (dryRun && !installed) terminal.print(`${toYaml([policy.object])}...\n`);

@@ -1,9 +1,9 @@
 import { encode } from '../engine/ledger/format.ts';
-import { entrySlot, ledgerSlot, splitsEntries } from '../engine/ledger/names.ts';
+import { entryKey, ledgerKey, splitsEntries } from '../engine/ledger/names.ts';
 import type { Custodian } from '../engine/ledger/ownership.ts';
 import { LedgerReader } from '../engine/ledger/reader.ts';
 import type { Observed } from '../engine/objects/observed.ts';
-import { keyOf, slotOf } from '../model/key.ts';
+import { keyIn, nameOfKey } from '../model/key.ts';
 
 export interface MoveProblem {
   readonly key: string;
@@ -40,8 +40,8 @@ function handedDown(key: string, what: string, policy: string): MoveProblem {
 
 /** Plans from the object's present state alone, which is what makes a run resumable. `removable` labels may go. */
 export function planMove(object: Observed, keys: readonly string[], removable: ReadonlySet<string>): Move {
-  const holdings = ledgers.of(object.metadata);
-  const { mine, ids, unreadable } = holdings.account;
+  const ownership = ledgers.of(object.metadata);
+  const { mine, ids, unreadable } = ownership.ledger;
   const entries = new Map(mine);
   const copied: string[] = [];
   const removed: string[] = [];
@@ -49,15 +49,19 @@ export function planMove(object: Observed, keys: readonly string[], removable: R
   const problems: MoveProblem[] = [];
 
   for (const key of keys) {
-    const value = holdings.present(key);
+    const value = ownership.present(key);
     if (value === undefined) continue;
-    const slot = slotOf('annotations', key);
-    const [labelEntry, entry] = [mine.get(key), mine.get(slot)];
+    const metadataKey = keyIn('annotations', key);
+    const [labelEntry, entry] = [mine.get(key), mine.get(metadataKey)];
     if (labelEntry || unreadable === 'newer') {
       problems.push(handedDown(key, 'label', labelEntry?.policy ?? ''));
       continue;
     }
-    if ([holdings.present(slot), holdings.get(slot)].some((other) => other !== undefined && other !== value)) {
+    if (
+      [ownership.present(metadataKey), ownership.get(metadataKey)].some(
+        (other) => other !== undefined && other !== value,
+      )
+    ) {
       const message = 'the annotation of this key has another value; make the two equal, or remove one';
       problems.push({ key, reason: 'Conflict', message });
       continue;
@@ -67,14 +71,14 @@ export function planMove(object: Observed, keys: readonly string[], removable: R
       continue;
     }
 
-    if (holdings.present(slot) === undefined) {
+    if (ownership.present(metadataKey) === undefined) {
       annotations.set(key, value);
       copied.push(key);
     } else if (entry && entry.displaced === undefined) {
       // The annotation is there only while a policy hands it down. Recorded as the own value beneath, it stays.
-      entries.set(slot, { ...entry, displaced: value });
-      const record = splitsEntries(object.type) ? entrySlot(slot, value) : ledgerSlot(object.type);
-      annotations.set(keyOf(record), encode(object.type, { entries, ids }).get(record) ?? '');
+      entries.set(metadataKey, { ...entry, displaced: value });
+      const record = splitsEntries(object.type) ? entryKey(metadataKey, value) : ledgerKey(object.type);
+      annotations.set(nameOfKey(record), encode(object.type, { entries, ids }).get(record) ?? '');
       copied.push(key);
     }
     if (removable.has(key)) removed.push(key);

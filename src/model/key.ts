@@ -5,26 +5,26 @@ export const fields: readonly Field[] = ['labels', 'annotations'];
  * A label's or an annotation's key, in one namespace for both: a label is its key, and an annotation is "@"
  * and its key. No valid key starts with "@".
  */
-export type Slot = string;
+export type MetadataKey = string;
 
-export function slotOf(field: Field, key: string): Slot {
+export function keyIn(field: Field, key: string): MetadataKey {
   return field === 'labels' ? key : `@${key}`;
 }
 
-export function isLabel(slot: Slot): boolean {
-  return slot[0] !== '@';
+export function isLabel(key: MetadataKey): boolean {
+  return key[0] !== '@';
 }
 
-export function fieldOf(slot: Slot): Field {
-  return isLabel(slot) ? 'labels' : 'annotations';
+export function fieldOf(key: MetadataKey): Field {
+  return isLabel(key) ? 'labels' : 'annotations';
 }
 
-export function keyOf(slot: Slot): string {
-  return isLabel(slot) ? slot : slot.slice(1);
+export function nameOfKey(key: MetadataKey): string {
+  return isLabel(key) ? key : key.slice(1);
 }
 
-export function describeSlot(slot: Slot): string {
-  return `${isLabel(slot) ? 'label' : 'annotation'} ${keyOf(slot)}`;
+export function describeKey(key: MetadataKey): string {
+  return `${isLabel(key) ? 'label' : 'annotation'} ${nameOfKey(key)}`;
 }
 
 /** Anything that labels can be read from. */

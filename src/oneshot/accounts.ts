@@ -21,13 +21,13 @@ export async function readAccounts(
   const accounts = new Map<string, Account>();
   const asked = new Map<string, Promise<Access>>();
   await inParallel(policies, 8, async (input) => {
-    const { name, namespace, spec, ending } = input;
+    const { name, namespace, spec, deleting } = input;
     if (!namespace) return;
     const policy = readResource({ apiVersion, kind: namespacedPolicies.kind, metadata: { name, namespace }, spec });
     if (policy.kind !== 'policy') return;
     const { user } = accountOf(policy);
-    if (!ending && !asked.has(user)) asked.set(user, readAccess(hub.client, policy, hub.discovery.resources, signal));
-    accounts.set(policyId(input), { user, access: ending ? undefined : await asked.get(user) });
+    if (!deleting && !asked.has(user)) asked.set(user, readAccess(hub.client, policy, hub.discovery.resources, signal));
+    accounts.set(policyId(input), { user, access: deleting ? undefined : await asked.get(user) });
   });
   return accounts;
 }

@@ -45,7 +45,7 @@ const mostConflicts = 12;
 
 /** Brings the objects that a snapshot covers into line, parents first. The snapshot follows the writes. */
 export function applyOnce(snapshot: Snapshot, options: ApplyOptions = {}): Promise<Outcome> {
-  return new Application(snapshot, options).run();
+  return new SyncRun(snapshot, options).run();
 }
 
 interface Attempts {
@@ -55,7 +55,7 @@ interface Attempts {
   readonly refused: Set<string | undefined>;
 }
 
-class Application {
+class SyncRun {
   readonly #snapshot: Snapshot;
   readonly #engine: Engine;
   readonly #options: ApplyOptions;
@@ -193,8 +193,8 @@ class Application {
     const { dryRun, signal } = this.#options;
     const before = node.object;
     const disruption = write.changes
-      .map(({ policy, slot }) => [sensitivityOf(node, this.#engine.config.policy(policy)), slot] as const)
-      .find(([found, slot]) => found && !found.reservedLabels?.includes(slot))?.[0]?.effect;
+      .map(({ policy, key }) => [sensitivityOf(node, this.#engine.config.policy(policy)), key] as const)
+      .find(([found, key]) => found && !found.reservedLabels?.includes(key))?.[0]?.effect;
     let after: Observed;
     if (dryRun) after = afterWrite(before, write);
     else {

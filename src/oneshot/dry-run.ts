@@ -4,7 +4,7 @@ import type { Snapshot } from './load.ts';
 import type { Outcome } from './outcome.ts';
 
 /** What the policies in DryRun would change if they were enforced too. */
-export interface Trial {
+export interface DryRunOutcome {
   readonly policies: readonly string[];
   readonly outcome: Outcome;
 }
@@ -20,9 +20,9 @@ export function enforce({ engine, inputs }: Snapshot, ids: readonly string[]): v
 }
 
 /** Undefined if no policy is in DryRun. It spends the snapshot. */
-export async function tryDryRuns(snapshot: Snapshot): Promise<Trial | undefined> {
+export async function tryDryRuns(snapshot: Snapshot): Promise<DryRunOutcome | undefined> {
   const policies = snapshot.inputs.policies
-    .filter(({ spec, ending }) => spec?.mode === 'DryRun' && !ending)
+    .filter(({ spec, deleting }) => spec?.mode === 'DryRun' && !deleting)
     .map(policyId);
   if (policies.length === 0) return undefined;
   enforce(snapshot, policies);

@@ -18,7 +18,7 @@ import { type ClusterOptions, type Clusters, openHub, openMembers } from './clus
 import type { Gap } from './gaps.ts';
 import { type Installed, readInstalled } from './installed.ts';
 import { type LoadedKind, readObjectsInto, servedBy } from './objects.ts';
-import { clusterGaps, isConfined, sightOf } from './visibility.ts';
+import { clusterGaps, isConfined, visibilityOf } from './visibility.ts';
 
 /** What a command is about, once it knows what the clusters serve. */
 export interface Aim {
@@ -110,7 +110,7 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
   });
   options.signal?.throwIfAborted();
   const gaps = [...clusterGaps(engine, clusters), ...read.gaps];
-  engine.setSight(sightOf(engine, clusters, gaps));
+  engine.setVisibility(visibilityOf(engine, clusters, gaps));
   const covers = ({ object }: Node): boolean => namespace === undefined || namespaceOf(object) === namespace;
   const { kinds } = read;
   return {

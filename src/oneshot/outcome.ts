@@ -5,7 +5,7 @@ import type { Action, Change } from '../engine/plan/change.ts';
 import type { Plan } from '../engine/plan/plan.ts';
 import { describeProblem, type Problem } from '../engine/plan/problems.ts';
 import { valueIn } from '../engine/values/placeholder.ts';
-import { type Field, fieldOf, keyOf } from '../model/key.ts';
+import { type Field, fieldOf, nameOfKey } from '../model/key.ts';
 
 /** One change to one key, as plain data. */
 export interface KeyChange {
@@ -73,12 +73,12 @@ export interface Outcome {
   readonly stopped?: string | undefined;
 }
 
-export function keyChange({ action, slot, place, from, to, policy, offer }: Change): KeyChange {
-  const source = valueIn(offer?.cell)?.source;
+export function keyChange({ action, key, place, from, to, policy, offer }: Change): KeyChange {
+  const source = valueIn(offer?.maybe)?.source;
   return {
     action,
-    field: fieldOf(slot),
-    key: keyOf(slot),
+    field: fieldOf(key),
+    key: nameOfKey(key),
     template: place.template,
     from,
     to,
@@ -88,14 +88,14 @@ export function keyChange({ action, slot, place, from, to, policy, offer }: Chan
   };
 }
 
-export function sidesOf({ places, withheld }: Plan, { slot, template, policy }: Problem): Sides {
+export function sidesOf({ places, withheld }: Plan, { key, template, policy }: Problem): Sides {
   const place = places.find((each) => each.template === template);
-  if (slot === undefined || !place) return {};
+  if (key === undefined || !place) return {};
   const barred = place.rankings
-    .get(slot)
+    .get(key)
     ?.barred.find(({ offer }) => offer.rule.policy.id === policy && !offer.rule.spec.fallback);
-  const change = withheld.find((each) => each.slot === slot && each.place === place);
-  return { value: place.holdings.present(slot), offered: change ? change.to : valueIn(barred?.offer.cell)?.value };
+  const change = withheld.find((each) => each.key === key && each.place === place);
+  return { value: place.ownership.present(key), offered: change ? change.to : valueIn(barred?.offer.maybe)?.value };
 }
 
 export function problemsOf(plan: Plan): ObjectProblem[] {
@@ -105,7 +105,7 @@ export function problemsOf(plan: Plan): ObjectProblem[] {
     const change =
       problem.reason === 'Conflict'
         ? undefined
-        : withheld.find(({ slot, place }) => slot === problem.slot && place.template === problem.template);
+        : withheld.find(({ key, place }) => key === problem.key && place.template === problem.template);
     return {
       ...describeProblem(object, problem),
       object: refTo(object),

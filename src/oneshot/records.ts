@@ -15,11 +15,11 @@ import { child } from '../util/json.ts';
 import type { Snapshot } from './load.ts';
 
 /** Where an object's bookkeeping names a policy and can be written: undefined for the top level, or a template's path. */
-function placesNaming({ object, holdings, templates }: Node, policy: string): (string | undefined)[] {
+function placesNaming({ object, ownership, templates }: Node, policy: string): (string | undefined)[] {
   const inTemplates = hasWritableTemplates(object)
-    ? object.templates.filter((_, index) => templates[index]?.account.mentions.includes(policy)).map(({ path }) => path)
+    ? object.templates.filter((_, index) => templates[index]?.ledger.mentions.includes(policy)).map(({ path }) => path)
     : [];
-  return holdings.account.mentions.includes(policy) ? [undefined, ...inTemplates] : inTemplates;
+  return ownership.ledger.mentions.includes(policy) ? [undefined, ...inTemplates] : inTemplates;
 }
 
 /** Keeps the finalizers and the records of kinds. Each patch is conditional, since a controller may be at work too. */

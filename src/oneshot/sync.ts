@@ -31,7 +31,7 @@ export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions
     load({
       ...extra,
       only: (policies) =>
-        extra.only?.(policies.filter((each) => each.ending && waiting.includes(policyId(each)))) ?? [],
+        extra.only?.(policies.filter((each) => each.deleting && waiting.includes(policyId(each)))) ?? [],
     });
   const last = await withdrawPolicies(stillWaiting, { ...options, policies: 'installed', asUser: false });
   const failures = new Map([...outcome.failures, ...last.failures].map((each) => [JSON.stringify(each.object), each]));

@@ -1,6 +1,6 @@
 import { localCluster } from '../api/names.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Sight } from '../engine/links/visibility.ts';
+import type { Visibility } from '../engine/links/visibility.ts';
 import type { Policy } from '../engine/policies/policy.ts';
 import { entersCluster, type NamedKind } from '../engine/scope.ts';
 import { isKind, type TypePattern } from '../model/type.ts';
@@ -26,16 +26,16 @@ export function clusterGaps(engine: Engine, { all, gaps }: Clusters): Gap[] {
   return [...gaps, ...unconnected, ...[...all.values()].flatMap(staleGaps)];
 }
 
-export function sightOf(engine: Engine, clusters: Clusters, gaps: readonly Gap[]): Sight {
+export function visibilityOf(engine: Engine, clusters: Clusters, gaps: readonly Gap[]): Visibility {
   return {
-    unseen: unseen(engine, gaps),
+    unlistable: unlistable(engine, gaps),
     uninstalled: uninstalled(engine, clusters),
     unserved: unserved(engine, clusters),
   };
 }
 
 /** Where no link leaves a namespace, a kind is in full view if it was listed in each that has anything in view. */
-function unseen(engine: Engine, gaps: readonly Gap[]): TypePattern[] {
+function unlistable(engine: Engine, gaps: readonly Gap[]): TypePattern[] {
   const inUse = new Map<string, Set<string>>();
   const confined = isConfined(engine) && gaps.some(({ seenIn }) => seenIn);
   for (const { object } of confined ? engine.nodes() : []) {

@@ -36,11 +36,11 @@ const mostPasses = 3;
 
 /** Takes back some policies' entries, and touches no other's. A deleted policy with none left is let go. */
 export async function withdrawPolicies(load: Load, options: WithdrawOptions): Promise<Withdrawal> {
-  const reading: SnapshotOptions = { signal: options.signal, only: (policies) => ending(policies, options) };
+  const reading: SnapshotOptions = { signal: options.signal, only: (policies) => deleting(policies, options) };
   let snapshot = await load(reading);
   const ids = snapshot.inputs.policies.map(policyId);
   // A policy that lives on may be written again at once, so there is no going over it twice.
-  const lives = [...snapshot.installed.policies.values()].some(({ id, input }) => ids.includes(id) && !input.ending);
+  const lives = [...snapshot.installed.policies.values()].some(({ id, input }) => ids.includes(id) && !input.deleting);
   const passes: Outcome[] = [];
   for (;;) {
     const outcome = await applyOnce(snapshot, { asUser: true, ...options });
@@ -60,7 +60,7 @@ export async function withdrawPolicies(load: Load, options: WithdrawOptions): Pr
   }
 }
 
-function ending(known: readonly PolicyInput[], { policies, retain, asDeleted }: WithdrawOptions): PolicyInput[] {
+function deleting(known: readonly PolicyInput[], { policies, retain, asDeleted }: WithdrawOptions): PolicyInput[] {
   const unknown = (id: string): PolicyInput => {
     const [, namespace, name = id] = /^([^/]+)\/(.*)$/s.exec(id) ?? [];
     return { name, namespace, spec: undefined };
@@ -69,7 +69,7 @@ function ending(known: readonly PolicyInput[], { policies, retain, asDeleted }: 
     policies === 'installed' ? known : policies.map((id) => known.find((each) => policyId(each) === id) ?? unknown(id));
   return chosen.map((policy) => ({
     ...policy,
-    ending: retain ? 'Retain' : (policy.ending ?? (asDeleted ? policy.spec?.onDelete : undefined) ?? 'Withdraw'),
+    deleting: retain ? 'Retain' : (policy.deleting ?? (asDeleted ? policy.spec?.onDelete : undefined) ?? 'Withdraw'),
     // All kinds are swept, whatever the status says.
     written: undefined,
   }));
@@ -106,7 +106,7 @@ export async function withdrawFromSensitive(
 /** The deleted policies that wait on their finalizer, among those that count in a snapshot. */
 export function waitingPolicies({ engine, installed }: Snapshot): string[] {
   return engine.config.policies
-    .filter(({ id, ending }) => ending && installed.policies.get(id)?.input.ending)
+    .filter(({ id, deleting }) => deleting && installed.policies.get(id)?.input.deleting)
     .map(({ id }) => id);
 }
 

@@ -50,7 +50,7 @@ function unknownMembers({ engine, clusters }: Snapshot): string[] {
 
 function invalidPolicies({ engine }: Snapshot): string[] {
   return engine.config.policies
-    .filter(({ ending, input, issues }) => !ending && (!input.spec || issues.length > 0))
+    .filter(({ deleting, input, issues }) => !deleting && (!input.spec || issues.length > 0))
     .map(({ id, issues: [first] }) => {
       const cause = first
         ? `${formatPath(first.path)}: ${first.message}`
@@ -62,7 +62,7 @@ function invalidPolicies({ engine }: Snapshot): string[] {
 /** As in the controller, a policy that has no record and has written nothing is only waiting for its source. */
 function missingSources({ engine }: Snapshot): string[] {
   const hasWritten = ({ id }: Policy): boolean =>
-    [...engine.nodes()].some(({ holdings }) => holdings.account.mentions.includes(id));
+    [...engine.nodes()].some(({ ownership }) => ownership.ledger.mentions.includes(id));
   return engine.config.enforced
     .filter((policy) => policy.lacksSource && (policy.input.lastFrom !== 'unknown' || hasWritten(policy)))
     .map(
@@ -88,7 +88,7 @@ function unknownKinds({ engine, clusters }: Snapshot): string[] {
   const lines = engine.config.policies.flatMap((policy) =>
     engine.scope
       .namedKinds(policy)
-      .filter((named) => !policy.ending && !named.link && !served.some((resource) => isKind(named, resource)))
+      .filter((named) => !policy.deleting && !named.link && !served.some((resource) => isKind(named, resource)))
       .map(({ group, kind }) => {
         const elsewhere = served.find((resource) => resource.kind === kind);
         const hint = elsewhere

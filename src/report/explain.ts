@@ -7,7 +7,7 @@ import {
   type Provenance,
   type Step,
 } from '../engine/explain/explanation.ts';
-import { describeSlot, slotOf } from '../model/key.ts';
+import { describeKey, keyIn } from '../model/key.ts';
 import type { ReportedProblem } from '../oneshot/reported.ts';
 import { printable } from '../util/printable.ts';
 import { describeAlike } from './changes/diff.ts';
@@ -19,7 +19,7 @@ import { shownKey, shownObject, shownRule, shownValue } from './words.ts';
 export function withReported(explanation: Explanation, reported: ReadonlyMap<string, ReportedProblem[]>): Explanation {
   const problems = reported.get(describeRef(explanation.object)) ?? [];
   const nameOf = ({ field, key, template }: KeyExplanation): string =>
-    describeSlot(slotOf(field, key)) + (template ? ` in ${template}` : '');
+    describeKey(keyIn(field, key)) + (template ? ` in ${template}` : '');
   return {
     ...explanation,
     keys: explanation.keys.map((key) => ({

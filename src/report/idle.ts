@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/engine.ts';
 import type { Observed } from '../engine/objects/observed.ts';
 import type { Policy } from '../engine/policies/policy.ts';
-import { describeSlot, fields, keyOf, slotOf } from '../model/key.ts';
+import { describeKey, fields, keyIn, nameOfKey } from '../model/key.ts';
 import { didYouMean } from '../util/nearest.ts';
 import { count, someOf } from './words.ts';
 
@@ -17,7 +17,7 @@ export function idlePolicies(engine: Engine, ids: readonly string[]): string[] {
   );
   if (reach.size === 0) return [];
   for (const node of engine.nodes()) {
-    for (const { policy, source, reached, topmost } of engine.plan(node).decision.standings) {
+    for (const { policy, source, reached, topmost } of engine.plan(node).decision.matches) {
       const found = reach.get(policy);
       if (found && source) found.sources.push(node.object);
       if (found && reached && !topmost) found.below = true;
@@ -40,10 +40,11 @@ function whyIdle(
   if (!below) return `reaches nothing below ${its}: check "through" (${through.join(', ')}) with "heirloom tree"`;
 
   const wanted = rules.flatMap(({ spec }) =>
-    fields.flatMap((field) => (spec.inherit?.[field] ?? []).map((key) => slotOf(field, key))),
+    fields.flatMap((field) => (spec.inherit?.[field] ?? []).map((key) => keyIn(field, key))),
   );
   const present = new Set(sources.flatMap(({ metadata }) => [...metadata.values.keys()]));
-  if (wanted.some((slot) => keyOf(slot).includes('*') || present.has(slot))) return undefined;
-  const hint = wanted.map((slot) => didYouMean(keyOf(slot), [...present].map(keyOf))).find(Boolean) ?? '';
-  return `finds no ${someOf([...new Set(wanted)].map(describeSlot))} on ${its}${hint}`;
+  if (wanted.some((metadataKey) => nameOfKey(metadataKey).includes('*') || present.has(metadataKey))) return undefined;
+  const hint =
+    wanted.map((metadataKey) => didYouMean(nameOfKey(metadataKey), [...present].map(nameOfKey))).find(Boolean) ?? '';
+  return `finds no ${someOf([...new Set(wanted)].map(describeKey))} on ${its}${hint}`;
 }

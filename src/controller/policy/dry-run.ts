@@ -4,42 +4,42 @@ import type { Node } from '../../engine/links/graph.ts';
 import type { Change } from '../../engine/plan/change.ts';
 import type { Inputs } from '../../engine/policies/configuration.ts';
 import { policyId } from '../../engine/policies/policy.ts';
-import { describeSlot, isLabel } from '../../model/key.ts';
+import { describeKey, isLabel } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
-import { firstById, Tally } from './status-counts.ts';
+import { firstById, StatusCounts } from './status-counts.ts';
 
-function isOnTrial({ spec, ending }: Inputs['policies'][number]): boolean {
-  return spec?.mode === 'DryRun' && !ending;
+function isDryRun({ spec, deleting }: Inputs['policies'][number]): boolean {
+  return spec?.mode === 'DryRun' && !deleting;
 }
 
 /**
  * A second engine, over the same projections, in which the policies in DryRun are enforced. Its plans are
  * only counted. It exists only while there is such a policy.
  */
-export class Trial {
+export class DryRunEvaluator {
   readonly engine: Engine;
-  readonly tally = new Tally();
+  readonly counts = new StatusCounts();
   readonly #changing = new Map<string, Set<Node>>();
   /** The real engine's objects are copied a few at a time, so that nothing else has to wait. */
   #unloaded: Iterator<Node> | undefined;
 
   static isNeeded(inputs: Inputs): boolean {
-    return inputs.policies.some(isOnTrial);
+    return inputs.policies.some(isDryRun);
   }
 
   constructor(real: Engine) {
     this.engine = new Engine(real.config.settings);
-    this.engine.setSight(real.sight);
+    this.engine.setVisibility(real.visibility);
     this.#unloaded = real.nodes()[Symbol.iterator]();
   }
 
   configure({ policies, links }: Inputs): void {
     this.#changing.clear();
-    for (const policy of policies.filter(isOnTrial)) this.#changing.set(policyId(policy), new Set());
+    for (const policy of policies.filter(isDryRun)) this.#changing.set(policyId(policy), new Set());
     this.engine.configure({
       links,
       policies: policies.map((policy) =>
-        policy.spec && isOnTrial(policy) ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' } } : policy,
+        policy.spec && isDryRun(policy) ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' } } : policy,
       ),
     });
   }
@@ -67,8 +67,8 @@ export class Trial {
     if (this.engine.affectedCount === 0) this.engine.rest();
     if (!node) return;
     const plan = this.engine.plan(node);
-    this.tally.record(plan, this.engine.config, { pending: [], failed: [] });
-    this.tally.version++;
+    this.counts.record(plan, this.engine.config, { pending: [], failed: [] });
+    this.counts.version++;
     for (const [policy, nodes] of this.#changing) {
       if (changesOf(policy, plan.changes).length > 0) nodes.add(node);
       else nodes.delete(node);
@@ -79,7 +79,7 @@ export class Trial {
     const node = this.engine.get(id);
     if (!node) return;
     this.engine.remove(node);
-    this.tally.forget(node);
+    this.counts.forget(node);
     for (const nodes of this.#changing.values()) nodes.delete(node);
   }
 
@@ -89,11 +89,11 @@ export class Trial {
       this.engine.config.policy(policy)?.covers(object),
     );
     const changes = firstById(covered, most).flatMap((node) =>
-      changesOf(policy, this.engine.plan(node).changes).map(({ place, slot, action, to }) => ({
+      changesOf(policy, this.engine.plan(node).changes).map(({ place, key, action, to }) => ({
         object: describeObject(node.object),
-        key: describeSlot(slot) + (place.template ? ` in ${place.template}` : ''),
+        key: describeKey(key) + (place.template ? ` in ${place.template}` : ''),
         action,
-        value: isLabel(slot) ? to : undefined,
+        value: isLabel(key) ? to : undefined,
       })),
     );
     return { count: covered.length, changes: changes.slice(0, most) };

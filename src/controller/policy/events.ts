@@ -13,7 +13,7 @@ export interface Notice {
 
 /** Posts an Event on a policy or link. Failing to is no error: status says the same. */
 export async function postEvent(
-  { clusters, clock, log, term }: Shared,
+  { clusters, clock, log, leaderSignal }: Shared,
   { object }: Installed,
   notice: Notice,
 ): Promise<void> {
@@ -31,6 +31,6 @@ export async function postEvent(
     count: 1,
   };
   await clusters.hub.client
-    .create(events, event, { signal: term(), retry: false })
+    .create(events, event, { signal: leaderSignal(), retry: false })
     .catch((error) => log.debug({ error: messageOf(error) }, 'cannot post an Event'));
 }

@@ -7,10 +7,10 @@ import { hasStatus } from '../../kube/errors.ts';
 import { describeType, objectType } from '../../model/type.ts';
 import { messageOf } from '../../util/log.ts';
 import type { Shared } from '../shared.ts';
-import type { KindFeed } from '../watch/kind-informer.ts';
+import type { KindInformer } from '../watch/kind-informer.ts';
 import type { Writer } from '../write/writer.ts';
 import { postEvent } from './events.ts';
-import type { Records } from './written-kinds.ts';
+import type { WrittenKinds } from './written-kinds.ts';
 
 const giveUp = `To give up and leave its entries, remove the finalizer ${finalizer}.`;
 
@@ -21,17 +21,17 @@ function farewell(id: string, retained: boolean, stays: number): string {
 }
 
 /** Lets a deleted policy go once no write is in flight and a fresh read shows none of its entries. */
-export class Endings {
+export class Finalizer {
   readonly #shared: Shared;
-  readonly #records: Records;
+  readonly #writtenKinds: WrittenKinds;
   readonly #writer: Writer;
   /** By revision. `read`: every kind has been listed since the policy last had an entry. */
   readonly #states = new Map<string, 'busy' | 'read'>();
   readonly #namespaceChecks = new Set<string>();
 
-  constructor(shared: Shared, records: Records, writer: Writer) {
+  constructor(shared: Shared, writtenKinds: WrittenKinds, writer: Writer) {
     this.#shared = shared;
-    this.#records = records;
+    this.#writtenKinds = writtenKinds;
     this.#writer = writer;
   }
 
@@ -40,7 +40,9 @@ export class Endings {
     const { clusters } = this.#shared;
     const written = policy.input.written ?? [];
     const installed = this.#shared.store.policy(policy.id);
-    const unswept = (installed ? this.#records.unswept(installed) : []).filter(({ cluster }) => cluster !== undefined);
+    const unswept = (installed ? this.#writtenKinds.unswept(installed) : []).filter(
+      ({ cluster }) => cluster !== undefined,
+    );
     const member = clusters.members.find(
       ({ name, state }) => state !== 'Ready' && [...written, ...unswept].some(({ cluster }) => cluster === name),
     );
@@ -54,10 +56,10 @@ export class Endings {
     );
     const unseen = dead
       ? objectType(dead.cluster ?? localCluster, dead.group, dead.kind)
-      : this.#feedsOf(policy).find(({ state }) => state !== 'synced')?.type;
+      : this.#informersOf(policy).find(({ state }) => state !== 'synced')?.type;
     if (unseen) return `Waiting until ${describeType(unseen)} can be listed. ${giveUp}`;
     if (unswept[0]) return `Waiting until ${describeUnswept(unswept[0])} can be listed. ${giveUp}`;
-    const left = this.#writer.tally.count(policy.id, 'owed');
+    const left = this.#writer.counts.count(policy.id, 'owed');
     return left > 0
       ? `Objects that still carry its entries: ${left}. If that lasts, status.problems says why. ${giveUp}`
       : undefined;
@@ -66,18 +68,18 @@ export class Endings {
   /** Call only when every object has been planned under the present policies. */
   advance(): void {
     const { store, engine } = this.#shared;
-    const ending = store.policies.filter((policy) => policy.input.ending && hasFinalizer(policy));
+    const deleting = store.policies.filter((policy) => policy.input.deleting && hasFinalizer(policy));
     for (const revision of this.#states.keys())
-      if (!ending.some((policy) => revisionOf(policy) === revision)) this.#states.delete(revision);
+      if (!deleting.some((policy) => revisionOf(policy) === revision)) this.#states.delete(revision);
 
-    for (const installed of ending) {
+    for (const installed of deleting) {
       const revision = revisionOf(installed);
       const policy = engine.config.policy(installed.id);
       const state = this.#states.get(revision);
       if (!policy || state === 'busy') continue;
       // A key that only managedFields bears witness to may be this policy's.
-      const unnamed = this.#writer.tally.count('', 'pending') > 0;
-      if (this.obstacle(policy) || unnamed || !this.#records.isComplete(installed, true)) {
+      const unnamed = this.#writer.counts.count('', 'pending') > 0;
+      if (this.obstacle(policy) || unnamed || !this.#writtenKinds.isComplete(installed, true)) {
         this.#states.delete(revision);
         void this.#checkNamespace(installed);
       } else {
@@ -86,9 +88,9 @@ export class Endings {
     }
   }
 
-  #feedsOf(policy: Policy): KindFeed[] {
+  #informersOf(policy: Policy): KindInformer[] {
     const { clusters, engine } = this.#shared;
-    return clusters.views.flatMap((view) => view.feeds).filter(({ type }) => engine.scope.mayWrite(policy, type));
+    return clusters.views.flatMap((view) => view.informers).filter(({ type }) => engine.scope.mayWrite(policy, type));
   }
 
   async #attempt(installed: InstalledPolicy, work: Promise<void>): Promise<void> {
@@ -111,16 +113,16 @@ export class Endings {
 
   async #readAfresh(policy: Policy): Promise<void> {
     // A kind is recorded before its first write, so a slow member that the policy never wrote holds nothing up.
-    await this.#writer.drained(new Set(this.#feedsOf(policy).map(({ type }) => type.cluster)));
-    await Promise.all(this.#feedsOf(policy).map((feed) => feed.relist()));
+    await this.#writer.drained(new Set(this.#informersOf(policy).map(({ type }) => type.cluster)));
+    await Promise.all(this.#informersOf(policy).map((informer) => informer.relist()));
   }
 
   async #release(installed: InstalledPolicy, done: boolean): Promise<void> {
-    const { store, log, term } = this.#shared;
-    const stays = this.#writer.tally.count(installed.id, 'stays');
+    const { store, log, leaderSignal } = this.#shared;
+    const stays = this.#writer.counts.count(installed.id, 'stays');
     const finalizers = installed.object.metadata.finalizers?.filter((each) => each !== finalizer);
-    await store.patch(installed, { metadata: { finalizers } }, true, term());
-    const retained = installed.input.ending === 'Retain';
+    await store.patch(installed, { metadata: { finalizers } }, true, leaderSignal());
+    const retained = installed.input.deleting === 'Retain';
     const message = farewell(installed.id, retained, stays);
     log.info({ policy: installed.id, sensitiveObjects: stays }, 'policy let go');
     if (done)
@@ -133,7 +135,7 @@ export class Endings {
 
   /** A tenant's policy never holds up the deletion of its namespace, which takes its account and all it wrote. */
   async #checkNamespace(installed: InstalledPolicy): Promise<void> {
-    const { clusters, store, clock, wake, term } = this.#shared;
+    const { clusters, store, clock, wake, leaderSignal } = this.#shared;
     const { namespace } = installed.input;
     if (!namespace || this.#namespaceChecks.has(installed.id)) return;
     this.#namespaceChecks.add(installed.id);
@@ -141,7 +143,7 @@ export class Endings {
       const { metadata } = await clusters.hub.client.get(
         namespaces,
         { name: namespace },
-        { metadataOnly: true, signal: term() },
+        { metadataOnly: true, signal: leaderSignal() },
       );
       const latest = store.policy(installed.id);
       if (metadata.deletionTimestamp && latest) await this.#release(latest, false);

@@ -12,6 +12,6 @@ test.each([
   const from = ['A', 'B', 'C', 'D'].map((kind) => ({ kind }));
   const { engine } = new Bench()
     .configure([policy('p', { from, rules: [{ set: { labels: { team: 'a' } } }] })])
-    .setSight({ unserved: unserved.map((kind) => ({ kind })) });
+    .setVisibility({ unserved: unserved.map((kind) => ({ kind })) });
   expect(unservedNote(engine.config.policy('p'), engine)).toBe(note);
 });

@@ -20,9 +20,9 @@ export function notInstalled(kind: NamedKind): StatusProblem {
 }
 
 /** For a Ready policy's message: the kinds that its own matchers name in vain, as after a typing error. */
-export function unservedNote(policy: Policy, { scope, sight }: Engine): string {
+export function unservedNote(policy: Policy, { scope, visibility }: Engine): string {
   const isUnserved = ({ group, kind, link }: NamedKind): boolean =>
-    link === undefined && (sight.unserved ?? []).some((each) => each.kind === kind && each.group === group);
+    link === undefined && (visibility.unserved ?? []).some((each) => each.kind === kind && each.group === group);
   const names = [...new Set(scope.namedKinds(policy).filter(isUnserved).map(nameOf))];
   return names.length === 0
     ? ''
@@ -41,7 +41,7 @@ function fold(problems: readonly StatusProblem[]): StatusProblem[] {
 /** What is wrong with whole kinds, groups and clusters that a policy involves. */
 export function kindProblems(policy: Policy, { scope }: Engine, clusters: Clusters): StatusProblem[] {
   const views = clusters.views.filter((view) => entersCluster(policy, view.name) && view.state !== 'unreachable');
-  const named = policy.ending
+  const named = policy.deleting
     ? []
     : [...new Map(scope.namedKinds(policy).map((kind) => [nameOf(kind), kind])).values()];
 
@@ -49,7 +49,7 @@ export function kindProblems(policy: Policy, { scope }: Engine, clusters: Cluste
     .filter((kind) => views.length > 0 && views.every((view) => lacksKind(view, kind)))
     .map(notInstalled);
   const unreadable = views
-    .flatMap((view) => view.feeds)
+    .flatMap((view) => view.informers)
     .filter(({ state, type }) => state === 'failed' && scope.involves(policy, type))
     .map(({ type, failure }) => ({
       object: describeType(type),

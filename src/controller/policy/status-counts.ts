@@ -37,7 +37,7 @@ export function firstById(nodes: Iterable<Node>, count: number): Node[] {
 }
 
 /** Keeps each policy's counts and problems up to date, one plan at a time. */
-export class Tally {
+export class StatusCounts {
   readonly #marks = new Map<Node, Marks>();
   readonly #shared = new Pool<Marks>();
   readonly #counts = new Map<string, number>();
@@ -50,16 +50,16 @@ export class Tally {
   }
 
   record(plan: Plan, config: Configuration, { pending, failed }: Outlook): void {
-    const { node, standings } = plan.decision;
+    const { node, matches } = plan.decision;
     // A tenant's status must name, and count, no object outside its namespace.
     const covers = (policy: string): boolean => config.policy(policy)?.covers(node.object) ?? policy === '';
-    const mentioned = node.object.deleting ? [] : plan.places.flatMap(({ holdings }) => holdings.account.mentions);
+    const mentioned = node.object.deleting ? [] : plan.places.flatMap(({ ownership }) => ownership.ledger.mentions);
     const authors = (write: Write): readonly string[] =>
       write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : plan.owed;
 
     const marks = new Set<string>();
     const mark = (counter: Counter, policy: string): unknown => covers(policy) && marks.add(`${counter} ${policy}`);
-    for (const { policy, source, reached } of standings) {
+    for (const { policy, source, reached } of matches) {
       if (source) marks.add(`sources ${policy.id}`);
       if (reached) marks.add(`reached ${policy.id}`);
     }

@@ -16,7 +16,7 @@ function scene() {
     store: { patch: async (_, { status }) => written.push(Object.assign(item, { status }).status) },
     clusters: { hub: { client: { create: async () => {} } } },
     log: { warn: (about, message) => about.reason ?? warnings.push(message) },
-    term: () => new AbortController().signal,
+    leaderSignal: () => new AbortController().signal,
     wake() {},
   });
   const publish = (reason) => writer.publish([[item, saying(reason)]]);

@@ -16,14 +16,14 @@ interface Pace {
   streak: number;
   wroteAt: number;
   /** The verdict last written, and how often in a row somebody has replaced it. */
-  verdict: string;
+  readyReason: string;
   overruled: number;
 }
 
 /** After so many, the other writer is no accident. */
 const overruledByRival = 3;
 
-function verdictOf(ready: Condition | undefined): string {
+function reasonOf(ready: Condition | undefined): string {
   return `${ready?.reason} ${ready?.observedGeneration}`;
 }
 
@@ -86,13 +86,13 @@ export class StatusWriter {
     const { kinds: _, unswept: __, ...stored } = item.status as PolicyStatus;
     if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), stored)) return true;
     const { uid } = item.object.metadata;
-    const pace = this.#paces.get(uid) ?? { busy: false, streak: 0, wroteAt: -Infinity, verdict: '', overruled: 0 };
+    const pace = this.#paces.get(uid) ?? { busy: false, streak: 0, wroteAt: -Infinity, readyReason: '', overruled: 0 };
     this.#paces.set(uid, pace);
 
     const since = this.#shared.clock.now() - pace.wroteAt;
-    const verdict = verdictOf(status.conditions?.[0]);
-    const differs = verdict !== verdictOf(readyCondition(item));
-    const overruled = differs && verdict === pace.verdict;
+    const readyReason = reasonOf(status.conditions?.[0]);
+    const differs = readyReason !== reasonOf(readyCondition(item));
+    const overruled = differs && readyReason === pace.readyReason;
     const gapMs = overruled ? doubling(pace.overruled + 1, 100, 300_000) : doubling(pace.streak, 100, 5000);
     const urgent = differs && !overruled;
     if (pace.busy || (!urgent && since < gapMs)) return false;
@@ -103,20 +103,20 @@ export class StatusWriter {
   }
 
   async #write(item: Installed, status: Status, pace: Pace): Promise<void> {
-    const { store, clock, log, term, wake } = this.#shared;
+    const { store, clock, log, leaderSignal, wake } = this.#shared;
     const about = item.kind === 'policy' ? { policy: item.id } : { link: item.input.name };
     const release = (): void => {
       pace.busy = false;
       pace.wroteAt = clock.now();
       wake();
     };
-    const signal = term();
+    const signal = leaderSignal();
     if (pace.overruled === overruledByRival)
       log.warn(about, 'another Heirloom keeps changing this status: stop one, or run both with --leader-elect');
     pace.busy = true;
     try {
       await store.patch(item, { status: withNulls(status) }, false, signal);
-      pace.verdict = verdictOf(status.conditions?.[0]);
+      pace.readyReason = reasonOf(status.conditions?.[0]);
       for (const notice of noticesFor(item, status)) {
         log[notice.type === 'Normal' ? 'info' : 'warn']({ ...about, reason: notice.reason }, notice.message);
         void postEvent(this.#shared, item, notice);

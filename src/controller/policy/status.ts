@@ -1,5 +1,5 @@
 import type { Condition, LinkStatus, PolicyStatus, StatusProblem } from '../../api/status.ts';
-import type { Verdict } from '../../cluster/ready-reason.ts';
+import type { ReadyReason } from '../../cluster/ready-reason.ts';
 import {
   accountOf,
   describeIssue,
@@ -16,26 +16,26 @@ import type { Shared } from '../shared.ts';
 import { lacksKind } from '../watch/clusters.ts';
 import type { Tenants } from '../watch/tenants.ts';
 import type { DisruptiveKinds } from './disruptive-kinds.ts';
-import type { Trial } from './dry-run.ts';
-import type { Endings } from './finalizer.ts';
+import type { DryRunEvaluator } from './dry-run.ts';
+import type { Finalizer } from './finalizer.ts';
 import { kindProblems, notInstalled, unservedNote } from './kind-problems.ts';
 import { appliedMessage } from './member-notes.ts';
-import type { Tally } from './status-counts.ts';
-import type { Records } from './written-kinds.ts';
+import type { StatusCounts } from './status-counts.ts';
+import type { WrittenKinds } from './written-kinds.ts';
 
 /** Problems and changes listed in a status. */
 const mostListed = 20;
 
 export interface StatusSources {
   readonly shared: Shared;
-  readonly tally: Tally;
-  readonly trial: Trial | undefined;
-  readonly records: Records;
-  readonly endings: Endings;
+  readonly counts: StatusCounts;
+  readonly dryRun: DryRunEvaluator | undefined;
+  readonly writtenKinds: WrittenKinds;
+  readonly finalizer: Finalizer;
   readonly tenants: Tenants;
   readonly disruptive: DisruptiveKinds;
   /** Why admission cannot do its part for a policy yet, if it cannot. */
-  admissionProblem(policy: Policy): Verdict | undefined;
+  admissionProblem(policy: Policy): ReadyReason | undefined;
 }
 
 export function readyCondition({ status }: Installed): Condition | undefined {
@@ -45,7 +45,7 @@ export function readyCondition({ status }: Installed): Condition | undefined {
 function invalid(
   item: Installed,
   more: Policy['issues'] = [],
-): { verdict: Verdict | undefined; problems: StatusProblem[] } {
+): { readyReason: ReadyReason | undefined; problems: StatusProblem[] } {
   const messages = [...item.issues, ...more].map(describeIssue);
   const [reason, remedy] =
     item.kind === 'policy'
@@ -56,7 +56,7 @@ function invalid(
         ] as const);
   const [first] = messages;
   return {
-    verdict: first ? { reason, message: first } : undefined,
+    readyReason: first ? { reason, message: first } : undefined,
     problems: messages.map((message) => ({ reason, message, remedy })),
   };
 }
@@ -64,7 +64,7 @@ function invalid(
 /** Composes the statuses of one moment, at which every object has been planned. */
 export class Statuses {
   readonly #sources: StatusSources;
-  readonly #problems = new Map<Tally, ReturnType<Tally['problems']>>();
+  readonly #problems = new Map<StatusCounts, ReturnType<StatusCounts['problems']>>();
 
   constructor(sources: StatusSources) {
     this.#sources = sources;
@@ -72,14 +72,14 @@ export class Statuses {
 
   /** All of a policy's status but `kinds` and `unswept`, which `Records` keeps. */
   ofPolicy(installed: InstalledPolicy, policy: Policy): PolicyStatus {
-    const { shared, tally, trial } = this.#sources;
+    const { shared, counts, dryRun } = this.#sources;
     const { id } = policy;
-    const tried = trial?.has(id) ? trial : undefined;
-    const counted = tried?.tally ?? tally;
+    const tried = dryRun?.has(id) ? dryRun : undefined;
+    const counted = tried?.counts ?? counts;
     const outcome = tried?.outcome(id, mostListed);
     const validity = invalid(installed, policy.issues);
     const ofKinds = kindProblems(policy, shared.engine, shared.clusters);
-    const unswept = unsweptProblems(this.#sources.records.unswept(installed));
+    const unswept = unsweptProblems(this.#sources.writtenKinds.unswept(installed));
     const more = unswept.filter(({ object }) => !ofKinds.some((known) => known.object === object));
     const general = [...validity.problems, ...ofKinds, ...more];
     const single = this.#problemsIn(counted).get(id);
@@ -88,9 +88,9 @@ export class Statuses {
       ({ name }) => entersCluster(policy, name) || policy.input.written?.some(({ cluster }) => cluster === name),
     );
 
-    const trouble = this.#trouble(installed, policy, validity.verdict);
+    const trouble = this.#trouble(installed, policy, validity.readyReason);
     const applied = appliedMessage(policy.input.spec, members, shared.clusters.members);
-    const done: Verdict = outcome
+    const done: ReadyReason = outcome
       ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
       : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };
     return {
@@ -98,8 +98,8 @@ export class Statuses {
       counts: {
         sources: policy.lacksSource ? 0 : counted.count(id, 'sources'),
         reached: counted.count(id, 'reached'),
-        written: tally.count(id, 'written'),
-        held: tally.count(id, 'held'),
+        written: counts.count(id, 'written'),
+        held: counts.count(id, 'held'),
         wouldChange: outcome?.count,
         problems: general.length + (single?.count ?? 0),
       },
@@ -123,8 +123,8 @@ export class Statuses {
     const lacking = named.filter((kind) => clusters.views.every((view) => lacksKind(view, kind))).map(notInstalled);
     const problems = [...validity.problems, ...new Map(lacking.map((problem) => [problem.object, problem])).values()];
     const [absent] = lacking;
-    const trouble: Verdict | undefined =
-      validity.verdict ??
+    const trouble: ReadyReason | undefined =
+      validity.readyReason ??
       (absent && {
         reason: 'KindNotInstalled',
         message: `The cluster does not serve ${absent.object}. ${absent.remedy}`,
@@ -139,19 +139,19 @@ export class Statuses {
     };
   }
 
-  #problemsIn(tally: Tally): ReturnType<Tally['problems']> {
-    const problems = this.#problems.get(tally) ?? tally.problems(mostListed);
-    this.#problems.set(tally, problems);
+  #problemsIn(counts: StatusCounts): ReturnType<StatusCounts['problems']> {
+    const problems = this.#problems.get(counts) ?? counts.problems(mostListed);
+    this.#problems.set(counts, problems);
     return problems;
   }
 
   /** Why a policy is not Ready, if it is not. */
-  #trouble(installed: InstalledPolicy, policy: Policy, invalidity: Verdict | undefined): Verdict | undefined {
-    const { shared, tally, records, endings, admissionProblem } = this.#sources;
-    if (policy.ending)
+  #trouble(installed: InstalledPolicy, policy: Policy, invalidity: ReadyReason | undefined): ReadyReason | undefined {
+    const { shared, counts, writtenKinds, finalizer, admissionProblem } = this.#sources;
+    if (policy.deleting)
       return {
         reason: 'Withdrawing',
-        message: endings.obstacle(policy) ?? 'Checking that none of its entries is left.',
+        message: finalizer.obstacle(policy) ?? 'Checking that none of its entries is left.',
       };
     const trouble =
       invalidity ?? this.#accountProblem(installed, policy) ?? this.#sourceProblem(policy) ?? admissionProblem(policy);
@@ -164,13 +164,13 @@ export class Statuses {
     const syncing = shared.clusters.members.some(
       ({ name, state }) => state === 'Syncing' && entersCluster(policy, name),
     );
-    const applied = !syncing && tally.count(policy.id, 'pending') === 0 && records.isComplete(installed, false);
+    const applied = !syncing && counts.count(policy.id, 'pending') === 0 && writtenKinds.isComplete(installed, false);
     return applied ? undefined : { reason: 'Applying', message: 'The policy is being applied.' };
   }
 
   /** A new policy may wait for its source to be made: it has nothing to lose. */
-  #sourceProblem(policy: Policy): Verdict | undefined {
-    const isNew = policy.input.lastFrom === 'unknown' && this.#sources.tally.count(policy.id, 'written') === 0;
+  #sourceProblem(policy: Policy): ReadyReason | undefined {
+    const isNew = policy.input.lastFrom === 'unknown' && this.#sources.counts.count(policy.id, 'written') === 0;
     if (!policy.lacksSource || isNew) return undefined;
     const remedy = 'What the policy wrote is held. Correct the name, or create the object.';
     return { reason: 'SourceNotFound', message: `${describeMissingSource(policy)}. ${remedy}` };
@@ -182,7 +182,7 @@ export class Statuses {
     return typeof input.lastFrom === 'object' ? [...input.lastFrom] : undefined;
   }
 
-  #accountProblem(installed: InstalledPolicy, policy: Policy): Verdict | undefined {
+  #accountProblem(installed: InstalledPolicy, policy: Policy): ReadyReason | undefined {
     if (!policy.input.namespace) return undefined;
     const { shared, tenants } = this.#sources;
     const access = tenants.accessOf(installed);
@@ -200,8 +200,8 @@ export class Statuses {
 
   #ready(
     installed: Installed,
-    trouble: Verdict | undefined,
-    otherwise: Verdict,
+    trouble: ReadyReason | undefined,
+    otherwise: ReadyReason,
   ): Pick<PolicyStatus, 'observedGeneration' | 'conditions'> {
     const observedGeneration = installed.object.metadata.generation;
     const before = readyCondition(installed);

@@ -1,7 +1,7 @@
 import { localCluster } from '../../api/names.ts';
 import type { Unswept, WrittenKind } from '../../api/status.ts';
 import { anyMember, describeUnswept, overlaps } from '../../cluster/unswept.ts';
-import type { Holdings } from '../../engine/ledger/ownership.ts';
+import type { Ownership } from '../../engine/ledger/ownership.ts';
 import { LedgerReader } from '../../engine/ledger/reader.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import type { Resource } from '../../kube/objects.ts';
@@ -20,8 +20,8 @@ export function writtenKind({ cluster, group, kind }: ObjectType, template: stri
   };
 }
 
-function authorsOf({ account }: Holdings): string[] {
-  return [...account.mine.values(), ...account.others.values(), ...account.ids.values()].map(({ policy }) => policy);
+function authorsOf({ ledger }: Ownership): string[] {
+  return [...ledger.mine.values(), ...ledger.others.values(), ...ledger.ids.values()].map(({ policy }) => policy);
 }
 
 export interface Swept {
@@ -37,17 +37,17 @@ export interface Swept {
  * one that Heirloom is forbidden to list, since a narrowed installation never writes it.
  */
 export async function sweep(
-  { engine, clusters, log, term }: Shared,
+  { engine, clusters, log, leaderSignal }: Shared,
   parts: readonly Unswept[],
   namespace: string | undefined,
 ): Promise<Swept> {
-  const signal = term();
+  const signal = leaderSignal();
   const wanted = (type: TypePattern): boolean => parts.some((part) => overlaps(part, type));
   const found = new Map<string, WrittenKind[]>();
   const seen = new Set<string>();
   const ledgers = new LedgerReader(engine.config);
-  const note = (holdings: Holdings, type: ObjectType, template?: string): void => {
-    for (const policy of authorsOf(holdings)) {
+  const note = (ownership: Ownership, type: ObjectType, template?: string): void => {
+    for (const policy of authorsOf(ownership)) {
       const before = seen.size;
       if (seen.add(`${policy} ${type.id} ${template}`).size > before)
         append(found, policy, writtenKind(type, template));

@@ -60,7 +60,7 @@ function isFirstSweep(unswept: readonly Unswept[]): boolean {
 }
 
 /** Gives each policy its finalizer and its record of the kinds written, before anything is written in its name. */
-export class Records {
+export class WrittenKinds {
   readonly #shared: Shared;
   readonly #progress = new Map<string, Progress>();
   /** A kind that keeps failing is tried again apart, so that it delays no new policy's sweep. */
@@ -73,10 +73,10 @@ export class Records {
   }
 
   /** Whether a change could be taken back if it were made now. If not, this sees to it; ask again later. */
-  secure(change: Change, type: ObjectType): boolean {
+  ensureRecorded(change: Change, type: ObjectType): boolean {
     if (!change.entry && !change.issued) return true;
     const policy = this.#shared.store.policy(change.policy);
-    if (!policy || policy.input.ending) return change.policy === '';
+    if (!policy || policy.input.deleting) return change.policy === '';
     const kind = writtenKind(type, change.place.template);
     if (includesKind(policy.status.kinds, kind)) return hasFinalizer(policy);
     this.want(policy, [kind]);
@@ -84,8 +84,8 @@ export class Records {
   }
 
   /** Records a kind that has a copy of a policy's ledger, so that it stays in view until the copy can be removed. */
-  noteCopies({ object, holdings }: Node): void {
-    for (const id of holdings.account.copies.flatMap(({ policies }) => policies)) {
+  noteCopies({ object, ownership }: Node): void {
+    for (const id of ownership.ledger.copies.flatMap(({ policies }) => policies)) {
       const policy = this.#shared.store.policy(id);
       if (policy && (policy.input.namespace ?? object.namespace) === object.namespace)
         this.want(policy, [writtenKind(object.type, undefined)]);
@@ -106,7 +106,7 @@ export class Records {
   /** Whether the policy's record has all that it is known to need. With `swept`, its sweep must be over too. */
   isComplete(policy: InstalledPolicy, swept: boolean): boolean {
     const progress = this.#progressOf(policy);
-    const secured = policy.input.ending !== undefined || hasFinalizer(policy);
+    const secured = policy.input.deleting !== undefined || hasFinalizer(policy);
     return hasKinds(policy, progress) && secured && (!swept || progress.unswept.length === 0);
   }
 
@@ -142,7 +142,7 @@ export class Records {
   }
 
   async #store(policy: InstalledPolicy, progress: Progress): Promise<void> {
-    const { store, log, clock, term } = this.#shared;
+    const { store, log, clock, leaderSignal } = this.#shared;
     const release = (): void => {
       progress.busy = false;
       this.#shared.wake();
@@ -152,13 +152,13 @@ export class Records {
       // The record comes first, so that a finalizer with no record always means that one was lost.
       if (!hasKinds(policy, progress) || !hasUnswept(policy, progress)) {
         const unswept = progress.unswept.length > 0 ? progress.unswept : null;
-        await store.patch(policy, { status: { kinds: this.kindsOf(policy), unswept } }, true, term());
+        await store.patch(policy, { status: { kinds: this.kindsOf(policy), unswept } }, true, leaderSignal());
       } else {
         await store.patch(
           policy,
           { metadata: { finalizers: [...(policy.object.metadata.finalizers ?? []), finalizer] } },
           true,
-          term(),
+          leaderSignal(),
         );
       }
       progress.failures = 0;

@@ -5,9 +5,9 @@ import type { Resource } from '../../kube/objects.ts';
 import { describeType, type ObjectType, objectType, type TypePattern } from '../../model/type.ts';
 import { doubling } from '../../util/clock.ts';
 import { type Logger, messageOf } from '../../util/log.ts';
-import { type FeedOptions, KindFeed } from './kind-informer.ts';
+import { type InformerOptions, KindInformer } from './kind-informer.ts';
 
-export interface ViewOptions extends Pick<FeedOptions, 'sink' | 'clock' | 'watch' | 'onChange'> {
+export interface ViewOptions extends Pick<InformerOptions, 'sink' | 'clock' | 'watch' | 'onChange'> {
   readonly log: Logger;
 }
 
@@ -25,7 +25,7 @@ export class ClusterView {
   readonly client: Client;
   readonly discovery: Discovery;
   readonly #options: ViewOptions;
-  readonly #feeds = new Map<string, KindFeed>();
+  readonly #informers = new Map<string, KindInformer>();
   readonly #stop = new AbortController();
   #discovered = false;
   #checking = false;
@@ -40,19 +40,19 @@ export class ClusterView {
     this.#check();
   }
 
-  get feeds(): KindFeed[] {
-    return [...this.#feeds.values()];
+  get informers(): KindInformer[] {
+    return [...this.#informers.values()];
   }
 
   /** `syncing`: something that is needed has neither been listed nor failed, so nothing may be written here yet. */
   get state(): 'syncing' | 'ready' | 'unreachable' {
     if (!this.#discovered) return this.#failure ? 'unreachable' : 'syncing';
     let failed = 0;
-    for (const feed of this.#feeds.values()) {
-      if (feed.state === 'syncing') return 'syncing';
-      if (feed.state === 'failed') failed++;
+    for (const informer of this.#informers.values()) {
+      if (informer.state === 'syncing') return 'syncing';
+      if (informer.state === 'failed') failed++;
     }
-    return this.#failure && failed === this.#feeds.size ? 'unreachable' : 'ready';
+    return this.#failure && failed === this.#informers.size ? 'unreachable' : 'ready';
   }
 
   get failure(): string {
@@ -63,8 +63,8 @@ export class ClusterView {
     return this.#discovered;
   }
 
-  feed(type: ObjectType): KindFeed | undefined {
-    return this.#feeds.get(type.id);
+  informer(type: ObjectType): KindInformer | undefined {
+    return this.#informers.get(type.id);
   }
 
   /** The stored kinds that the cluster serves. */
@@ -75,13 +75,13 @@ export class ClusterView {
   }
 
   /** The kinds and groups that cannot be listed. With `whileSyncing`, also those that have not been yet. */
-  unseen(whileSyncing: boolean): TypePattern[] {
+  unlistable(whileSyncing: boolean): TypePattern[] {
     const cluster = this.name;
     if (!this.#discovered || this.state === 'unreachable' || (whileSyncing && this.state === 'syncing'))
       return [{ cluster }];
     return [
       ...[...this.discovery.staleGroups].sort().map((group) => ({ cluster, group })),
-      ...this.feeds
+      ...this.informers
         .filter(({ state }) => state === 'failed')
         .map(({ type: { group, kind } }) => ({ cluster, group, kind })),
     ];
@@ -95,20 +95,20 @@ export class ClusterView {
       const reads = watched.get(each.type);
       return reads ? { ...each, reads } : [];
     });
-    for (const [id, feed] of this.#feeds) {
+    for (const [id, informer] of this.#informers) {
       if (wanted.some(({ type }) => type.id === id)) continue;
-      feed.close();
-      this.#feeds.delete(id);
+      informer.close();
+      this.#informers.delete(id);
     }
     for (const { type, resource, reads } of wanted) {
-      const before = this.#feeds.get(type.id);
+      const before = this.#informers.get(type.id);
       if (before?.reads.signature === reads.signature && before.resource.version === resource.version) continue;
-      const onChange = (): void => this.#feedChanged(feed);
-      const feed: KindFeed = new KindFeed(
+      const onChange = (): void => this.#informerChanged(informer);
+      const informer: KindInformer = new KindInformer(
         { ...this.#options, client: this.client, resource, type, reads, onChange },
         before,
       );
-      this.#feeds.set(type.id, feed);
+      this.#informers.set(type.id, informer);
     }
   }
 
@@ -121,18 +121,18 @@ export class ClusterView {
   /** Takes the cluster's objects out of the engine. */
   close(): void {
     this.#stop.abort();
-    for (const feed of this.#feeds.values()) feed.close();
-    this.#feeds.clear();
+    for (const informer of this.#informers.values()) informer.close();
+    this.#informers.clear();
   }
 
-  #feedChanged(feed: KindFeed): void {
+  #informerChanged(informer: KindInformer): void {
     const { log, onChange } = this.#options;
-    if (feed.state === 'failed') {
-      if (!this.#failure) log.warn({ kind: describeType(feed.type), error: feed.failure }, 'cannot list');
+    if (informer.state === 'failed') {
+      if (!this.#failure) log.warn({ kind: describeType(informer.type), error: informer.failure }, 'cannot list');
       // Discovery tells a kind that has gone, or is forbidden, from a cluster that is down.
       this.#check();
     } else {
-      log.debug({ kind: describeType(feed.type), objects: feed.size }, 'listed');
+      log.debug({ kind: describeType(informer.type), objects: informer.size }, 'listed');
       this.#setFailure('');
     }
     onChange();
@@ -173,8 +173,8 @@ export class ClusterView {
     if (!this.#discovered) void this.discovery.follow(onChange, signal, { onError: () => this.#check() });
     this.#discovered = true;
     // After an outage the feeds need not sit out their back-off.
-    const failed = this.#failure ? this.feeds.filter(({ state }) => state === 'failed') : [];
-    await Promise.allSettled(failed.map((feed) => feed.relist()));
+    const failed = this.#failure ? this.informers.filter(({ state }) => state === 'failed') : [];
+    await Promise.allSettled(failed.map((informer) => informer.relist()));
     if (!this.#checking) this.#setFailure('');
     onChange();
   }

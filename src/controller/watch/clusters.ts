@@ -1,6 +1,6 @@
 import { localCluster } from '../../api/names.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Sight } from '../../engine/links/visibility.ts';
+import type { Visibility } from '../../engine/links/visibility.ts';
 import { entersCluster, type NamedKind } from '../../engine/scope.ts';
 import type { Client } from '../../kube/client.ts';
 import { isKind, type TypePattern } from '../../model/type.ts';
@@ -90,7 +90,7 @@ export class Clusters {
   }
 
   /** Nothing is written while the hub syncs, so only a member is out of sight for that reason. */
-  sight({ config, scope }: Engine): Sight {
+  visibility({ config, scope }: Engine): Visibility {
     const invalid = this.members.filter(({ state }) => state === 'Invalid').map(({ name }) => ({ cluster: name }));
     const uninstalled: TypePattern[] = [];
     for (const view of this.views) {
@@ -114,8 +114,8 @@ export class Clusters {
       .flatMap(({ joins }) => joins.flatMap(({ parent }) => parent?.cluster ?? []))
       .filter((cluster) => !this.view(cluster))
       .map((cluster) => ({ cluster }));
-    const unseen = this.views.flatMap((view) => view.unseen(view !== this.hub));
-    return { unseen: [...unseen, ...invalid, ...unknown], uninstalled, unserved };
+    const unlistable = this.views.flatMap((view) => view.unlistable(view !== this.hub));
+    return { unlistable: [...unlistable, ...invalid, ...unknown], uninstalled, unserved };
   }
 
   async close(): Promise<void> {

@@ -15,7 +15,7 @@ export interface Sink {
   remove(node: Node): void;
 }
 
-export interface FeedOptions {
+export interface InformerOptions {
   readonly client: Client;
   readonly resource: Resource;
   readonly type: ObjectType;
@@ -31,14 +31,14 @@ export interface FeedOptions {
 const patienceMs = 15_000;
 
 /** Keeps the engine's objects of one kind in step with the cluster. */
-export class KindFeed {
+export class KindInformer {
   readonly type: ObjectType;
   readonly resource: Resource;
   readonly reads: Reads;
   /** While it is `failed`, the objects last seen stay, and are not written. */
   state: 'syncing' | 'synced' | 'failed' = 'syncing';
   failure = '';
-  readonly #options: FeedOptions;
+  readonly #options: InformerOptions;
   readonly #stop = new AbortController();
   readonly #watch: Watch;
   readonly #nodes: Set<Node>;
@@ -50,7 +50,7 @@ export class KindFeed {
   #received = 0;
 
   /** It takes over the objects of `predecessor`, a feed of the same kind that read other paths. */
-  constructor(options: FeedOptions, predecessor?: KindFeed) {
+  constructor(options: InformerOptions, predecessor?: KindInformer) {
     this.type = options.type;
     this.resource = options.resource;
     this.reads = options.reads;
@@ -137,7 +137,7 @@ export class KindFeed {
     this.#become('failed', message);
   }
 
-  #become(state: KindFeed['state'], failure: string): void {
+  #become(state: KindInformer['state'], failure: string): void {
     if (this.#stop.signal.aborted || (state === this.state && failure === this.failure)) return;
     this.state = state;
     this.failure = failure;

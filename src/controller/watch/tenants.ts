@@ -1,4 +1,4 @@
-import type { Verdict } from '../../cluster/ready-reason.ts';
+import type { ReadyReason } from '../../cluster/ready-reason.ts';
 import { accountOf, type InstalledPolicy } from '../../cluster/resources.ts';
 import { type Client, hasStatus } from '../../kube/client.ts';
 import type { Resource } from '../../kube/objects.ts';
@@ -10,7 +10,7 @@ import { messageOf } from '../../util/log.ts';
 export interface Access {
   readonly listable: readonly GroupKind[];
   /** Why it may see nothing, if that is not simply for want of a role. */
-  readonly problem?: Verdict | undefined;
+  readonly problem?: ReadyReason | undefined;
 }
 
 export function mayList(access: Access | undefined): (kind: GroupKind) => boolean {
@@ -65,7 +65,7 @@ export async function readAccess(
     return { listable };
   } catch (error) {
     if (!hasStatus(error, 403, 404)) throw error;
-    const problem: Verdict = hasStatus(error, 404)
+    const problem: ReadyReason = hasStatus(error, 404)
       ? {
           reason: 'ServiceAccountMissing',
           message: `spec.serviceAccountName: there is no service account ${name} in this namespace: create it, or name another`,

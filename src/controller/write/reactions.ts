@@ -1,7 +1,7 @@
 // Notices a controller that is not in the table of sensitive objects, from what follows Heirloom's writes.
 
 import type { Engine } from '../../engine/engine.ts';
-import { ledgerSlot } from '../../engine/ledger/names.ts';
+import { ledgerKey } from '../../engine/ledger/names.ts';
 import type { Node } from '../../engine/links/graph.ts';
 import type { Subject } from '../../engine/match/read.ts';
 import type { Observed } from '../../engine/objects/observed.ts';
@@ -10,7 +10,7 @@ import type { Write } from '../../engine/plan/write.ts';
 import { uptakeOf, uptakePaths } from '../../engine/uptake.ts';
 import { knownSensitivity } from '../../engine/values/sensitivity.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
-import { describeSlot, type Slot, slotOf } from '../../model/key.ts';
+import { describeKey, keyIn, type MetadataKey } from '../../model/key.ts';
 import { describeObject, isKind, kinds } from '../../model/type.ts';
 import type { Clock } from '../../util/clock.ts';
 import { ExpiringMap } from '../../util/expiring-map.ts';
@@ -21,13 +21,11 @@ const uptakeWithinMs = 10 * 60_000;
 const promptlyMs = 15_000;
 const deletionsToLearn = 3;
 
-const hookAnnotations = ['helm.sh/hook', 'argocd.argoproj.io/hook'].map((key) => slotOf('annotations', key));
+const hookAnnotations = ['helm.sh/hook', 'argocd.argoproj.io/hook'].map((key) => keyIn('annotations', key));
 
 /** Pods, Jobs and hooks are deleted and made again under one name in the ordinary course of things. */
 function churns({ type, metadata }: Observed): boolean {
-  return (
-    isKind(type, kinds.pod) || isKind(type, kinds.job) || hookAnnotations.some((slot) => metadata.values.has(slot))
-  );
+  return isKind(type, kinds.pod) || isKind(type, kinds.job) || hookAnnotations.some((key) => metadata.values.has(key));
 }
 
 function ownersOf({ owners }: Observed): string {
@@ -36,7 +34,7 @@ function ownersOf({ owners }: Observed): string {
 
 interface WrittenKey {
   readonly policy: string;
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly value: string | undefined;
 }
 
@@ -75,13 +73,13 @@ export class ReactionDetector {
   writing(node: Node, { changes }: Write): void {
     const { object } = node;
     // What a workload makes is meant to take on a key that is written into its template.
-    const inTemplates = changes.filter(({ place }) => place.template !== undefined).map(({ slot }) => slot);
+    const inTemplates = changes.filter(({ place }) => place.template !== undefined).map(({ key }) => key);
     const keys = changes
-      .filter(({ entry, issued, slot }) => (entry ?? issued) && !inTemplates.includes(slot))
-      .map(({ policy, slot, to: value }) => ({ policy, slot, value }));
+      .filter(({ entry, issued, key }) => (entry ?? issued) && !inTemplates.includes(key))
+      .map(({ policy, key, to: value }) => ({ policy, key, value }));
     if (keys.length === 0 || knownSensitivity(node)) return;
     if (this.#mayOwnWorkloads(object)) {
-      const earlier = this.#keys.get(object.id)?.filter((each) => !keys.some(({ slot }) => slot === each.slot));
+      const earlier = this.#keys.get(object.id)?.filter((each) => !keys.some(({ key }) => key === each.key));
       this.#keys.set(object.id, [...(earlier ?? []), ...keys]);
     }
     this.#wasWritten(object, [...new Set(keys.map(({ policy }) => policy))]);
@@ -98,9 +96,9 @@ export class ReactionDetector {
       this.#findUptake(predecessor, node);
   }
 
-  gone({ object, holdings, templates }: Subject): void {
+  gone({ object, ownership, templates }: Subject): void {
     if (object.owners.length > 0 && uptakePaths(object.type).length > 0)
-      this.#replaced.set(object.id, { object, holdings, templates });
+      this.#replaced.set(object.id, { object, ownership, templates });
     const written = this.#written.take(object.id);
     // A finalizer can keep a deleted object for a while. The wait for its successor then starts again.
     const deleted = written ? { ...written, deletions: written.deletions + 1 } : this.#deleted.get(object.id);
@@ -116,11 +114,11 @@ export class ReactionDetector {
   #findUptake(before: Subject, node: Node): void {
     for (const { node: owner } of ownersAbove(node.object, (id) => this.#engine.get(id))) {
       if (!owner) continue;
-      for (const { policy, slot, value } of this.#keys.get(owner.object.id) ?? []) {
-        const key = uptakeOf(before, node, slot, value);
-        const path = key ?? uptakeOf(before, node, ledgerSlot(owner.object.type), undefined);
+      for (const { policy, key: metadataKey, value } of this.#keys.get(owner.object.id) ?? []) {
+        const key = uptakeOf(before, node, metadataKey, value);
+        const path = key ?? uptakeOf(before, node, ledgerKey(owner.object.type), undefined);
         if (!path) continue;
-        const what = key ? `the ${describeSlot(slot)}` : 'the ledger';
+        const what = key ? `the ${describeKey(metadataKey)}` : 'the ledger';
         const where = `${path} of ${describeObject(node.object)}`;
         this.#learn(
           policy,
@@ -137,7 +135,7 @@ export class ReactionDetector {
     this.#written.set(object.id, { policies, deletions, owners: ownersOf(object) });
   }
 
-  #wasCreated({ object, holdings }: Node): void {
+  #wasCreated({ object, ownership }: Node): void {
     const deleted = this.#deleted.take(object.id);
     // An object that was replaced together with its owner says nothing about its own controller.
     if (deleted?.owners === ownersOf(object)) {
@@ -146,6 +144,6 @@ export class ReactionDetector {
       else for (const policy of deleted.policies) this.#learn(policy, object, evidence);
     }
     // The webhook has written an object that is born with entries.
-    this.#wasWritten(object, [...new Set([...holdings.account.mine.values()].map(({ policy }) => policy))]);
+    this.#wasWritten(object, [...new Set([...ownership.ledger.mine.values()].map(({ policy }) => policy))]);
   }
 }

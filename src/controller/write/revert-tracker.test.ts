@@ -3,7 +3,7 @@ import { describeProblem } from '../../engine/plan/problems.ts';
 import { Bench } from '../../engine/testing/bench.ts';
 import { namespace, policy, workload } from '../../engine/testing/objects.ts';
 import { systemClock } from '../../util/clock.ts';
-import { Contests } from './revert-tracker.ts';
+import { RevertTracker } from './revert-tracker.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -16,28 +16,28 @@ function scene(rule = {}) {
   const rules = [{ inherit: { labels: ['team'] }, ...rule }];
   bench.paused = true;
   bench.configure([policy('p', { from: [{ kind: 'Namespace' }], through: ['namespace'], rules })]);
-  const state = { revision: '1', reported: [], contests: undefined };
+  const state = { revision: '1', reported: [], reverts: undefined };
 
   function work() {
-    const { contests } = state;
+    const { reverts } = state;
     const node = bench.node(ref);
-    const [repairing, count] = [contests.isDisturbed(node), bench.writes.length];
-    bench.options = { contested: contests.contested(node) };
+    const [repairing, count] = [reverts.isDisturbed(node), bench.writes.length];
+    bench.options = { contested: reverts.contested(node) };
     bench.engine.revisit(node);
     bench.settle();
-    for (const write of bench.writes.slice(count)) contests.wrote(node, write, repairing);
+    for (const write of bench.writes.slice(count)) reverts.wrote(node, write, repairing);
     const { withheld, problems } = bench.plan(ref);
-    if (withheld.length === 0) contests.atPeace(node);
+    if (withheld.length === 0) reverts.atPeace(node);
     state.reported = problems.map((problem) => describeProblem(node.object, problem));
   }
   function restart() {
     const options = { clock: systemClock, retry: work, revisionOf: () => state.revision };
-    state.contests = new Contests({ ...options, reported: () => state.reported });
+    state.reverts = new RevertTracker({ ...options, reported: () => state.reported });
     work();
   }
   function meddle(patch, manager = 'operator') {
     bench.patch(ref, patch, manager).deliver(ref);
-    state.contests.disturbed(bench.node(ref), bench.store.get(ref));
+    state.reverts.disturbed(bench.node(ref), bench.store.get(ref));
     work();
   }
   restart();

@@ -4,7 +4,7 @@ import { type Change, handsDown } from '../../engine/plan/change.ts';
 import { describeProblem } from '../../engine/plan/problems.ts';
 import type { Write } from '../../engine/plan/write.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { type Clock, doubling } from '../../util/clock.ts';
 import type { Location } from '../../util/json.ts';
 import { reverterOf, unknownWriter } from './reverters.ts';
@@ -29,14 +29,14 @@ interface Repairs {
 /** The last write of one key into a template. */
 interface TemplateWrite {
   readonly location: Location;
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly value: string | undefined;
   readonly revision: string | undefined;
   /** Who reverted it, if that is known only from the policy's status. */
   readonly writer?: string;
 }
 
-export interface ContestOptions {
+export interface RevertTrackerOptions {
   readonly clock: Clock;
   /** Changes when the policy does. */
   revisionOf(policy: string): string | undefined;
@@ -46,20 +46,20 @@ export interface ContestOptions {
   retry(node: Node): void;
 }
 
-function keyOf(location: Location, slot: Slot): string {
-  return `${location.join('.')} ${slot}`;
+function keyOf(location: Location, key: MetadataKey): string {
+  return `${location.join('.')} ${key}`;
 }
 
 /** Notices writers that undo Heirloom's writes, and keeps Heirloom from fighting them. */
-export class Contests {
-  readonly #options: ContestOptions;
+export class RevertTracker {
+  readonly #options: RevertTrackerOptions;
   /** Objects that someone else has changed and that still need a write, with the way to name that writer. */
   readonly #disturbed = new Map<Node, (change: Change) => string>();
   readonly #repairs = new Map<Node, Repairs>();
   /** What was written into templates. Each write there is a rollout, so one revert is enough. */
   readonly #templates = new Map<Node, Map<string, TemplateWrite>>();
 
-  constructor(options: ContestOptions) {
+  constructor(options: RevertTrackerOptions) {
     this.#options = options;
   }
 
@@ -78,9 +78,9 @@ export class Contests {
     this.#disturbed.delete(node);
     // A reverted value that is no longer wanted has changed, even if it is wanted again later.
     const written = this.#templates.get(node);
-    for (const [key, { location, slot, value }] of written ?? []) {
+    for (const [key, { location, key: metadataKey, value }] of written ?? []) {
       const template = node.object.templates.find((each) => each.location.join() === location.join());
-      if (value === undefined || template?.metadata.values.get(slot) !== value) written?.delete(key);
+      if (value === undefined || template?.metadata.values.get(metadataKey) !== value) written?.delete(key);
     }
     if (written?.size === 0) this.#templates.delete(node);
   }
@@ -90,7 +90,7 @@ export class Contests {
     const repairs = this.isPaused(node) ? this.#repairs.get(node) : undefined;
     if (!repairs && node.object.templates.length === 0) return undefined;
     return (change) => {
-      const key = keyOf(change.place.location, change.slot);
+      const key = keyOf(change.place.location, change.key);
       const reverted = this.#revertedTemplate(node, change);
       const repeated = repairs?.edits.has(key) && repairs.edits.get(key) === change.to;
       if (!reverted && !repeated) return undefined;
@@ -127,9 +127,9 @@ export class Contests {
     // Where only the ledger was undone, as in a copy that Karmada keeps in step, recording a key again is a repair.
     const recorded = write.changes
       .filter(({ action }) => action === 'record')
-      .map(({ place: { location }, slot, to: value }) => ({ location, slot, value }));
+      .map(({ place: { location }, key: metadataKey, to: value }) => ({ location, key: metadataKey, value }));
     const written = [...write.edits, ...recorded].map(
-      ({ location, slot, value }) => [keyOf(location, slot), value] as const,
+      ({ location, key: metadataKey, value }) => [keyOf(location, metadataKey), value] as const,
     );
     const edits = new Map([...(before?.edits ?? []), ...written]);
     // Writing something else neither counts as a try nor ends the contest.
@@ -152,18 +152,17 @@ export class Contests {
     this.#repairs.delete(node);
   }
 
-  #remember(node: Node, { place: { location }, slot, to, policy }: Change, writer?: string): TemplateWrite {
-    const write = { location, slot, value: to, revision: this.#options.revisionOf(policy), ...(writer && { writer }) };
+  #remember(node: Node, { place: { location }, key, to, policy }: Change, writer?: string): TemplateWrite {
+    const write = { location, key, value: to, revision: this.#options.revisionOf(policy), ...(writer && { writer }) };
     const written = this.#templates.get(node) ?? new Map<string, TemplateWrite>();
-    this.#templates.set(node, written.set(keyOf(location, slot), write));
+    this.#templates.set(node, written.set(keyOf(location, key), write));
     return write;
   }
 
   /** The earlier write that a change to a template would repeat, if it would. */
   #revertedTemplate(node: Node, change: Change): TemplateWrite | undefined {
     if (change.place.template === undefined || !handsDown(change)) return undefined;
-    const last =
-      this.#templates.get(node)?.get(keyOf(change.place.location, change.slot)) ?? this.#recall(node, change);
+    const last = this.#templates.get(node)?.get(keyOf(change.place.location, change.key)) ?? this.#recall(node, change);
     return last?.value === change.to && last?.revision === this.#options.revisionOf(change.policy) ? last : undefined;
   }
 
@@ -172,11 +171,16 @@ export class Contests {
    * top level, which is written with its template, that the value has not.
    */
   #recall(node: Node, change: Change): TemplateWrite | undefined {
-    const { policy, slot, place, to } = change;
+    const { policy, key: metadataKey, place, to } = change;
     const reported = this.#options.reported(policy);
-    if (reported.length === 0 || node.holdings.present(slot) !== to) return undefined;
+    if (reported.length === 0 || node.ownership.present(metadataKey) !== to) return undefined;
     // With no writer's name in it, the message is all that follows the name.
-    const nameless = describeProblem(node.object, { reason: 'Contested', policy, slot, template: place.template });
+    const nameless = describeProblem(node.object, {
+      reason: 'Contested',
+      policy,
+      key: metadataKey,
+      template: place.template,
+    });
     const found = reported.find(
       ({ reason, object, key }) => reason === nameless.reason && object === nameless.object && key === nameless.key,
     );

@@ -1,5 +1,5 @@
 import { fieldManager, restoreManager } from '../../api/names.ts';
-import { ownedSlots } from '../../engine/objects/managed-fields.ts';
+import { ownedKeys } from '../../engine/objects/managed-fields.ts';
 import type { Change } from '../../engine/plan/change.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 
@@ -10,11 +10,11 @@ export const unknownWriter = 'another writer';
  * Who undid a change, as far as `managedFields` tells. One who writes another value becomes the key's manager. One
  * who only removes it leaves no mark, so the object's other managers are given as suspects, latest first.
  */
-export function reverterOf(managedFields: KubeObject['metadata']['managedFields'], { place, slot }: Change): string {
+export function reverterOf(managedFields: KubeObject['metadata']['managedFields'], { place, key }: Change): string {
   const others = (managedFields ?? [])
     .filter(({ manager }) => manager && manager !== fieldManager && manager !== restoreManager)
     .sort((a, b) => (b.time ?? '').localeCompare(a.time ?? ''));
-  const owner = others.find((entry) => ownedSlots(entry, place.location).includes(slot));
+  const owner = others.find((entry) => ownedKeys(entry, place.location).includes(key));
   if (owner?.manager) return owner.manager;
   const suspects = new Set(others.filter(({ subresource }) => !subresource).map(({ manager }) => manager));
   if (suspects.size === 0) return unknownWriter;

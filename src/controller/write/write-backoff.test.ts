@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Bench } from '../../engine/testing/bench.ts';
 import { namespace, object, treePolicy } from '../../engine/testing/objects.ts';
 import { ApiError } from '../../kube/errors.ts';
-import { Refusals } from './write-backoff.ts';
+import { WriteBackoff } from './write-backoff.ts';
 
 test.each([
   ['has changed', 409, 5, undefined],
@@ -14,7 +14,7 @@ test.each([
   bench.paused = true;
   bench.configure([treePolicy('p', [{ inherit: { labels: ['team'] } }])]);
   const pauses = [];
-  const refusals = new Refusals({ after: (ms) => pauses.push(ms) }, () => {});
+  const refusals = new WriteBackoff({ after: (ms) => pauses.push(ms) }, () => {});
   const problem = refusals.add(bench.node('Secret/n/s'), bench.plan('Secret/n/s').writes[0], new ApiError(status, {}));
   expect([pauses, problem?.reason]).toEqual([[pauseMs], reason]);
 });

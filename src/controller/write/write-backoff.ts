@@ -3,7 +3,7 @@ import { describeRefusal, isStale } from '../../cluster/send.ts';
 import type { Node } from '../../engine/links/graph.ts';
 import type { Write } from '../../engine/plan/write.ts';
 import { ApiError, hasStatus } from '../../kube/errors.ts';
-import { describeSlot } from '../../model/key.ts';
+import { describeKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import { type Clock, doubling } from '../../util/clock.ts';
 
@@ -20,7 +20,7 @@ function problemFor(node: Node, write: Write, error: unknown): StatusProblem {
   const [change] = write.changes;
   const about = {
     object: describeObject(node.object),
-    key: change && describeSlot(change.slot),
+    key: change && describeKey(change.key),
     message: describeRefusal(error, write),
   };
   if (!isRefusal(error))
@@ -51,7 +51,7 @@ function pauseAfter(error: unknown, attempts: number): number {
 }
 
 /** The writes that have failed, each with its own back-off, so that one object holds up no other. */
-export class Refusals {
+export class WriteBackoff {
   readonly #clock: Clock;
   readonly #retry: (node: Node) => void;
   /** By the account that was refused. */

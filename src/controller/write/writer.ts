@@ -6,16 +6,16 @@ import type { Observed } from '../../engine/objects/observed.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import type { Write } from '../../engine/plan/write.ts';
 import { hasStatus } from '../../kube/errors.ts';
-import { describeSlot } from '../../model/key.ts';
+import { describeKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
-import { Tally } from '../policy/status-counts.ts';
-import type { Records } from '../policy/written-kinds.ts';
+import { StatusCounts } from '../policy/status-counts.ts';
+import type { WrittenKinds } from '../policy/written-kinds.ts';
 import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';
-import type { KindFeed } from '../watch/kind-informer.ts';
+import type { KindInformer } from '../watch/kind-informer.ts';
 import type { ReactionDetector } from './reactions.ts';
-import { Contests } from './revert-tracker.ts';
-import { Refusals } from './write-backoff.ts';
+import { RevertTracker } from './revert-tracker.ts';
+import { WriteBackoff } from './write-backoff.ts';
 import { WriteQueue } from './write-queue.ts';
 
 /** A missing parent is usually a moment behind on another watch. Waiting this long for it saves a second write. */
@@ -23,13 +23,13 @@ const graceMs = 500;
 
 /** Plans affected objects, and writes those that need it. Each cluster has its own queue and its own writes in flight. */
 export class Writer {
-  readonly tally = new Tally();
-  readonly contests: Contests;
+  readonly counts = new StatusCounts();
+  readonly reverts: RevertTracker;
   readonly #shared: Shared;
-  readonly #records: Records;
+  readonly #writtenKinds: WrittenKinds;
   readonly #reactions: ReactionDetector;
   readonly #concurrency: number;
-  readonly #refusals: Refusals;
+  readonly #backoff: WriteBackoff;
   readonly #queues = new Map<string, WriteQueue>();
   /** Objects with a missing parent: true while they wait for it, false once they have. */
   readonly #grace = new Map<Node, boolean>();
@@ -39,14 +39,14 @@ export class Writer {
   /** Each with its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
 
-  constructor(shared: Shared, records: Records, reactions: ReactionDetector, concurrency: number) {
+  constructor(shared: Shared, writtenKinds: WrittenKinds, reactions: ReactionDetector, concurrency: number) {
     const { clock, store } = shared;
     this.#shared = shared;
-    this.#records = records;
+    this.#writtenKinds = writtenKinds;
     this.#reactions = reactions;
     this.#concurrency = concurrency;
-    this.#refusals = new Refusals(clock, this.#retry);
-    this.contests = new Contests({
+    this.#backoff = new WriteBackoff(clock, this.#retry);
+    this.reverts = new RevertTracker({
       clock,
       retry: this.#retry,
       revisionOf(id) {
@@ -91,9 +91,9 @@ export class Writer {
   triageEarly(node: Node): void {
     const { engine } = this.#shared;
     const plan = engine.plan(node);
-    this.#records.noteCopies(node);
-    const atRest = plan.writes.length + plan.problems.length === 0 && !this.contests.isDisturbed(node);
-    if (atRest) this.tally.record(plan, engine.config, { pending: [], failed: [] });
+    this.#writtenKinds.noteCopies(node);
+    const atRest = plan.writes.length + plan.problems.length === 0 && !this.reverts.isDisturbed(node);
+    if (atRest) this.counts.record(plan, engine.config, { pending: [], failed: [] });
     else this.#tooEarly.add(node);
   }
 
@@ -121,20 +121,20 @@ export class Writer {
     const node = engine.get(object.id);
     const reported = ({ reason, object: name }: StatusProblem): boolean =>
       reason === 'WriteRefused' && name === describeObject(object);
-    return (node && this.#refusals.isRefused(node)) || (store.policy(policy)?.status.problems?.some(reported) ?? false);
+    return (node && this.#backoff.isRefused(node)) || (store.policy(policy)?.status.problems?.some(reported) ?? false);
   }
 
   /** Some policy's record has changed. */
-  recordsChanged(): void {
+  writtenKindsChanged(): void {
     this.#revisit(this.#unrecorded);
   }
 
   forget(node: Node): void {
     const queue = this.#queueOf(node);
     if (!queue.isTaken(node)) queue.delete(node);
-    this.tally.forget(node);
-    this.contests.forget(node);
-    this.#refusals.clear(node);
+    this.counts.forget(node);
+    this.reverts.forget(node);
+    this.#backoff.clear(node);
     this.#grace.delete(node);
     this.#unrecorded.delete(node);
   }
@@ -155,33 +155,33 @@ export class Writer {
     return queue;
   }
 
-  #feedOf({ object: { type } }: Node): KindFeed | undefined {
-    return this.#shared.clusters.view(type.cluster)?.feed(type);
+  #informerOf({ object: { type } }: Node): KindInformer | undefined {
+    return this.#shared.clusters.view(type.cluster)?.informer(type);
   }
 
   /** Plans an object. Returns the write that may be sent now; if there is none, the object loses its turn. */
   #assess(node: Node, queue: WriteQueue): { write: Write; parents: readonly Node[] } | undefined {
     const { engine, clock } = this.#shared;
-    const plan = engine.plan(node, { contested: this.contests.contested(node) });
+    const plan = engine.plan(node, { contested: this.reverts.contested(node) });
     if (plan.writes.length === 0) {
-      this.#refusals.clear(node);
-      if (plan.withheld.length === 0) this.contests.atPeace(node);
+      this.#backoff.clear(node);
+      if (plan.withheld.length === 0) this.reverts.atPeace(node);
     }
-    this.#records.noteCopies(node);
+    this.#writtenKinds.noteCopies(node);
     if (!plan.waiting) this.#grace.delete(node);
 
     // What is last known of a kind that is out of sight is not acted on; nor is a ledger tidied during a contest.
     const writes = plan.writes.filter(
-      (write) => this.#feedOf(node)?.state !== 'failed' && !(tidies(write) && this.contests.isPaused(node)),
+      (write) => this.#informerOf(node)?.state !== 'failed' && !(tidies(write) && this.reverts.isPaused(node)),
     );
     const failed = writes.flatMap((write) => {
-      const problem = this.#refusals.problem(node, write);
+      const problem = this.#backoff.problem(node, write);
       return problem ? [{ write, problem }] : [];
     });
     const pending = writes.filter((write) => !failed.some((each) => each.write === write));
-    this.tally.record(plan, engine.config, { pending, failed });
+    this.counts.record(plan, engine.config, { pending, failed });
 
-    const write = writes.find((each) => !this.#refusals.isPaused(node, each));
+    const write = writes.find((each) => !this.#backoff.isPaused(node, each));
     if (!write) queue.delete(node);
     else if (this.#waitsForParent(plan) || !this.#isRecorded(node, write)) queue.hold(node, clock.now());
     else return { write, parents: engine.parentsOf(plan) };
@@ -201,23 +201,25 @@ export class Writer {
   }
 
   #isRecorded(node: Node, write: Write): boolean {
-    const recorded = write.changes.map((change) => this.#records.secure(change, node.object.type)).every(Boolean);
+    const recorded = write.changes
+      .map((change) => this.#writtenKinds.ensureRecorded(change, node.object.type))
+      .every(Boolean);
     if (!recorded) this.#unrecorded.add(node);
     return recorded;
   }
 
   #start(node: Node, queue: WriteQueue, view: ClusterView): void {
     const due = this.#assess(node, queue);
-    const feed = this.#feedOf(node);
+    const informer = this.#informerOf(node);
     if (!due) return;
     for (const parent of due.parents) if (this.#shared.engine.takeIfAffected(parent)) this.triage(parent);
-    if (!feed) {
+    if (!informer) {
       queue.delete(node);
     } else if (queue.waitsForAny(due.parents)) {
       queue.push(node, due.parents, this.#shared.clock.now());
     } else {
       queue.take(node);
-      const sending = this.#send(node, due.write, view, feed, queue.queuedAt(node) ?? 0).finally(() => {
+      const sending = this.#send(node, due.write, view, informer, queue.queuedAt(node) ?? 0).finally(() => {
         this.#inFlight.delete(sending);
         queue.delete(node);
         this.#retry(node);
@@ -230,14 +232,14 @@ export class Writer {
     node: Node,
     write: Write,
     { client, discovery }: ClusterView,
-    feed: KindFeed,
+    informer: KindInformer,
     queuedAt: number,
   ): Promise<void> {
     const { engine, store, metrics, log, clock } = this.#shared;
     const { object } = node;
-    const { resource, reads } = feed;
-    const signal = this.#shared.term();
-    const repairing = this.contests.isDisturbed(node);
+    const { resource, reads } = informer;
+    const signal = this.#shared.leaderSignal();
+    const repairing = this.reverts.isDisturbed(node);
     const tenant = write.tenant === undefined ? undefined : store.policy(write.tenant);
     if (write.tenant !== undefined && !tenant) return;
     this.#reactions.writing(node, write);
@@ -248,24 +250,24 @@ export class Writer {
       log.debug(
         {
           object: describeObject(object),
-          changes: write.changes.map(({ action, slot }) => `${action} ${describeSlot(slot)}`),
+          changes: write.changes.map(({ action, key }) => `${action} ${describeKey(key)}`),
         },
         'wrote',
       );
       if (!engine.has(node)) return;
-      this.contests.wrote(node, write, repairing);
-      feed.accept(node, written, true);
+      this.reverts.wrote(node, write, repairing);
+      informer.accept(node, written, true);
       if (node.object.resourceVersion === written.metadata.resourceVersion && !tookEffect(node, write))
-        this.contests.undone(node);
+        this.reverts.undone(node);
     } catch (error) {
       if (signal.aborted || !engine.has(node)) return;
       metrics.wrote(isStale(error) || hasStatus(error, 404) ? 'stale' : 'failed');
-      const problem = this.#refusals.add(node, write, error);
+      const problem = this.#backoff.add(node, write, error);
       if (problem) log.warn({ object: problem.object, reason: problem.reason, error: problem.message }, 'cannot write');
       if (!isStale(error) || node.object.resourceVersion !== object.resourceVersion) return;
       // The watch is behind. Reading the object is quicker than waiting, and works if the watch has gone silent.
       const fresh = await client.get(resource, object, { metadataOnly: !reads.full, signal }).catch(() => undefined);
-      if (fresh) feed.accept(node, fresh, false);
+      if (fresh) informer.accept(node, fresh, false);
     }
   }
 }
@@ -275,8 +277,8 @@ function tidies(write: Write): boolean {
 }
 
 function tookEffect(node: Node, { edits }: Write): boolean {
-  return edits.every(({ location, slot, value }) => {
+  return edits.every(({ location, key, value }) => {
     const template = node.object.templates.find((each) => each.location.join() === location.join());
-    return (template ?? node.object).metadata.values.get(slot) === value;
+    return (template ?? node.object).metadata.values.get(key) === value;
   });
 }

@@ -1,16 +1,16 @@
 import { skipAnnotation } from '../../api/names.ts';
-import { describeSlot, type Slot } from '../../model/key.ts';
+import { describeKey, type MetadataKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import type { Unread } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { Decision } from '../values/decide.ts';
-import type { Surroundings } from '../values/policy-match.ts';
+import type { EvaluationContext } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import type { Absence } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
-import { ancestors, type Decide, standingIn } from './trace.ts';
+import { ancestors, type Decide, matchIn } from './trace.ts';
 
 type Why = Pick<Absence, 'reason' | 'message'>;
 
@@ -32,50 +32,55 @@ const unread: Record<Exclude<Unread, 'not-named'>, Why> = {
 };
 
 /** Why each rule that has to do with a key makes no offer for it. */
-export function whyNotOffered(decision: Decision, slot: Slot, around: Surroundings, decide: Decide): Absence[] {
-  const ranking = decision.rankings.get(slot);
+export function whyNotOffered(
+  decision: Decision,
+  key: MetadataKey,
+  context: EvaluationContext,
+  decide: Decide,
+): Absence[] {
+  const ranking = decision.rankings.get(key);
   const candidates = ranking
     ? [...ranking.candidates, ...ranking.fallbacks, ...ranking.barred.map((b) => b.offer)]
     : [];
   const offering = new Set(candidates.flatMap((candidate) => (candidate.kind === 'offer' ? candidate.rule : [])));
 
-  return around.config.policies.flatMap((policy): Absence[] => {
-    if (policy.rules.length === 0 && !policy.ending && policy.covers(decision.node.object))
+  return context.config.policies.flatMap((policy): Absence[] => {
+    if (policy.rules.length === 0 && !policy.deleting && policy.covers(decision.node.object))
       return [
         { policy: policy.id, reason: 'invalid-policy', message: 'the policy is not valid, so it offers nothing' },
       ];
     return policy.rules.flatMap((rule) => {
-      if (offering.has(rule) || decision.identified.get(slot) === rule || !policy.covers(decision.node.object))
+      if (offering.has(rule) || decision.identified.get(key) === rule || !policy.covers(decision.node.object))
         return [];
-      const why = rule.writes(slot) ? whyNoOffer(decision, rule, slot, around, decide) : whyNotRead(rule, slot);
+      const why = rule.writes(key) ? whyNoOffer(decision, rule, key, context, decide) : whyNotRead(rule, key);
       return why ? { policy: policy.id, rule: rule.index, ...why } : [];
     });
   });
 }
 
-function whyNotRead({ inherited }: Rule, slot: Slot): Why | undefined {
-  const why = inherited?.whyUnread(slot);
+function whyNotRead({ inherited }: Rule, key: MetadataKey): Why | undefined {
+  const why = inherited?.whyUnread(key);
   if (why) return why === 'not-named' ? undefined : unread[why];
-  const written = inherited?.written(slot);
-  return written ? { reason: 'no-rule', message: `it is handed down as the ${describeSlot(written)}` } : undefined;
+  const written = inherited?.written(key);
+  return written ? { reason: 'no-rule', message: `it is handed down as the ${describeKey(written)}` } : undefined;
 }
 
-function whyNoOffer(decision: Decision, rule: Rule, slot: Slot, around: Surroundings, decide: Decide): Why {
+function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: EvaluationContext, decide: Decide): Why {
   const { policy } = rule;
-  if (policy.ending) return { reason: 'ending', message: 'the policy is being deleted' };
+  if (policy.deleting) return { reason: 'ending', message: 'the policy is being deleted' };
   if (policy.state === 'hold') return { reason: 'dry-run', message: 'the policy is in DryRun' };
   if (policy.lacksSource) return { reason: 'not-reached', message: describeMissingSource(policy) };
-  const standing = standingIn(decision, policy);
-  if (!standing?.reached) return { reason: 'not-reached', message: notReached(policy, standing?.uncertain === true) };
-  const why = whyUnwritten(rule, decision.node, standing, around);
+  const match = matchIn(decision, policy);
+  if (!match?.reached) return { reason: 'not-reached', message: notReached(policy, match?.uncertain === true) };
+  const why = whyUnwritten(rule, decision.node, match, context);
   if (why === 'sensitive') {
-    const effect = sparedBy(rule, decision.node, around)?.effect;
+    const effect = sparedBy(rule, decision.node, context)?.effect;
     return { reason: why, message: `it is left alone unless the rule has allowDisruption: ${effect}` };
   }
   if (why) return { reason: why, message: unwritten[why] };
-  if (skips(decision.node, rule, slot))
+  if (skips(decision.node, rule, key))
     return { reason: 'skipped', message: `the object's ${skipAnnotation} annotation matches the key` };
-  return { reason: 'no-value', message: noValue(decision, rule, slot, standing.uncertain, decide) };
+  return { reason: 'no-value', message: noValue(decision, rule, key, match.uncertain, decide) };
 }
 
 function notReached({ through }: Policy, uncertain: boolean): string {
@@ -85,21 +90,21 @@ function notReached({ through }: Policy, uncertain: boolean): string {
 }
 
 /** Names the nearest object above that has the key but does not hand it on, since that is the usual surprise. */
-function noValue(decision: Decision, rule: Rule, slot: Slot, uncertain: boolean, decide: Decide): string {
-  const slots = rule.inherited?.sourcesOf(slot).filter((each) => rule.inherited?.written(each) === slot) ?? [slot];
+function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: boolean, decide: Decide): string {
+  const keys = rule.inherited?.sourcesOf(key).filter((each) => rule.inherited?.written(each) === key) ?? [key];
   const sources: string[] = [];
   for (const above of ancestors(decision, rule.policy, decide)) {
     const name = describeObject(above.node.object);
-    const standing = standingIn(above, rule.policy);
-    if (standing?.source) sources.push(name);
+    const match = matchIn(above, rule.policy);
+    if (match?.source) sources.push(name);
     if (rule.at) continue;
-    if (slots.some((each) => above.node.holdings.get(each) !== undefined)) {
-      if (!standing?.source) return `${name} has the key, but "from" does not match it, so it is not a source`;
-      if (rule.exclusive && !standing.topmost) return `${name} has the key, but only a topmost source counts`;
+    if (keys.some((each) => above.node.ownership.get(each) !== undefined)) {
+      if (!match?.source) return `${name} has the key, but "from" does not match it, so it is not a source`;
+      if (rule.exclusive && !match.topmost) return `${name} has the key, but only a topmost source counts`;
     }
-    const ranking = above.rankings.get(slot);
+    const ranking = above.rankings.get(key);
     const winner = ranking && winnerOf(ranking);
-    if (standing?.source && winner?.kind === 'offer' && winner.rule.spec.fallback)
+    if (match?.source && winner?.kind === 'offer' && winner.rule.spec.fallback)
       return `${name} has the key from a fallback, which is never handed on`;
   }
   if (uncertain) return 'no source in sight above the object has the key, and a parent is missing or out of sight';

@@ -1,4 +1,4 @@
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { compareText } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
 import { isBookkeeping } from '../ledger/names.ts';
@@ -23,7 +23,7 @@ import {
   type Step,
 } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
-import { type Decide, type Hop, handedTo, standingIn, trace } from './trace.ts';
+import { type Decide, type Hop, handedTo, matchIn, trace } from './trace.ts';
 
 export interface ExplainOptions {
   /**
@@ -69,17 +69,17 @@ export class Explainer {
 
   /** `plan` is the node's present plan, for a caller that has it already. */
   explain(node: Node, options: ExplainOptions = {}, plan = this.#engine.plan(node)): Explanation {
-    const { kin, standings } = plan.decision;
+    const { parents, matches } = plan.decision;
     return {
       object: refTo(node.object),
       deleting: node.object.deleting,
-      parents: kin.parents.map((parent) => ({ object: refTo(parent.node.object), link: parent.use.link })),
-      missingParents: [...new Set(kin.missing.map(({ link }) => link))],
-      policies: standings.filter(({ reached }) => reached).map(({ policy, source }) => ({ policy: policy.id, source })),
+      parents: parents.found.map((parent) => ({ object: refTo(parent.node.object), link: parent.use.link })),
+      missingParents: [...new Set(parents.missing.map(({ link }) => link))],
+      policies: matches.filter(({ reached }) => reached).map(({ policy, source }) => ({ policy: policy.id, source })),
       keys: plan.places.flatMap((place) =>
         options.keys ? this.#asked(plan, place, options.keys) : this.#all(plan, place),
       ),
-      problems: plan.problems.filter(({ slot }) => !slot).map((problem) => describeProblem(node.object, problem)),
+      problems: plan.problems.filter(({ key }) => !key).map((problem) => describeProblem(node.object, problem)),
     };
   }
 
@@ -90,29 +90,31 @@ export class Explainer {
   };
 
   #all(plan: Plan, place: Place): KeyExplanation[] {
-    const { holdings, rankings } = place;
+    const { ownership, rankings } = place;
     const changed = [...plan.changes, ...plan.withheld].filter((change) => change.place === place);
-    const ruled = [...holdings.metadata.values.keys()].filter(
-      (slot) =>
+    const ruled = [...ownership.metadata.values.keys()].filter(
+      (key) =>
         place.template === undefined &&
-        plan.decision.standings.some(({ reached, policy }) => reached && policy.writes(slot)),
+        plan.decision.matches.some(({ reached, policy }) => reached && policy.writes(key)),
     );
-    const read = [...holdings.metadata.values.keys()].filter((slot) => handedOnBy(plan, place, slot).length > 0);
-    const slots = [...rankings.keys(), ...holdings.account.others.keys(), ...changed.map(({ slot }) => slot)];
-    return [...new Set([...slots, ...ruled, ...read])]
-      .filter((slot) => !isBookkeeping(slot))
+    const read = [...ownership.metadata.values.keys()].filter((key) => handedOnBy(plan, place, key).length > 0);
+    const keys = [...rankings.keys(), ...ownership.ledger.others.keys(), ...changed.map(({ key }) => key)];
+    return [...new Set([...keys, ...ruled, ...read])]
+      .filter((key) => !isBookkeeping(key))
       .sort((a, b) => Number(isLabel(b)) - Number(isLabel(a)) || compareText(a, b))
-      .map((slot) => this.#key(plan, place, slot));
+      .map((key) => this.#key(plan, place, key));
   }
 
   #asked(plan: Plan, place: Place, keys: readonly string[]): KeyExplanation[] {
     return [...new Set(keys)].flatMap((key) => {
-      const both = fields.map((field) => slotOf(field, key));
+      const both = fields.map((field) => keyIn(field, key));
       if (place.template !== undefined)
-        return both.filter((slot) => place.rankings.has(slot)).map((slot) => this.#key(plan, place, slot));
-      const explained = both.map((slot) => ({
-        ...this.#key(plan, place, slot),
-        notOffered: whyNotOffered(plan.decision, slot, this.#engine.surroundings, this.#decide),
+        return both
+          .filter((metadataKey) => place.rankings.has(metadataKey))
+          .map((metadataKey) => this.#key(plan, place, metadataKey));
+      const explained = both.map((metadataKey) => ({
+        ...this.#key(plan, place, metadataKey),
+        notOffered: whyNotOffered(plan.decision, metadataKey, this.#engine.context, this.#decide),
       }));
       const concerned = explained.filter(
         ({ value, present, lost, notOffered, displaced }) =>
@@ -128,35 +130,35 @@ export class Explainer {
     });
   }
 
-  #key(plan: Plan, place: Place, slot: Slot): KeyExplanation {
+  #key(plan: Plan, place: Place, key: MetadataKey): KeyExplanation {
     const { decision } = plan;
-    const { holdings, template } = place;
-    const ranking = place.rankings.get(slot);
+    const { ownership, template } = place;
+    const ranking = place.rankings.get(key);
     const winner = ranking && winnerOf(ranking);
-    const won = valueIn(winner?.cell);
-    const { state, value, change } = outcomeOf(this.#engine, plan, place, slot);
-    const own = holdings.get(slot);
-    const entry = holdings.account.mine.get(slot) ?? holdings.account.others.get(slot);
-    const first = winner?.kind === 'offer' && won && trace({ decision, rule: winner.rule, slot }, won, this.#decide);
+    const won = valueIn(winner?.maybe);
+    const { state, value, change } = outcomeOf(this.#engine, plan, place, key);
+    const own = ownership.get(key);
+    const entry = ownership.ledger.mine.get(key) ?? ownership.ledger.others.get(key);
+    const first = winner?.kind === 'offer' && won && trace({ decision, rule: winner.rule, key }, won, this.#decide);
     const held = winner?.kind === 'held' ? winner : undefined;
     return {
-      field: fieldOf(slot),
-      key: keyOf(slot),
+      field: fieldOf(key),
+      key: nameOfKey(key),
       template,
       state,
       value,
-      present: holdings.present(slot),
+      present: ownership.present(key),
       change: change && { action: change.action, withheld: plan.withheld.includes(change) },
-      from: first ? { ...provenance(winner.rule, slot, won), path: pathFrom(first) } : undefined,
+      from: first ? { ...provenance(winner.rule, key, won), path: pathFrom(first) } : undefined,
       writtenBy: entry && { policy: entry.policy, hub: entry.hub },
       displaced: own !== value && winner?.kind !== 'own' ? own : undefined,
       held: held && { policy: held.policy.id, cause: held.cause, message: whyHeld(held) },
       lockedBy: ranking?.lock?.policy.id,
-      handedOnBy: handedOnBy(plan, place, slot),
-      lost: [...(ranking ? lostOffers(ranking, slot, winner) : []), ...(first ? this.#lostOnTheWay(first, won) : [])],
+      handedOnBy: handedOnBy(plan, place, key),
+      lost: [...(ranking ? lostOffers(ranking, key, winner) : []), ...(first ? this.#lostOnTheWay(first, won) : [])],
       notOffered: [],
       problems: plan.problems
-        .filter((problem) => problem.slot === slot && problem.template === template)
+        .filter((problem) => problem.key === key && problem.template === template)
         .map((problem) => describeProblem(decision.node.object, problem)),
     };
   }
@@ -170,7 +172,7 @@ export class Explainer {
         if (!value || value.value === won.value) continue;
         const id = `${value.source?.object.id} ${value.value}`;
         const reason = hop === first ? 'nearer' : 'parent';
-        if (!losses.has(id)) losses.set(id, loss(hop.rule, hop.slot, value, reason));
+        if (!losses.has(id)) losses.set(id, loss(hop.rule, hop.key, value, reason));
       }
     }
     return [...losses.values()];
@@ -186,49 +188,53 @@ export function outcomeOf(
   { config }: Engine,
   { decision, changes, withheld }: Plan,
   place: Place,
-  slot: Slot,
+  key: MetadataKey,
 ): { state: KeyState; value: string | undefined; change: Change | undefined } {
-  const change = [...changes, ...withheld].find((each) => each.place === place && each.slot === slot);
-  const value = change ? change.to : place.holdings.present(slot);
+  const change = [...changes, ...withheld].find((each) => each.place === place && each.key === key);
+  const value = change ? change.to : place.ownership.present(key);
   const stateOf = (): KeyState => {
     if (value === undefined) return 'absent';
-    if (place.template === undefined && decision.identified.has(slot)) return 'identity';
-    const ranking = place.rankings.get(slot);
+    if (place.template === undefined && decision.identified.has(key)) return 'identity';
+    const ranking = place.rankings.get(key);
     const winner = ranking && winnerOf(ranking);
     if (winner?.kind === 'offer') return winner.rule.spec.fallback ? 'fallback' : 'handed-down';
     if (winner?.kind === 'held') return 'held';
-    const other = place.holdings.account.others.get(slot);
+    const other = place.ownership.ledger.others.get(key);
     const custody = other && config.custody(other, decision.node.object.type.cluster);
     return custody === 'orphan' || custody === 'foreign' ? custody : 'own';
   };
   return { state: stateOf(), value, change };
 }
 
-function provenance(rule: Rule, slot: Slot, value: Value): Provenance {
+function provenance(rule: Rule, key: MetadataKey, value: Value): Provenance {
   return {
     value: value.value,
     policy: rule.policy.id,
     rule: rule.index,
     origin: value.origin,
     source: value.source && refTo(value.source.object),
-    sourceKey: value.slot === slot ? undefined : { field: fieldOf(value.slot), key: keyOf(value.slot) },
+    sourceKey: value.key === key ? undefined : { field: fieldOf(value.key), key: nameOfKey(value.key) },
   };
 }
 
-function loss(rule: Rule, slot: Slot, value: Value, reason: LossReason): Loss {
-  return { ...provenance(rule, slot, value), reason, message: losing[reason] };
+function loss(rule: Rule, key: MetadataKey, value: Value, reason: LossReason): Loss {
+  return { ...provenance(rule, key, value), reason, message: losing[reason] };
 }
 
-function lostOffers({ candidates, fallbacks, barred }: Ranking, slot: Slot, winner: Candidate | undefined): Loss[] {
+function lostOffers(
+  { candidates, fallbacks, barred }: Ranking,
+  key: MetadataKey,
+  winner: Candidate | undefined,
+): Loss[] {
   const isOffer = (candidate: Candidate): candidate is Offer => candidate.kind === 'offer' && candidate !== winner;
   const fallbackWon = winner !== undefined && fallbacks.includes(winner);
   return [
     ...candidates.filter(isOffer).map((offer) => [offer, 'outranked'] as const),
     ...barred.map(({ offer, why }) => [offer, why === 'own' && offer.rule.spec.fallback ? 'fallback' : why] as const),
     ...fallbacks.filter(isOffer).map((offer) => [offer, fallbackWon ? 'outranked' : 'fallback'] as const),
-  ].flatMap(([{ rule, cell }, reason]) => {
-    const value = valueIn(cell);
-    return value ? loss(rule, slot, value, reason) : [];
+  ].flatMap(([{ rule, maybe }, reason]) => {
+    const value = valueIn(maybe);
+    return value ? loss(rule, key, value, reason) : [];
   });
 }
 
@@ -240,15 +246,15 @@ function pathFrom(first: Hop): Step[] {
   return path;
 }
 
-function handedOnBy({ decision }: Plan, place: Place, slot: Slot): string[] {
+function handedOnBy({ decision }: Plan, place: Place, key: MetadataKey): string[] {
   if (place.template !== undefined) return [];
-  return decision.standings
+  return decision.matches
     .filter(({ source }) => source)
     .filter(({ policy }) =>
       policy.rules.some((rule) => {
-        const written = rule.identity?.id === slot ? slot : !rule.at && rule.inherited?.written(slot);
-        const value = written && valueIn(standingIn(decision, policy)?.handed[rule.index]?.get(written));
-        return value && value.source === decision.node && value.slot === slot;
+        const written = rule.identity?.id === key ? key : !rule.at && rule.inherited?.written(key);
+        const value = written && valueIn(matchIn(decision, policy)?.handed[rule.index]?.get(written));
+        return value && value.source === decision.node && value.key === key;
       }),
     )
     .map(({ policy }) => policy.id);

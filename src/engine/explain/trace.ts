@@ -1,10 +1,10 @@
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { Decision } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
-import type { Standing } from '../values/policy-match.ts';
+import type { PolicyMatch } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
 import { sameValue, type Value } from '../values/value.ts';
 
@@ -15,21 +15,21 @@ export interface Hop {
   readonly decision: Decision;
   /** The rule by which, and the key under which, this object received the value or would have. */
   readonly rule: Rule;
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly below?: { readonly hop: Hop; readonly link: string | undefined } | undefined;
 }
 
-export function standingIn(decision: Decision, policy: Policy): Standing | undefined {
-  return decision.standings.find((standing) => standing.policy === policy);
+export function matchIn(decision: Decision, policy: Policy): PolicyMatch | undefined {
+  return decision.matches.find((match) => match.policy === policy);
 }
 
 /** What each of an object's parents hands on under one key, best first. */
-export function* handedTo({ decision, rule, slot }: Hop, decide: Decide) {
-  for (const { node, use } of standingIn(decision, rule.policy)?.route.parents ?? []) {
+export function* handedTo({ decision, rule, key }: Hop, decide: Decide) {
+  for (const { node, use } of matchIn(decision, rule.policy)?.route.parents ?? []) {
     const parent = decide(node);
-    const standing = standingIn(parent, rule.policy);
-    if (standing?.reached || standing?.uncertain)
-      yield { parent, link: use.link, standing, value: valueIn(standing.handed[rule.index]?.get(slot)) };
+    const match = matchIn(parent, rule.policy);
+    if (match?.reached || match?.uncertain)
+      yield { parent, link: use.link, match, value: valueIn(match.handed[rule.index]?.get(key)) };
   }
 }
 
@@ -41,17 +41,17 @@ export function trace(start: Hop, value: Value, decide: Decide): Hop {
   const seen = new Map<Node, Set<string>>();
   const stack = [start];
   for (let hop = stack.pop(); hop; hop = stack.pop()) {
-    const { decision, rule, slot } = hop;
+    const { decision, rule, key } = hop;
     const visits = seen.get(decision.node) ?? new Set();
-    const visit = `${rule.policy.id} ${rule.index} ${slot}`;
+    const visit = `${rule.policy.id} ${rule.index} ${key}`;
     if (visits.has(visit)) continue;
     seen.set(decision.node, visits.add(visit));
 
-    const source = standingIn(decision, rule.policy)?.source === true;
+    const source = matchIn(decision, rule.policy)?.source === true;
     if (rule.spec.set ? source : decision.node === value.source) return hop;
     const received = [...handedTo(hop, decide)]
-      .filter((each) => (rule.spec.set ? each.standing.reached : each.value && sameValue(each.value, value)))
-      .map(({ parent, link }): Hop => ({ decision: parent, rule, slot, below: { hop, link } }));
+      .filter((each) => (rule.spec.set ? each.match.reached : each.value && sameValue(each.value, value)))
+      .map(({ parent, link }): Hop => ({ decision: parent, rule, key, below: { hop, link } }));
     const read = source && hop !== start ? readFromOtherRules(hop, value) : [];
     stack.push(...[...received, ...read].reverse());
   }
@@ -61,12 +61,12 @@ export function trace(start: Hop, value: Value, decide: Decide): Hop {
 /** A source hands on its effective value, which another rule may have given it. */
 function readFromOtherRules(hop: Hop, value: Value): Hop[] {
   const { decision, rule } = hop;
-  return (rule.inherited?.sourcesOf(hop.slot) ?? []).flatMap((slot) => {
-    const ranking = decision.rankings.get(slot);
+  return (rule.inherited?.sourcesOf(hop.key) ?? []).flatMap((key) => {
+    const ranking = decision.rankings.get(key);
     const winner = ranking && winnerOf(ranking);
-    const won = valueIn(winner?.cell);
+    const won = valueIn(winner?.maybe);
     if (winner?.kind !== 'offer' || !won || !sameValue(won, value)) return [];
-    return { decision, rule: winner.rule, slot, below: { hop, link: undefined } };
+    return { decision, rule: winner.rule, key, below: { hop, link: undefined } };
   });
 }
 
@@ -76,6 +76,6 @@ export function* ancestors(decision: Decision, policy: Policy, decide: Decide): 
   for (const node of found) {
     const above = node === decision.node ? decision : decide(node);
     if (above !== decision) yield above;
-    for (const parent of above.kin.parents) if (policy.through.includes(parent.use.link)) found.add(parent.node);
+    for (const parent of above.parents.found) if (policy.through.includes(parent.use.link)) found.add(parent.node);
   }
 }

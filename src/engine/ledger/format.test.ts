@@ -16,9 +16,9 @@ test.each(samples)('$form', ({ ref, policy, stored, withdrawn }) => {
   const bench = new Bench().add(object(ref, stored.labels, { annotations: stored.annotations }));
 
   bench.configure([{ name, namespace, spec: undefined, written }]);
-  const { metadata, account } = bench.node(ref).holdings;
-  const bookkeeping = new Map([...metadata.values].filter(([slot]) => isBookkeeping(slot)));
-  expect(encode(metadata.type, { entries: account.mine, ids: account.ids })).toEqual(bookkeeping);
+  const { metadata, ledger } = bench.node(ref).ownership;
+  const bookkeeping = new Map([...metadata.values].filter(([key]) => isBookkeeping(key)));
+  expect(encode(metadata.type, { entries: ledger.mine, ids: ledger.ids })).toEqual(bookkeeping);
   expect(bench.writes).toEqual([]);
 
   const { labels = {}, annotations = {} } = bench.deletePolicy(policy).store.get(ref).metadata;

@@ -1,10 +1,10 @@
 // The stored form of the ledger. docs/ledger.md describes it; what has been released must stay readable.
 
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import type { GroupKind } from '../../model/type.ts';
 import { compareText } from '../../util/collections.ts';
 import { child, isRecord } from '../../util/json.ts';
-import { digest, displacedSlot, entrySlot, ledgerSlot, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
+import { digest, displacedKey, entryKey, ledgerKey, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
 
 const ledgerVersion = 1;
 /** A longer value is recorded by its digest. */
@@ -39,8 +39,8 @@ export interface IssuedId extends Author {
 }
 
 export interface Ledger {
-  readonly entries: ReadonlyMap<Slot, Entry>;
-  readonly ids: ReadonlyMap<Slot, IssuedId>;
+  readonly entries: ReadonlyMap<MetadataKey, Entry>;
+  readonly ids: ReadonlyMap<MetadataKey, IssuedId>;
 }
 
 export interface StoredEntry extends Entry {
@@ -49,7 +49,7 @@ export interface StoredEntry extends Entry {
 }
 
 export interface StoredLedger extends Ledger {
-  readonly entries: ReadonlyMap<Slot, StoredEntry>;
+  readonly entries: ReadonlyMap<MetadataKey, StoredEntry>;
 }
 
 export type Unreadable = 'corrupt' | 'newer';
@@ -103,13 +103,13 @@ export function decode(annotation: string): StoredLedger | Unreadable {
   }
   const version = child(stored, 'v');
   if (typeof version === 'number' && version > ledgerVersion) return 'newer';
-  const entries = new Map<Slot, StoredEntry>();
-  const ids = new Map<Slot, IssuedId>();
+  const entries = new Map<MetadataKey, StoredEntry>();
+  const ids = new Map<MetadataKey, IssuedId>();
   const whole =
     version === ledgerVersion &&
     decodeSection(child(stored, 'ids'), decodeId, (key, id) => ids.set(key, id)) &&
     fields.every((field) =>
-      decodeSection(child(stored, field), decodeEntry, (key, entry) => entries.set(slotOf(field, key), entry)),
+      decodeSection(child(stored, field), decodeEntry, (key, entry) => entries.set(keyIn(field, key), entry)),
     );
   return whole ? { entries, ids } : 'corrupt';
 }
@@ -120,14 +120,14 @@ export function records(entry: StoredEntry, present: string | undefined): boolea
   return present !== undefined && digest(present) === entry.digest;
 }
 
-function encodeEntry(slot: Slot, entry: Entry): object {
+function encodeEntry(key: MetadataKey, entry: Entry): object {
   const { value } = entry;
   const long = value !== undefined && value.length > longestRecorded;
   return {
     value: long ? undefined : value,
     digest: long ? digest(value) : undefined,
     removed: value === undefined || undefined,
-    displaced: isLabel(slot) ? undefined : entry.displaced,
+    displaced: isLabel(key) ? undefined : entry.displaced,
     policy: entry.policy,
     hub: entry.hub,
     fallback: entry.fallback || undefined,
@@ -136,23 +136,30 @@ function encodeEntry(slot: Slot, entry: Entry): object {
   };
 }
 
-function sorted<T>(items: Iterable<readonly [Slot, T]>): (readonly [Slot, T])[] {
+function sorted<T>(items: Iterable<readonly [MetadataKey, T]>): (readonly [MetadataKey, T])[] {
   return [...items].sort(([a], [b]) => compareText(a, b));
 }
 
-function section<T>(name: string, items: (readonly [Slot, T])[], encodeItem: (slot: Slot, item: T) => object): string {
+function section<T>(
+  name: string,
+  items: (readonly [MetadataKey, T])[],
+  encodeItem: (key: MetadataKey, item: T) => object,
+): string {
   if (items.length === 0) return '';
   const members = items.map(
-    ([slot, item]) => `${JSON.stringify(keyOf(slot))}:${JSON.stringify(encodeItem(slot, item))}`,
+    ([key, item]) => `${JSON.stringify(nameOfKey(key))}:${JSON.stringify(encodeItem(key, item))}`,
   );
   return `,"${name}":{${members.join()}}`;
 }
 
-function encodeAnnotation(entries: (readonly [Slot, Entry])[], ids: (readonly [Slot, IssuedId])[]): string {
+function encodeAnnotation(
+  entries: (readonly [MetadataKey, Entry])[],
+  ids: (readonly [MetadataKey, IssuedId])[],
+): string {
   const sections = fields.map((field) =>
     section(
       field,
-      entries.filter(([slot]) => fieldOf(slot) === field),
+      entries.filter(([key]) => fieldOf(key) === field),
       encodeEntry,
     ),
   );
@@ -162,51 +169,51 @@ function encodeAnnotation(entries: (readonly [Slot, Entry])[], ids: (readonly [S
 
 /** A ReplicaSet's own value of one annotation. It is stored in the form of a removal's entry. */
 export interface OwnRecord extends Author {
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly value: string;
 }
 
-export function encodeOwnRecord({ slot, value, policy, hub }: OwnRecord): string {
-  return encodeAnnotation([[slot, { value: undefined, displaced: value, policy, hub }]], []);
+export function encodeOwnRecord({ key, value, policy, hub }: OwnRecord): string {
+  return encodeAnnotation([[key, { value: undefined, displaced: value, policy, hub }]], []);
 }
 
 /** Undefined unless the annotation is a record, and is stored under the name that goes with its key. */
-export function decodeOwnRecord(name: Slot, annotation: string | undefined): OwnRecord | undefined {
+export function decodeOwnRecord(name: MetadataKey, annotation: string | undefined): OwnRecord | undefined {
   const stored = annotation === undefined ? 'corrupt' : decode(annotation);
   if (typeof stored === 'string') return undefined;
-  for (const [slot, { displaced, policy, hub }] of stored.entries) {
-    if (displaced !== undefined && name === ownRecordSlot(slot)) return { slot, value: displaced, policy, hub };
+  for (const [key, { displaced, policy, hub }] of stored.entries) {
+    if (displaced !== undefined && name === ownRecordSlot(key)) return { key, value: displaced, policy, hub };
   }
   return undefined;
 }
 
 /** The labels and annotations that store a ledger, each with what gives its text. */
-function layOut(type: GroupKind, ledger: Ledger): Map<Slot, () => string> {
-  const stored = new Map<Slot, () => string>();
-  const together: (readonly [Slot, Entry])[] = [];
+function layOut(type: GroupKind, ledger: Ledger): Map<MetadataKey, () => string> {
+  const stored = new Map<MetadataKey, () => string>();
+  const together: (readonly [MetadataKey, Entry])[] = [];
   const splits = splitsEntries(type);
-  for (const [slot, entry] of ledger.entries) {
+  for (const [key, entry] of ledger.entries) {
     const { value, displaced } = entry;
-    if (isLabel(slot) && displaced !== undefined) stored.set(displacedSlot(slot, value), () => displaced);
-    const note = isLabel(slot) && value === undefined && splits && removalNote(slot);
+    if (isLabel(key) && displaced !== undefined) stored.set(displacedKey(key, value), () => displaced);
+    const note = isLabel(key) && value === undefined && splits && removalNote(key);
     if (note) stored.set(note[0], () => note[1]);
     if (entry.derived || !entry.policy) continue;
-    if (isLabel(slot) || !splits) together.push([slot, entry]);
-    else stored.set(entrySlot(slot, value), () => encodeAnnotation([[slot, entry]], []));
+    if (isLabel(key) || !splits) together.push([key, entry]);
+    else stored.set(entryKey(key, value), () => encodeAnnotation([[key, entry]], []));
   }
   if (together.length > 0 || ledger.ids.size > 0) {
-    stored.set(ledgerSlot(type), () => encodeAnnotation(sorted(together), sorted(ledger.ids)));
+    stored.set(ledgerKey(type), () => encodeAnnotation(sorted(together), sorted(ledger.ids)));
   }
   return stored;
 }
 
-export function slotsOf(type: GroupKind, ledger: Ledger): Iterable<Slot> {
+export function keysOf(type: GroupKind, ledger: Ledger): Iterable<MetadataKey> {
   return layOut(type, ledger).keys();
 }
 
 /** Equal ledgers give equal text, so a repeated write is a no-op. */
-export function encode(type: GroupKind, ledger: Ledger): Map<Slot, string> {
-  const stored = new Map<Slot, string>();
-  for (const [slot, text] of layOut(type, ledger)) stored.set(slot, text());
+export function encode(type: GroupKind, ledger: Ledger): Map<MetadataKey, string> {
+  const stored = new Map<MetadataKey, string>();
+  for (const [key, text] of layOut(type, ledger)) stored.set(key, text());
   return stored;
 }

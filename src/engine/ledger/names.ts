@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { fieldOf, keyOf, type Slot } from '../../model/key.ts';
+import { fieldOf, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { type GroupKind, isKind, kinds } from '../../model/type.ts';
 
 const ledgerPrefix = '@ledger.heirloom.dev/';
@@ -12,45 +12,45 @@ export function digest(text: string): string {
 }
 
 /** `value` is what was written; undefined if the key was removed. */
-function writeDigest(slot: Slot, value: string | undefined): string {
-  return digest(JSON.stringify([fieldOf(slot), keyOf(slot), value ?? null]));
+function writeDigest(key: MetadataKey, value: string | undefined): string {
+  return digest(JSON.stringify([fieldOf(key), nameOfKey(key), value ?? null]));
 }
 
-export function ledgerSlot({ kind }: GroupKind): Slot {
+export function ledgerKey({ kind }: GroupKind): MetadataKey {
   return ledgerPrefix + kind.toLowerCase();
 }
 
 /** The annotation that holds one annotation's entry, on the kinds that `splitsEntries`. */
-export function entrySlot(slot: Slot, value: string | undefined): Slot {
-  return ledgerPrefix + writeDigest(slot, value);
+export function entryKey(key: MetadataKey, value: string | undefined): MetadataKey {
+  return ledgerPrefix + writeDigest(key, value);
 }
 
 /** The annotation in which a ReplicaSet records its own value of an annotation that its Deployment has dropped. */
-export function ownRecordSlot(slot: Slot): Slot {
-  return `${entrySlot(slot, undefined)}.own`;
+export function ownRecordSlot(key: MetadataKey): MetadataKey {
+  return `${entryKey(key, undefined)}.own`;
 }
 
-export function isOwnRecord(slot: Slot): boolean {
-  return isLedger(slot) && slot.endsWith('.own');
+export function isOwnRecord(key: MetadataKey): boolean {
+  return isLedger(key) && key.endsWith('.own');
 }
 
 /** The label that holds a label's displaced value. A rollback replaces annotations, and leaves labels. */
-export function displacedSlot(slot: Slot, value: string | undefined): Slot {
-  return displacedPrefix + writeDigest(slot, value);
+export function displacedKey(key: MetadataKey, value: string | undefined): MetadataKey {
+  return displacedPrefix + writeDigest(key, value);
 }
 
 /**
  * The label, and its value, that say which label was removed. A digest cannot be turned back into a key, and after
  * a rollback nothing else names it. A key that does not fit in a label value gets none.
  */
-export function removalNote(slot: Slot): readonly [Slot, string] | undefined {
-  return slot.length > 63 ? undefined : [`${displacedSlot(slot, undefined)}.key`, slot.replace('/', '_')];
+export function removalNote(key: MetadataKey): readonly [MetadataKey, string] | undefined {
+  return key.length > 63 ? undefined : [`${displacedKey(key, undefined)}.key`, key.replace('/', '_')];
 }
 
 /** The removed label that this label names, if it is a `removalNote`. */
-export function notedRemoval(note: Slot, value: string): Slot | undefined {
+export function notedRemoval(note: MetadataKey, value: string): MetadataKey | undefined {
   if (!note.endsWith('.key')) return undefined;
-  return [value, value.replace('_', '/')].find((slot) => removalNote(slot)?.[0] === note);
+  return [value, value.replace('_', '/')].find((key) => removalNote(key)?.[0] === note);
 }
 
 /**
@@ -62,22 +62,22 @@ export function splitsEntries(type: GroupKind): boolean {
 }
 
 /** Whether an annotation is a ledger that Kubernetes itself copies between a Deployment and its ReplicaSets. */
-export function isRolloutCopy(type: GroupKind, slot: Slot): boolean {
-  return splitsEntries(type) && (slot === ledgerSlot(kinds.deployment) || slot === ledgerSlot(kinds.replicaSet));
+export function isRolloutCopy(type: GroupKind, key: MetadataKey): boolean {
+  return splitsEntries(type) && (key === ledgerKey(kinds.deployment) || key === ledgerKey(kinds.replicaSet));
 }
 
-export function isLedger(slot: Slot): boolean {
-  return slot.startsWith(ledgerPrefix);
+export function isLedger(key: MetadataKey): boolean {
+  return key.startsWith(ledgerPrefix);
 }
 
-export function isEntry(slot: Slot): boolean {
-  return isLedger(slot) && entryPattern.test(slot);
+export function isEntry(key: MetadataKey): boolean {
+  return isLedger(key) && entryPattern.test(key);
 }
 
-export function isDisplaced(slot: Slot): boolean {
-  return slot.startsWith(displacedPrefix);
+export function isDisplaced(key: MetadataKey): boolean {
+  return key.startsWith(displacedPrefix);
 }
 
-export function isBookkeeping(slot: Slot): boolean {
-  return isLedger(slot) || isDisplaced(slot);
+export function isBookkeeping(key: MetadataKey): boolean {
+  return isLedger(key) || isDisplaced(key);
 }

@@ -1,4 +1,4 @@
-import type { Labels, Slot } from '../../model/key.ts';
+import type { Labels, MetadataKey } from '../../model/key.ts';
 import { emptyList, emptyMap } from '../../util/collections.ts';
 import type { Metadata } from '../objects/observed.ts';
 import type { Author, Entry, IssuedId, Unreadable } from './format.ts';
@@ -15,31 +15,31 @@ export type Custody = 'mine' | 'retained' | 'orphan' | 'foreign';
 
 /** Another kind's ledger, which some controller has copied here. */
 export interface LedgerCopy {
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   /** The known policies that it names. */
   readonly policies: readonly string[];
 }
 
 /** What the ledger of one object or template says. Objects with the same ledger mostly share one. */
-export interface Account {
+export interface LedgerState {
   /** The keys that are Heirloom's. Every other value is read as the object's own. */
-  readonly mine: ReadonlyMap<Slot, Entry>;
+  readonly mine: ReadonlyMap<MetadataKey, Entry>;
   /** The entries that still count, but are not `mine`. */
-  readonly others: ReadonlyMap<Slot, Entry>;
-  readonly ids: ReadonlyMap<Slot, IssuedId>;
+  readonly others: ReadonlyMap<MetadataKey, Entry>;
+  readonly ids: ReadonlyMap<MetadataKey, IssuedId>;
   /** Bookkeeping that is out of date, and so is worth a write. */
-  readonly litter: readonly Slot[];
+  readonly staleLedgerKeys: readonly MetadataKey[];
   readonly copies: readonly LedgerCopy[];
   /** The known policies that the bookkeeping names, in dead entries too. `copies` do not count. */
   readonly mentions: readonly string[];
   readonly unreadable: Unreadable | undefined;
 }
 
-export const emptyAccount: Account = {
+export const emptyLedgerState: LedgerState = {
   mine: emptyMap,
   others: emptyMap,
   ids: emptyMap,
-  litter: emptyList,
+  staleLedgerKeys: emptyList,
   copies: emptyList,
   mentions: emptyList,
   unreadable: undefined,
@@ -49,40 +49,40 @@ export const emptyAccount: Account = {
 export interface Custodian {
   custody(author: Author, cluster: string): Custody;
   /** Anyone can edit `managedFields`, so it has no say over a key that some rule locks. */
-  isLocked(slot: Slot): boolean;
+  isLocked(key: MetadataKey): boolean;
   /** The author of a key to which only `managedFields` bears witness; undefined if the key counts as own. */
-  witnessed(slot: Slot, metadata: Metadata, doubtful: boolean): Author | undefined;
+  witnessed(key: MetadataKey, metadata: Metadata, doubtful: boolean): Author | undefined;
   /** The labels that some `Exclusive` rule names exactly, with that rule's policy. */
-  readonly removable: ReadonlyMap<Slot, string>;
+  readonly removable: ReadonlyMap<MetadataKey, string>;
   /** Whether bookkeeping that names no known policy is this instance's to clear away. */
   readonly tidiesAll: boolean;
 }
 
 /** An object's or template's values, told apart into its own and Heirloom's. `get` gives the own value. */
-export class Holdings implements Labels {
+export class Ownership implements Labels {
   readonly metadata: Metadata;
-  readonly account: Account;
+  readonly ledger: LedgerState;
 
-  constructor(metadata: Metadata, account: Account) {
+  constructor(metadata: Metadata, ledger: LedgerState) {
     this.metadata = metadata;
-    this.account = account;
+    this.ledger = ledger;
   }
 
-  get(slot: Slot): string | undefined {
-    const entry = this.account.mine.get(slot);
-    return entry ? entry.displaced : this.metadata.values.get(slot);
+  get(key: MetadataKey): string | undefined {
+    const entry = this.ledger.mine.get(key);
+    return entry ? entry.displaced : this.metadata.values.get(key);
   }
 
-  present(slot: Slot): string | undefined {
-    return this.metadata.values.get(slot);
+  present(key: MetadataKey): string | undefined {
+    return this.metadata.values.get(key);
   }
 
-  ownValues(): Map<Slot, string> {
-    const own = new Map<Slot, string>();
-    for (const [slot, value] of this.metadata.values) {
-      if (!this.account.mine.has(slot) && !isBookkeeping(slot)) own.set(slot, value);
+  ownValues(): Map<MetadataKey, string> {
+    const own = new Map<MetadataKey, string>();
+    for (const [key, value] of this.metadata.values) {
+      if (!this.ledger.mine.has(key) && !isBookkeeping(key)) own.set(key, value);
     }
-    for (const [slot, { displaced }] of this.account.mine) if (displaced !== undefined) own.set(slot, displaced);
+    for (const [key, { displaced }] of this.ledger.mine) if (displaced !== undefined) own.set(key, displaced);
     return own;
   }
 }

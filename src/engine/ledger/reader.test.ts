@@ -82,7 +82,7 @@ describe('the two witnesses', () => {
   test('with both lost the label counts as own, and adopt mends it', () => {
     const bench = start(true);
     bench.store.restore(ref, { ...bench.store.get(ref), metadata: { ...metadata(bench), annotations: {} } });
-    expect(bench.settle().node(ref).holdings.get('team')).toBe('a');
+    expect(bench.settle().node(ref).ownership.get('team')).toBe('a');
     bench.options = { adopt: 'cost' };
     expect(bench.restart().deletePolicy('cost').labels(ref)).toEqual({ team: 'own' });
   });
@@ -113,7 +113,7 @@ describe("others' entries", () => {
       .configure([cost({ onConflict: 'Keep' }, 'next')])
       .label('Namespace/shop', { team: 'b' });
     expect([bench.labels(ref), bench.problems(ref)]).toEqual([{ team: 'a' }, ['Conflict team']]);
-    expect(values(bench.configure([{ name: 'cost', spec: undefined, ending: 'Withdraw' }]))).toEqual([
+    expect(values(bench.configure([{ name: 'cost', spec: undefined, deleting: 'Withdraw' }]))).toEqual([
       'own',
       'own note',
     ]);
@@ -217,7 +217,7 @@ describe('256 KiB', () => {
 
 test('a contested key is withheld, naming the writer, and the rest is written', () => {
   const bench = start();
-  bench.options = { contested: ({ slot }) => (slot === 'team' ? 'operator' : undefined) };
+  bench.options = { contested: ({ key }) => (key === 'team' ? 'operator' : undefined) };
   bench.patch(ref, { metadata: { labels: null, annotations: null } });
   expect(values(bench)).toEqual([undefined, 'n'.repeat(99)]);
   expect(bench.plan(ref).problems).toMatchObject([{ reason: 'Contested', detail: 'operator' }]);

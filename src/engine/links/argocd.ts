@@ -1,5 +1,5 @@
 import { parsePath } from '../../api/path.ts';
-import { slotOf } from '../../model/key.ts';
+import { keyIn } from '../../model/key.ts';
 import { isKind } from '../../model/type.ts';
 import { argocdNamespace } from '../data/argocd.ts';
 import { type Subject, valuesAt } from '../match/read.ts';
@@ -7,7 +7,7 @@ import { Inventory } from './inventory.ts';
 import { type Join, keyFrom } from './join.ts';
 
 const application = { group: 'argoproj.io', kind: 'Application' };
-const trackingId = slotOf('annotations', 'argocd.argoproj.io/tracking-id');
+const trackingId = keyIn('annotations', 'argocd.argoproj.io/tracking-id');
 const argocdLabel = 'argocd.argoproj.io/instance';
 const sharedLabel = 'app.kubernetes.io/instance';
 
@@ -67,9 +67,9 @@ function trackedBy({ object: { type, namespace, name } }: Subject, id: string): 
 }
 
 /** Labels are copied onto what an object makes, so they count only on an object that nothing controls. */
-function labelOf({ object, holdings }: Subject, label: string): string | undefined {
-  const counts = holdings.get(trackingId) === undefined && !object.owners.some((owner) => owner.controller);
-  return counts ? holdings.get(label) : undefined;
+function labelOf({ object, ownership }: Subject, label: string): string | undefined {
+  const counts = ownership.get(trackingId) === undefined && !object.owners.some((owner) => owner.controller);
+  return counts ? ownership.get(label) : undefined;
 }
 
 const applications = {
@@ -94,7 +94,7 @@ const byArgocdKeys: Join = {
     ]),
   ],
   childKeys(child) {
-    const id = child.holdings.get(trackingId);
+    const id = child.ownership.get(trackingId);
     const app = id === undefined ? labelOf(child, argocdLabel) : trackedBy(child, id);
     return app ? [listedKey(child, app), key(evidence.confirmedName, child, app), key(evidence.name, child, app)] : [];
   },
@@ -147,11 +147,13 @@ const byList: Join = {
   reads: (type) => (isKind(type, application) ? [...Object.values(paths), ...compared.paths] : []),
   isParent: (app) => app.object.namespace === argocdNamespace && deploysHere(app),
   parentKeys: permittedKeys,
-  childKeys({ object: { type, namespace, name }, holdings }) {
+  childKeys({ object: { type, namespace, name }, ownership }) {
     const marks = [trackingId, argocdLabel];
-    if (marks.some((slot) => holdings.get(slot) !== undefined)) return [];
+    if (marks.some((metadataKey) => ownership.get(metadataKey) !== undefined)) return [];
     // A tracking key that Heirloom handed down gets an object listed too, but with no status.
-    const states = marks.some((slot) => holdings.present(slot) !== undefined) ? ['compared'] : ['compared', 'seen'];
+    const states = marks.some((metadataKey) => ownership.present(metadataKey) !== undefined)
+      ? ['compared']
+      : ['compared', 'seen'];
     return states.map((state) => keyFrom(state, type.cluster, type.group, type.kind, namespace, name));
   },
   // With its name in the shared label, the Application is a parent already.

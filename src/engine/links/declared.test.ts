@@ -100,7 +100,7 @@ describe('a join', () => {
 
 describe('when its parent goes, a child', () => {
   const part = 'Part/n/a';
-  const hidden = { unseen: [{ cluster: 'local', kind: 'Db' }] };
+  const hidden = { unlistable: [{ cluster: 'local', kind: 'Db' }] };
   const start = (match, rest) =>
     joined({ match: [match], ...rest }, db('Db/n/a', { spec: { parts: ['a'] } }), object(part, { db: 'a' }));
 
@@ -110,7 +110,7 @@ describe('when its parent goes, a child', () => {
     ['that it listed is not', { parent: 'spec.parts[*]', child: 'metadata.name' }, undefined],
   ])('%s', (_, match, expected) => {
     expect(start(match).remove('Db/n/a').restart().labels(part).team).toBe(expected);
-    expect(start(match).setSight(hidden).labels(part).team).toBe('a');
+    expect(start(match).setVisibility(hidden).labels(part).team).toBe('a');
   });
 
   test('is not held by a parent that exists and no longer matches', () => {

@@ -2,7 +2,7 @@ import { isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { emptyList, sameList } from '../../util/collections.ts';
 import { MultiMap } from '../../util/multimap.ts';
 import { Pool } from '../../util/pool.ts';
-import type { Holdings } from '../ledger/ownership.ts';
+import type { Ownership } from '../ledger/ownership.ts';
 import type { NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 import { namespaceOf, type Observed } from '../objects/observed.ts';
@@ -12,9 +12,9 @@ import { type Join, keyFrom } from './join.ts';
 /** One object in the graph. It stays the same node through every version of the object. */
 export interface Node extends Subject {
   object: Observed;
-  holdings: Holdings;
-  templates: readonly Holdings[];
-  ties: readonly Tie[];
+  ownership: Ownership;
+  templates: readonly Ownership[];
+  indexEntries: readonly IndexEntry[];
 }
 
 export interface JoinUse {
@@ -43,7 +43,7 @@ export class JoinIndex {
 }
 
 /** A node's place in an index. */
-export interface Tie {
+export interface IndexEntry {
   readonly index: JoinIndex;
   readonly side: 'parents' | 'bystanders' | 'children';
   readonly key: string;
@@ -54,17 +54,17 @@ interface Sides {
   readonly parent: boolean;
   readonly child: boolean;
   /** Siblings have equal ties, and share them. */
-  readonly childTies: Pool<Tie>;
+  readonly childEntries: Pool<IndexEntry>;
 }
 
-function sameTie(a: Tie, b: Tie): boolean {
+function sameIndexEntry(a: IndexEntry, b: IndexEntry): boolean {
   return a.index === b.index && a.side === b.side && a.key === b.key;
 }
 
 /** Whether two lists of ties lead to the same parents. */
-export function sameWayUp(a: readonly Tie[], b: readonly Tie[]): boolean {
-  const leadsUp = ({ index, side }: Tie): boolean => side === 'children' && index.use.followed;
-  return sameList(a.filter(leadsUp), b.filter(leadsUp), sameTie);
+export function sameWayUp(a: readonly IndexEntry[], b: readonly IndexEntry[]): boolean {
+  const leadsUp = ({ index, side }: IndexEntry): boolean => side === 'children' && index.use.followed;
+  return sameList(a.filter(leadsUp), b.filter(leadsUp), sameIndexEntry);
 }
 
 /** Who hangs below whom. `uses` must include the `namespace` join. */
@@ -72,7 +72,7 @@ export class Graph {
   readonly indexes: readonly JoinIndex[];
   readonly #namespaces: JoinIndex | undefined;
   readonly #sides = new Pool<readonly Sides[]>();
-  #lastTies: readonly Tie[] = emptyList;
+  #lastEntries: readonly IndexEntry[] = emptyList;
 
   constructor(uses: readonly JoinUse[]) {
     this.indexes = uses.map((use) => new JoinIndex(use));
@@ -93,36 +93,36 @@ export class Graph {
   }
 
   /** Links read own values, a namespace's too. */
-  readonly ownNamespaceLabels: NamespaceLabels = (subject) => this.namespaceOf(subject)?.holdings;
+  readonly ownNamespaceLabels: NamespaceLabels = (subject) => this.namespaceOf(subject)?.ownership;
 
   /** Where a subject belongs in the indexes. The ties of one index are adjacent. */
-  tiesOf(subject: Subject): readonly Tie[] {
-    const ties: Tie[] = [];
-    for (const { index, parent, child, childTies } of this.#sidesOf(subject.object.type)) {
+  indexEntriesOf(subject: Subject): readonly IndexEntry[] {
+    const indexEntries: IndexEntry[] = [];
+    for (const { index, parent, child, childEntries } of this.#sidesOf(subject.object.type)) {
       const { join } = index.use;
       if (child) {
         for (const key of join.childKeys(subject, this.ownNamespaceLabels)) {
-          ties.push(childTies.get(key, () => ({ index, side: 'children', key })));
+          indexEntries.push(childEntries.get(key, () => ({ index, side: 'children', key })));
         }
       }
       if (parent && !index.use.childless?.(subject.object.type)) {
         const side = join.isParent?.(subject, this.ownNamespaceLabels) === false ? 'bystanders' : 'parents';
-        for (const key of join.parentKeys(subject, this.ownNamespaceLabels)) ties.push({ index, side, key });
+        for (const key of join.parentKeys(subject, this.ownNamespaceLabels)) indexEntries.push({ index, side, key });
       }
     }
     // Siblings arrive together, and share one list. A copy has no spare capacity.
-    if (!sameList(ties, this.#lastTies)) this.#lastTies = ties.slice();
-    return this.#lastTies;
+    if (!sameList(indexEntries, this.#lastEntries)) this.#lastEntries = indexEntries.slice();
+    return this.#lastEntries;
   }
 
   /** Moves a node to its new places, and calls `touch` for each child that gained or lost it. Returns whether it moved. */
-  retie(node: Node, ties: readonly Tie[], touch: (child: Node) => void): boolean {
-    const before = node.ties;
-    if (sameList(before, ties, sameTie)) return false;
+  reindex(node: Node, indexEntries: readonly IndexEntry[], touch: (child: Node) => void): boolean {
+    const before = node.indexEntries;
+    if (sameList(before, indexEntries, sameIndexEntry)) return false;
     for (const { index, side, key } of before) index[side].delete(key, node);
-    for (const { index, side, key } of ties) index[side].add(key, node);
-    node.ties = ties;
-    for (const { index, side, key } of [...this.#onlyIn(before, ties), ...this.#onlyIn(ties, before)]) {
+    for (const { index, side, key } of indexEntries) index[side].add(key, node);
+    node.indexEntries = indexEntries;
+    for (const { index, side, key } of [...this.#onlyIn(before, indexEntries), ...this.#onlyIn(indexEntries, before)]) {
       // All that a child asks of the bystanders is whether there is one.
       if (side === 'bystanders' && !index.use.join.isMissing && index.bystanders.count(key) > 1) continue;
       for (const child of index.children.get(key)) touch(child);
@@ -132,18 +132,20 @@ export class Graph {
 
   /** All that may hang directly below a node, by the joins that `wanted` picks. One may come up twice. */
   *childrenOf(node: Node, wanted: (use: JoinUse) => boolean = isFollowed): Iterable<Node> {
-    for (const { index, side, key } of node.ties) {
+    for (const { index, side, key } of node.indexEntries) {
       if (side === 'parents' && wanted(index.use)) yield* index.children.get(key);
     }
   }
 
   /** The parent ties of one list that have children and that the other list lacks. */
-  #onlyIn(ties: readonly Tie[], others: readonly Tie[]): Tie[] {
-    const relevant = ties.filter(({ index, side, key }) => side !== 'children' && index.children.count(key) > 0);
+  #onlyIn(indexEntries: readonly IndexEntry[], others: readonly IndexEntry[]): IndexEntry[] {
+    const relevant = indexEntries.filter(
+      ({ index, side, key }) => side !== 'children' && index.children.count(key) > 0,
+    );
     if (relevant.length === 0 || others.length === 0) return relevant;
-    const name = ({ index, side, key }: Tie): string => keyFrom(String(this.indexes.indexOf(index)), side, key);
+    const name = ({ index, side, key }: IndexEntry): string => keyFrom(String(this.indexes.indexOf(index)), side, key);
     const known = new Set(others.map(name));
-    return relevant.filter((tie) => !known.has(name(tie)));
+    return relevant.filter((entry) => !known.has(name(entry)));
   }
 
   #sidesOf(type: ObjectType): readonly Sides[] {
@@ -153,7 +155,7 @@ export class Graph {
           index,
           parent: index.use.join.parentType(type),
           child: index.use.join.childType(type),
-          childTies: new Pool<Tie>(256),
+          childEntries: new Pool<IndexEntry>(256),
         }))
         .filter(({ parent, child }) => parent || child),
     );

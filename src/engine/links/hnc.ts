@@ -1,23 +1,23 @@
-import { isLabel, type Slot, slotOf } from '../../model/key.ts';
+import { isLabel, keyIn, type MetadataKey } from '../../model/key.ts';
 import { hnc } from '../../model/tenancy.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { type Join, keyFrom } from './join.ts';
 
-export function isExternalToHnc(marks: ReadonlyMap<Slot, string>): boolean {
-  return (marks.get(slotOf('annotations', hnc.managedBy)) || hnc.group) !== hnc.group;
+export function isExternalToHnc(marks: ReadonlyMap<MetadataKey, string>): boolean {
+  return (marks.get(keyIn('annotations', hnc.managedBy)) || hnc.group) !== hnc.group;
 }
 
 /**
  * The parent that a namespace's labels and annotations name. As in HNC, a subnamespace's annotation has the last
  * word; it is also there from birth, and the tree labels are not. Only forged labels name more than one.
  */
-export function hncParents(marks: ReadonlyMap<Slot, string>): string[] {
+export function hncParents(marks: ReadonlyMap<MetadataKey, string>): string[] {
   if (isExternalToHnc(marks)) return [];
-  const anchored = marks.get(slotOf('annotations', hnc.subnamespaceOf));
+  const anchored = marks.get(keyIn('annotations', hnc.subnamespaceOf));
   if (anchored) return [anchored];
   return [...marks]
-    .filter(([slot, depth]) => depth === '1' && isLabel(slot) && slot.endsWith(hnc.depthSuffix))
-    .map(([slot]) => slot.slice(0, -hnc.depthSuffix.length));
+    .filter(([key, depth]) => depth === '1' && isLabel(key) && key.endsWith(hnc.depthSuffix))
+    .map(([key]) => key.slice(0, -hnc.depthSuffix.length));
 }
 
 /** HNC puts the parent's name in a label's key, which no path can read. */
@@ -34,6 +34,6 @@ export const hncTree: Join = {
   // In HNC an ancestor's value beats an anchor's.
   leads: () => true,
   parentKeys: ({ object }) => [keyFrom(object.type.cluster, object.name)],
-  childKeys: ({ object, holdings }) =>
-    hncParents(holdings.ownValues()).map((parent) => keyFrom(object.type.cluster, parent)),
+  childKeys: ({ object, ownership }) =>
+    hncParents(ownership.ownValues()).map((parent) => keyFrom(object.type.cluster, parent)),
 };

@@ -44,8 +44,8 @@ export class IdentityFamily {
     const carried =
       (written: boolean): Join['childKeys'] =>
       (subject, labels) => {
-        const id = subject.holdings.present(keys.id);
-        return id && subject.holdings.account.mine.has(keys.id) === written && !this.#isSource(subject, labels)
+        const id = subject.ownership.present(keys.id);
+        return id && subject.ownership.ledger.mine.has(keys.id) === written && !this.#isSource(subject, labels)
           ? [id]
           : [];
       };
@@ -54,39 +54,39 @@ export class IdentityFamily {
     // An object that has stopped being a source keeps its ID. It is then no parent, but it is not missing.
     const namesakes: Join = {
       ...anyType,
-      parentKeys({ object: { type, name }, holdings }) {
-        const id = holdings.get(keys.id);
-        return id && holdings.present(keys.name) !== name ? [keyFrom(id, type.kind, name)] : [];
+      parentKeys({ object: { type, name }, ownership }) {
+        const id = ownership.get(keys.id);
+        return id && ownership.present(keys.name) !== name ? [keyFrom(id, type.kind, name)] : [];
       },
-      childKeys({ holdings }) {
-        const [id, kind, name] = [keys.id, keys.kind, keys.name].map((slot) => holdings.present(slot));
+      childKeys({ ownership }) {
+        const [id, kind, name] = [keys.id, keys.kind, keys.name].map((key) => ownership.present(key));
         return id && kind && name ? [keyFrom(id, kind, name)] : [];
       },
     };
     this.#holders = {
       ...anyType,
       parentKeys: (subject, labels) => {
-        const id = subject.holdings.get(keys.id);
+        const id = subject.ownership.get(keys.id);
         return id && this.#isSource(subject, labels) ? [id] : [];
       },
       childKeys: carried(false),
       accepts: (parent, _, rivals) => this.#keeper(rivals) === parent,
       isMissing(child) {
-        const { holdings, ties } = child as Node;
-        const tie = ties.find(({ index, side }) => index.use.join === namesakes && side === 'children');
-        if (tie && tie.index.parents.count(tie.key) > 0) return false;
-        return holdings.present(keys.name) !== undefined || holdings.account.mine.has(keys.id);
+        const { ownership, indexEntries } = child as Node;
+        const entry = indexEntries.find(({ index, side }) => index.use.join === namesakes && side === 'children');
+        if (entry && entry.index.parents.count(entry.key) > 0) return false;
+        return ownership.present(keys.name) !== undefined || ownership.ledger.mine.has(keys.id);
       },
     };
     this.#seekers = {
       ...anyType,
       isParent: (subject, labels) => this.#isSource(subject, labels),
       parentType: (type) => rules.some((rule) => rule.policy.from.some((matcher) => matcher.matchesType(type))),
-      parentKeys: ({ object, holdings }) => (holdings.get(keys.id) ? [] : [seekerKey(object)]),
-      childKeys({ holdings }) {
-        const [kind, name] = [holdings.present(keys.kind), holdings.present(keys.name)];
-        return kind && name && holdings.present(keys.id)
-          ? [keyFrom(kind, holdings.present(keys.namespace) ?? '', name)]
+      parentKeys: ({ object, ownership }) => (ownership.get(keys.id) ? [] : [seekerKey(object)]),
+      childKeys({ ownership }) {
+        const [kind, name] = [ownership.present(keys.kind), ownership.present(keys.name)];
+        return kind && name && ownership.present(keys.id)
+          ? [keyFrom(kind, ownership.present(keys.namespace) ?? '', name)]
           : [];
       },
     };
@@ -100,15 +100,15 @@ export class IdentityFamily {
 
   /** The ID that a source has, or is to be given. With no `seed`, none is invented. */
   idOf(source: Node, graph: Graph, seed: string): string | undefined {
-    const { object, holdings } = source;
-    const own = holdings.get(this.#keys.id);
+    const { object, ownership } = source;
+    const own = ownership.get(this.#keys.id);
     const rivalsFor = (id: string): Subject[] =>
       [...this.#index(graph, this.#holders).parents.get(id)].filter((rival) => rival.object.id !== object.id);
 
     if (own) {
       if (!seed || this.#keeper([source, ...rivalsFor(own)]) === source) return own;
     } else {
-      const issued = holdings.account.ids.get(this.#keys.id);
+      const issued = ownership.ledger.ids.get(this.#keys.id);
       const remembered = issued?.issuedTo === issuedName(object) ? [issued.id] : this.#idsBelow(source, graph);
       const recovered = remembered.find((id) => !labelValueProblem(id) && rivalsFor(id).length === 0);
       if (recovered) return recovered;
@@ -118,7 +118,7 @@ export class IdentityFamily {
 
   /** The nodes whose ID or parent may change because of a change to this one, were or are its ties these. */
   *dependents(node: Node, graph: Graph): Iterable<Node> {
-    for (const { index, side, key } of node.ties) {
+    for (const { index, side, key } of node.indexEntries) {
       if (index.use.join === this.#seekers && side === 'children') yield* index.parents.get(key);
       if (index.use.join !== this.#holders || side !== 'parents' || index.parents.count(key) < 2) continue;
       yield* index.parents.get(key);
@@ -129,9 +129,9 @@ export class IdentityFamily {
   /** The IDs on the objects whose annotations name a source, commonest first. */
   #idsBelow(source: Node, graph: Graph): string[] {
     const votes = new Map<string, number>();
-    for (const { object, holdings } of this.#index(graph, this.#seekers).children.get(seekerKey(source.object))) {
+    for (const { object, ownership } of this.#index(graph, this.#seekers).children.get(seekerKey(source.object))) {
       if (!this.rules.some(({ policy }) => sees(policy, object))) continue;
-      const id = holdings.present(this.#keys.id) ?? '';
+      const id = ownership.present(this.#keys.id) ?? '';
       votes.set(id, (votes.get(id) ?? 0) + 1);
     }
     return [...votes].sort(([a, x], [b, y]) => y - x || compareText(a, b)).map(([id]) => id);
@@ -139,9 +139,9 @@ export class IdentityFamily {
 
   /** Of the sources that hold one ID: the one it was issued to, else the hub's, else the oldest. */
   #keeper(holders: Iterable<Subject>): Subject | undefined {
-    const doubt = ({ object, holdings }: Subject): number => {
-      const issued = holdings.account.ids.get(this.#keys.id);
-      if (!issued || issued.id !== holdings.get(this.#keys.id)) return 1;
+    const doubt = ({ object, ownership }: Subject): number => {
+      const issued = ownership.ledger.ids.get(this.#keys.id);
+      if (!issued || issued.id !== ownership.get(this.#keys.id)) return 1;
       return issued.issuedTo === issuedName(object) ? 0 : 2;
     };
     const remote = ({ object }: Subject): number => Number(object.type.cluster !== localCluster);

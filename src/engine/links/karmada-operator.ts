@@ -23,8 +23,8 @@ export const karmadaOperatorNames: Join = {
   parentType: (type) => isKind(type, resource),
   childType: (type) => endingsOf(type).length > 0,
   parentKeys: ({ object: { type, namespace, name } }) => [keyFrom(type.cluster, namespace, stemOf(name))],
-  childKeys({ object: { type, namespace, name }, holdings }) {
-    if (holdings.get(managerLabel) !== manager || holdings.get(instanceLabel)) return [];
+  childKeys({ object: { type, namespace, name }, ownership }) {
+    if (ownership.get(managerLabel) !== manager || ownership.get(instanceLabel)) return [];
     return endingsOf(type)
       .filter((ending) => name.endsWith(`-${ending}`))
       .map((ending) => keyFrom(type.cluster, namespace, name.slice(0, -ending.length - 1)));

@@ -1,6 +1,6 @@
 // Karmada's chain: policy → template → binding → Work → member object.
 import { parsePath } from '../../api/path.ts';
-import { slotOf } from '../../model/key.ts';
+import { keyIn } from '../../model/key.ts';
 import { type GroupKind, groupOf, isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { type Subject, valuesAt } from '../match/read.ts';
 import { type Join, keyFrom } from './join.ts';
@@ -21,8 +21,8 @@ const bindings: readonly Marked[] = [
 const work: Marked = { group: 'work.karmada.io', kind: 'Work', namespaced: true };
 
 const markKey = ({ kind }: Marked, part: string): string => `${kind.toLowerCase()}.karmada.io/${part}`;
-const idOf = (parent: Marked, { holdings }: Subject): string | undefined =>
-  holdings.get(markKey(parent, 'permanent-id'));
+const idOf = (parent: Marked, { ownership }: Subject): string | undefined =>
+  ownership.get(markKey(parent, 'permanent-id'));
 const matcherFor = ({ group, kind }: GroupKind): GroupKind => ({ group, kind });
 
 /** The labels for which no annotation can stand in. */
@@ -36,7 +36,7 @@ export const karmadaIdLabels: readonly string[] = [...policies, ...bindings, wor
  */
 function referenceTo(parent: Marked, child: Subject): string | undefined {
   for (const field of ['annotations', 'labels'] as const) {
-    const read = (part: string): string | undefined => child.holdings.get(slotOf(field, markKey(parent, part)));
+    const read = (part: string): string | undefined => child.ownership.get(keyIn(field, markKey(parent, part)));
     const name = read('name');
     const namespace = parent.namespaced ? read('namespace') : '';
     if (name && namespace !== undefined) return keyFrom(namespace, name);

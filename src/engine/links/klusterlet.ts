@@ -30,8 +30,8 @@ export const klusterletResources: Join = {
       .flatMap(([group = '', plural = '', ...name]) =>
         kindsFor(plural).map((kind) => keyFrom(subject.object.type.cluster, group, kind, ...name)),
       ),
-  childKeys({ object: { type, namespace, name }, holdings }) {
-    if (labels.some((key) => holdings.get(key))) return [];
+  childKeys({ object: { type, namespace, name }, ownership }) {
+    if (labels.some((key) => ownership.get(key))) return [];
     return [keyFrom(type.cluster, type.group, type.kind.toLowerCase(), namespace, name)];
   },
 };

@@ -261,7 +261,7 @@ describe('argocd', () => {
       const without = new Bench()
         .add(object('Namespace/shop', { team: 'a' }), object('Service/shop/web'))
         .configure([policy('p', { ...spec, rules: [{ inherit: { labels: ['team'] } }] })])
-        .setSight({ uninstalled: [{ cluster: 'local', group: 'argoproj.io', kind: 'Application' }] });
+        .setVisibility({ uninstalled: [{ cluster: 'local', group: 'argoproj.io', kind: 'Application' }] });
       expect(without.label('Namespace/shop', { team: null }).labels('Service/shop/web')).toEqual({});
     });
   });

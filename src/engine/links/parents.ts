@@ -1,6 +1,6 @@
 import { compareText } from '../../util/collections.ts';
 import type { JoinIndex, JoinUse, Node } from './graph.ts';
-import { hidesParents, type Sight } from './visibility.ts';
+import { hidesParents, type Visibility } from './visibility.ts';
 
 export interface Parent {
   readonly node: Node;
@@ -9,9 +9,9 @@ export interface Parent {
 }
 
 /** What lies directly above an object, by all followed links. */
-export interface Kin {
+export interface Parents {
   /** Within each link, best first. */
-  readonly parents: Parent[];
+  readonly found: Parent[];
   /** The joins by which it has a parent that does not exist or cannot be seen. */
   readonly missing: JoinUse[];
 }
@@ -26,21 +26,21 @@ function byPrecedence(a: Parent, b: Parent): number {
   );
 }
 
-export function kinOf(node: Node, sight: Sight): Kin {
-  const kin: Kin = { parents: [], missing: [] };
-  const { ties } = node;
+export function parentsOf(node: Node, visibility: Visibility): Parents {
+  const parents: Parents = { found: [], missing: [] };
+  const { indexEntries } = node;
   let keys: string[] = [];
-  ties.forEach(({ index, side, key }, position) => {
+  indexEntries.forEach(({ index, side, key }, position) => {
     if (side === 'children' && index.use.followed) keys.push(key);
-    if (keys.length === 0 || ties[position + 1]?.index === index) return;
-    addJoin(kin, node, index, keys, sight);
+    if (keys.length === 0 || indexEntries[position + 1]?.index === index) return;
+    addJoin(parents, node, index, keys, visibility);
     keys = [];
   });
-  if (kin.parents.length > 1) kin.parents.sort(byPrecedence);
-  return kin;
+  if (parents.found.length > 1) parents.found.sort(byPrecedence);
+  return parents;
 }
 
-function addJoin(kin: Kin, child: Node, index: JoinIndex, keys: string[], sight: Sight): void {
+function addJoin(parents: Parents, child: Node, index: JoinIndex, keys: string[], visibility: Visibility): void {
   const { use } = index;
   const { join } = use;
   const { closeness } = join;
@@ -50,17 +50,17 @@ function addJoin(kin: Kin, child: Node, index: JoinIndex, keys: string[], sight:
   let missing = 0;
   for (const key of keys) {
     if (closeness && matched !== undefined && closeness(key) < closeness(matched)) break;
-    const before = kin.parents.length;
+    const before = parents.found.length;
     const rivals = index.parents.get(key);
     for (const node of rivals) {
       if (join.accepts?.(node, child, rivals) !== false)
-        kin.parents.push({ node, use, leads: join.leads?.(node, child) ?? false });
+        parents.found.push({ node, use, leads: join.leads?.(node, child) ?? false });
     }
-    if (kin.parents.length > before) matched = key;
+    if (parents.found.length > before) matched = key;
     else if (join.isMissing?.(child, index.bystanders.get(key)) ?? index.bystanders.count(key) === 0) missing++;
   }
 
   // With a separator the keys are guesses at one parent. Without, each names a parent.
   const named = closeness ? missing === keys.length : missing > 0;
-  if (join.naming === 'named' ? named : hidesParents(sight, join, child.object.type)) kin.missing.push(use);
+  if (join.naming === 'named' ? named : hidesParents(visibility, join, child.object.type)) parents.missing.push(use);
 }

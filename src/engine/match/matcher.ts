@@ -58,7 +58,7 @@ export class Matcher {
       const namespace = namespaceOf(object);
       if (!namespace || !this.#namespace(namespace)) return false;
     }
-    if (!selects(this.#selector, subject.holdings)) return false;
+    if (!selects(this.#selector, subject.ownership)) return false;
     if (!this.#fields.every(([path, test]) => valuesAt(subject, path).some(test))) return false;
     if (!this.spec.namespaceSelector) return true;
     const labels = namespaceLabels(subject);

@@ -1,16 +1,16 @@
 import { clusterPath, type Path } from '../../api/path.ts';
-import { fields, type Slot, slotOf } from '../../model/key.ts';
+import { fields, keyIn, type MetadataKey } from '../../model/key.ts';
 import { select } from '../../model/paths.ts';
 import { child, isRecord, textOf } from '../../util/json.ts';
-import type { Holdings } from '../ledger/ownership.ts';
+import type { Ownership } from '../ledger/ownership.ts';
 import type { Observed } from '../objects/observed.ts';
 
 /** An object with its ledger read: what matchers, links and rules look at. */
 export interface Subject {
   readonly object: Observed;
-  readonly holdings: Holdings;
+  readonly ownership: Ownership;
   /** Parallel to `object.templates`. */
-  readonly templates: readonly Holdings[];
+  readonly templates: readonly Ownership[];
 }
 
 /** Whether a path says only which object this is. */
@@ -34,8 +34,8 @@ export function isInMetadata([first]: Path): boolean {
 }
 
 /** The holdings of the metadata that lies at the first `length` steps of a path. */
-function holdingsAt(subject: Subject, path: Path, length: number): Holdings | undefined {
-  if (length === 1 && path[0] === 'metadata') return subject.holdings;
+function ownershipAt(subject: Subject, path: Path, length: number): Ownership | undefined {
+  if (length === 1 && path[0] === 'metadata') return subject.ownership;
   const index = subject.object.templates.findIndex(
     ({ location }) => location.length === length && location.every((step, at) => step === path[at]),
   );
@@ -57,21 +57,21 @@ export function valuesAt(subject: Subject, path: Path): string[] {
 
   const [field, key] = [path.at(-2), path.at(-1)];
   if ((field === 'labels' || field === 'annotations') && typeof key === 'string') {
-    const holdings = holdingsAt(subject, path, path.length - 2);
-    if (holdings) return scalars([holdings.get(slotOf(field, key))]);
+    const ownership = ownershipAt(subject, path, path.length - 2);
+    if (ownership) return scalars([ownership.get(keyIn(field, key))]);
   }
   return scalars(select(object.body, path));
 }
 
 /** The labels and annotations stored under a path, each a map or a list of `{key, value}`. */
-export function metadataAt(subject: Subject, path: Path): Map<Slot, string> {
-  const holdings = holdingsAt(subject, path, path.length);
-  if (holdings) return holdings.ownValues();
-  const found = new Map<Slot, string>();
+export function metadataAt(subject: Subject, path: Path): Map<MetadataKey, string> {
+  const ownership = ownershipAt(subject, path, path.length);
+  if (ownership) return ownership.ownValues();
+  const found = new Map<MetadataKey, string>();
   for (const holder of select(subject.object.body, path)) {
     for (const field of fields) {
       for (const [key, value] of pairsOf(child(holder, field))) {
-        if (key && key[0] !== '@' && value !== undefined) found.set(slotOf(field, key), value);
+        if (key && key[0] !== '@' && value !== undefined) found.set(keyIn(field, key), value);
       }
     }
   }

@@ -1,12 +1,12 @@
 import { anyGlob, compileGlob, type Test } from '../../model/glob.ts';
-import { keyOf, type Slot } from '../../model/key.ts';
+import { type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { exactOnly, kubernetesDomains, neverWritten, renamable } from '../data/reserved.ts';
 
 const never = anyGlob(neverWritten);
 const onlyExactly = anyGlob(exactOnly);
 
-export function isNeverWritten(slot: Slot): boolean {
-  return never(keyOf(slot));
+export function isNeverWritten(key: MetadataKey): boolean {
+  return never(nameOfKey(key));
 }
 
 /** Why a glob that matches a key does not hand it down. */

@@ -4,20 +4,20 @@
 // place: claims on names that no key can have. The API server stores them, and they never conflict with anything.
 // docs/ledger.md describes them.
 import { fieldManager, restoreManager } from '../../api/names.ts';
-import { fieldOf, fields, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { fieldOf, fields, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { child, isRecord, type Location, textOf } from '../../util/json.ts';
 import { digest, isBookkeeping, isLedger } from '../ledger/names.ts';
 import { claim, copyAlong, disclaim, fieldPath, type Steps } from './field-sets.ts';
-import { fieldSet, type ManagedFieldsEntry, ownedSlots } from './managed-fields.ts';
+import { fieldSet, type ManagedFieldsEntry, ownedKeys } from './managed-fields.ts';
 
 const notePattern = /^heirloom\.dev\/(?:wrote:(?<digest>\w+)|displaced):(?<key>.*)$/s;
 
-function wroteNote(slot: Slot, written: string): Slot {
-  return slotOf(fieldOf(slot), `heirloom.dev/wrote:${written}:${keyOf(slot)}`);
+function wroteNote(key: MetadataKey, written: string): MetadataKey {
+  return keyIn(fieldOf(key), `heirloom.dev/wrote:${written}:${nameOfKey(key)}`);
 }
 
-function displacedNote(slot: Slot): Slot {
-  return slotOf(fieldOf(slot), `heirloom.dev/displaced:${keyOf(slot)}`);
+function displacedNote(key: MetadataKey): MetadataKey {
+  return keyIn(fieldOf(key), `heirloom.dev/displaced:${nameOfKey(key)}`);
 }
 
 export function digestOf(value: string | undefined): string {
@@ -44,32 +44,32 @@ function hasNote(set: unknown): boolean {
 }
 
 /** The present value of each key in one place. */
-export type Values = (slot: Slot) => string | undefined;
+export type Values = (key: MetadataKey) => string | undefined;
 
 export function valuesAt(object: unknown, location: Location): Values {
   const holder = location.map(String).reduce(child, object);
-  return (slot) => textOf(child(child(holder, fieldOf(slot)), keyOf(slot)));
+  return (key) => textOf(child(child(holder, fieldOf(key)), nameOfKey(key)));
 }
 
 /** A manager other than Heirloom. */
 export interface Manager {
   /** `copies` is an applier that applies the ledger too: it has a copy of the object, and no wish of its own. */
   readonly role: 'applies' | 'copies' | 'updates';
-  readonly keys: Set<Slot>;
+  readonly keys: Set<MetadataKey>;
   /** The keys in which it had a value that Heirloom has displaced. An applier's next apply clears these notes. */
-  readonly displaced: Set<Slot>;
+  readonly displaced: Set<MetadataKey>;
 }
 
 /** What `managedFields` says of one place. Change its sets, and then read `entries`. */
-export class Ownership {
+export class FieldOwnership {
   /** The keys that the manager `heirloom` claims. */
-  readonly claimed = new Set<Slot>();
+  readonly claimed = new Set<MetadataKey>();
   /** The keys that the manager `heirloom-restore` claims. */
-  readonly restored = new Set<Slot>();
+  readonly restored = new Set<MetadataKey>();
   /** Heirloom's notes of what it wrote: for each key, `digestOf` the value. */
-  readonly wrote = new Map<Slot, string>();
+  readonly wrote = new Map<MetadataKey, string>();
   /** Heirloom's notes that a key's displaced value had a manager. */
-  readonly displaced = new Set<Slot>();
+  readonly displaced = new Set<MetadataKey>();
   readonly #others = new Map<ManagedFieldsEntry, Manager>();
   readonly #entries: readonly ManagedFieldsEntry[];
   readonly #location: Location;
@@ -87,27 +87,25 @@ export class Ownership {
   }
 
   /** Whether an applier has asked for the key's present value. */
-  isApplied(slot: Slot): boolean {
-    return this.others.some(
-      ({ role, keys, displaced }) => role === 'applies' && keys.has(slot) && !displaced.has(slot),
-    );
+  isApplied(key: MetadataKey): boolean {
+    return this.others.some(({ role, keys, displaced }) => role === 'applies' && keys.has(key) && !displaced.has(key));
   }
 
   /** Turns Heirloom's claims into notes, drops the notes that no longer hold, and gives others their claims back. */
   settle(): this {
     const { claimed, restored, wrote, displaced } = this;
-    for (const slot of [...claimed, ...[...restored].filter(isBookkeeping)])
-      if (this.#values(slot) !== undefined) wrote.set(slot, digestOf(this.#values(slot)));
-    for (const [slot, written] of wrote)
-      if (written !== digestOf(this.#values(slot)) || this.isApplied(slot)) wrote.delete(slot);
-    for (const slot of displaced) if (!wrote.has(slot)) displaced.delete(slot);
+    for (const key of [...claimed, ...[...restored].filter(isBookkeeping)])
+      if (this.#values(key) !== undefined) wrote.set(key, digestOf(this.#values(key)));
+    for (const [key, written] of wrote)
+      if (written !== digestOf(this.#values(key)) || this.isApplied(key)) wrote.delete(key);
+    for (const key of displaced) if (!wrote.has(key)) displaced.delete(key);
 
     for (const other of this.#others.values()) {
-      for (const slot of other.displaced) {
+      for (const key of other.displaced) {
         // An applier keeps its claim on a displaced key, so that an apply without the key prunes it.
-        const owns = displaced.has(slot) ? other.role === 'applies' : restored.has(slot);
-        if (owns && this.#values(slot) !== undefined) other.keys.add(slot);
-        if (!displaced.has(slot)) other.displaced.delete(slot);
+        const owns = displaced.has(key) ? other.role === 'applies' : restored.has(key);
+        if (owns && this.#values(key) !== undefined) other.keys.add(key);
+        if (!displaced.has(key)) other.displaced.delete(key);
       }
     }
     claimed.clear();
@@ -134,13 +132,13 @@ export class Ownership {
 
   #read(entry: ManagedFieldsEntry): void {
     const ours = isOurs(entry);
-    const keys = ours ? (entry.manager === fieldManager ? this.claimed : this.restored) : new Set<Slot>();
-    const displaced = ours ? this.displaced : new Set<Slot>();
-    for (const slot of ownedSlots(entry, this.#location)) {
-      const { key, digest: written } = notePattern.exec(keyOf(slot))?.groups ?? {};
-      if (key === undefined) keys.add(slot);
-      else if (written === undefined) displaced.add(slotOf(fieldOf(slot), key));
-      else if (entry.manager === fieldManager) this.wrote.set(slotOf(fieldOf(slot), key), written);
+    const keys = ours ? (entry.manager === fieldManager ? this.claimed : this.restored) : new Set<MetadataKey>();
+    const displaced = ours ? this.displaced : new Set<MetadataKey>();
+    for (const metadataKey of ownedKeys(entry, this.#location)) {
+      const { key, digest: written } = notePattern.exec(nameOfKey(metadataKey))?.groups ?? {};
+      if (key === undefined) keys.add(metadataKey);
+      else if (written === undefined) displaced.add(keyIn(fieldOf(metadataKey), key));
+      else if (entry.manager === fieldManager) this.wrote.set(keyIn(fieldOf(metadataKey), key), written);
     }
     if (ours) return;
     const role = entry.operation !== 'Apply' ? 'updates' : [...keys].some(isLedger) ? 'copies' : 'applies';
@@ -148,12 +146,12 @@ export class Ownership {
   }
 
   /** The entry with just these keys in this place, or nothing if it would then be empty. */
-  #owning(entry: ManagedFieldsEntry, slots: readonly Slot[]): ManagedFieldsEntry[] {
+  #owning(entry: ManagedFieldsEntry, keys: readonly MetadataKey[]): ManagedFieldsEntry[] {
     const pathOf = (...steps: string[]): Steps => fieldPath([...this.#location, ...steps]);
-    const keyPath = (slot: Slot): Steps => pathOf(fieldOf(slot), keyOf(slot));
-    const [had, wanted] = [new Set(ownedSlots(entry, this.#location)), new Set(slots)];
-    const gained = slots.filter((slot) => !had.has(slot)).map(keyPath);
-    const lost = [...had].filter((slot) => !wanted.has(slot)).map(keyPath);
+    const keyPath = (key: MetadataKey): Steps => pathOf(fieldOf(key), nameOfKey(key));
+    const [had, wanted] = [new Set(ownedKeys(entry, this.#location)), new Set(keys)];
+    const gained = keys.filter((key) => !had.has(key)).map(keyPath);
+    const lost = [...had].filter((key) => !wanted.has(key)).map(keyPath);
     // Whoever makes a map owns it, as well as its keys. Heirloom gives that up too.
     const maps = isOurs(entry) ? [[], ...fields.map((field) => [field])] : [];
     const claimedMaps = maps.filter((map) => ownsItself(fieldSet(entry, [...this.#location, ...map])));
@@ -188,7 +186,7 @@ export function settled(
 ): readonly ManagedFieldsEntry[] {
   return locations.reduce(
     (list, location) =>
-      hasApplier(list, location) ? new Ownership(list, location, valuesOf(location)).settle().entries() : list,
+      hasApplier(list, location) ? new FieldOwnership(list, location, valuesOf(location)).settle().entries() : list,
     entries,
   );
 }

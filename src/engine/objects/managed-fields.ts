@@ -1,5 +1,5 @@
 import { fieldManager } from '../../api/names.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { child, isRecord, type Location } from '../../util/json.ts';
 
 export interface ManagedFieldsEntry {
@@ -16,26 +16,26 @@ export function fieldSet(entry: ManagedFieldsEntry, location: Location): unknown
   return location.reduce((set: unknown, step) => child(set, `f:${step}`), entry.fieldsV1);
 }
 
-export function owns(set: unknown, slot: Slot): boolean {
-  return child(child(set, isLabel(slot) ? 'f:labels' : 'f:annotations'), `f:${keyOf(slot)}`) !== undefined;
+export function owns(set: unknown, key: MetadataKey): boolean {
+  return child(child(set, isLabel(key) ? 'f:labels' : 'f:annotations'), `f:${nameOfKey(key)}`) !== undefined;
 }
 
 /** The labels and annotations that an entry owns at one place. */
-export function ownedSlots(entry: ManagedFieldsEntry, location: Location): Slot[] {
+export function ownedKeys(entry: ManagedFieldsEntry, location: Location): MetadataKey[] {
   const place = fieldSet(entry, location);
-  const slots: Slot[] = [];
+  const keys: MetadataKey[] = [];
   for (const field of fields) {
     const owned = child(place, `f:${field}`);
     if (!isRecord(owned)) continue;
-    for (const name in owned) if (name.startsWith('f:')) slots.push(slotOf(field, name.slice(2)));
+    for (const name in owned) if (name.startsWith('f:')) keys.push(keyIn(field, name.slice(2)));
   }
-  return slots;
+  return keys;
 }
 
 /** A claim on a key: Heirloom's, or that of every other manager who applies it server-side. */
 export interface Claim {
   readonly location: Location;
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly of: 'heirloom' | 'appliers';
 }
 
@@ -43,11 +43,11 @@ export interface Claim {
 export function withoutClaims(entries: readonly ManagedFieldsEntry[], claims: readonly Claim[]): ManagedFieldsEntry[] {
   return entries.map((entry) => {
     const claimant = entry.manager === fieldManager ? 'heirloom' : entry.operation === 'Apply' && 'appliers';
-    const dropped = claims.filter(({ of, location, slot }) => of === claimant && owns(fieldSet(entry, location), slot));
+    const dropped = claims.filter(({ of, location, key }) => of === claimant && owns(fieldSet(entry, location), key));
     if (dropped.length === 0) return entry;
     const copy = structuredClone(entry);
-    for (const { location, slot } of dropped) {
-      const path = [...location, fieldOf(slot), keyOf(slot)];
+    for (const { location, key } of dropped) {
+      const path = [...location, fieldOf(key), nameOfKey(key)];
       // An emptied set would claim its whole map, so it goes too.
       for (let step = path.pop(); step !== undefined; step = path.pop()) {
         const set = fieldSet(copy, path);

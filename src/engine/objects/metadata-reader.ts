@@ -1,13 +1,13 @@
 import { fieldManager } from '../../api/names.ts';
-import { type Slot, slotOf } from '../../model/key.ts';
+import { keyIn, type MetadataKey } from '../../model/key.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { emptyMap, emptySet, sameList } from '../../util/collections.ts';
 import { CompactMap } from '../../util/compact-map.ts';
 import { child, isRecord, type Location, textOf } from '../../util/json.ts';
 import { Pool } from '../../util/pool.ts';
 import { isLedger } from '../ledger/names.ts';
-import { hasApplier, isOurs, Ownership, sameEntries, type Values, valuesAt } from './field-ownership.ts';
-import { fieldSet, type ManagedFieldsEntry, ownedSlots, owns } from './managed-fields.ts';
+import { FieldOwnership, hasApplier, isOurs, sameEntries, type Values, valuesAt } from './field-ownership.ts';
+import { fieldSet, type ManagedFieldsEntry, ownedKeys, owns } from './managed-fields.ts';
 import { type Metadata, settledAppliers } from './observed.ts';
 
 /** It holds a copy of the whole object, a Secret's data included. */
@@ -15,7 +15,7 @@ const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** One set of keys, and where each one's value is. */
 interface KeySet {
-  readonly positions: ReadonlyMap<Slot, number>;
+  readonly positions: ReadonlyMap<MetadataKey, number>;
   readonly hasLedger: boolean;
 }
 
@@ -42,10 +42,12 @@ export class MetadataReader {
   readonly #keySets = new Pool<KeySet>();
   /** The last few results in each namespace. Namespaces take turns to be written, so their answers are interleaved. */
   readonly #recent = new Pool<Result[]>(1024);
-  readonly #claimed = new Pool<readonly Slot[]>();
-  readonly #claims = new Pool<ReadonlyMap<Slot, boolean>>();
+  readonly #claimed = new Pool<readonly MetadataKey[]>();
+  readonly #claims = new Pool<ReadonlyMap<MetadataKey, boolean>>();
   readonly #owned = new Pool<Owned>();
-  #last: { managed: readonly ManagedFieldsEntry[]; location: Location; claims: ReadonlyMap<Slot, boolean> } | undefined;
+  #last:
+    | { managed: readonly ManagedFieldsEntry[]; location: Location; claims: ReadonlyMap<MetadataKey, boolean> }
+    | undefined;
 
   share(text: string): string {
     return this.#strings.get(text, String);
@@ -64,13 +66,13 @@ export class MetadataReader {
 
     const keySet = this.#keySets.get(JSON.stringify([labelKeys, annotationKeys]), () => {
       // An invalid label, as a file may have, must not take an annotation's place.
-      const slots = [
+      const metadataKeys = [
         ...labelKeys.map((key) => key.replace(/^@/, '\0@')),
-        ...annotationKeys.map((key) => slotOf('annotations', key)),
+        ...annotationKeys.map((key) => keyIn('annotations', key)),
       ];
       return {
-        positions: new Map(slots.map((slot, position) => [slot, position])),
-        hasLedger: slots.some(isLedger),
+        positions: new Map(metadataKeys.map((metadataKey, position) => [metadataKey, position])),
+        hasLedger: metadataKeys.some(isLedger),
       };
     });
     const { claims, applied, appliers } = hasApplier(managed, location)
@@ -104,15 +106,15 @@ export class MetadataReader {
 
   #withApplier(managed: readonly ManagedFieldsEntry[], location: Location, values: Values, hasLedger: boolean): Owned {
     if (!hasLedger && !managed.some(isOurs)) return neverWritten;
-    const ownership = new Ownership(managed, location, values).settle();
-    const { others, wrote, displaced } = ownership;
-    const ownsValue = (slot: Slot): boolean =>
-      others.some((other) => other.keys.has(slot) && !other.displaced.has(slot));
-    const claims = [...wrote.keys()].map((slot) => [slot, !ownsValue(slot)] as const);
-    const applied = others.flatMap(({ keys }) => [...keys]).filter((slot) => ownership.isApplied(slot));
+    const owners = new FieldOwnership(managed, location, values).settle();
+    const { others, wrote, displaced } = owners;
+    const ownsValue = (key: MetadataKey): boolean =>
+      others.some((other) => other.keys.has(key) && !other.displaced.has(key));
+    const claims = [...wrote.keys()].map((key) => [key, !ownsValue(key)] as const);
+    const applied = others.flatMap(({ keys }) => [...keys]).filter((key) => owners.isApplied(key));
     const updated = others.flatMap(({ role, keys }) => (role === 'updates' ? [...keys] : []));
-    const dropped = [...displaced].filter((slot) => !others.some((other) => other.displaced.has(slot)));
-    const unsettled = !sameEntries(ownership.entries(), managed);
+    const dropped = [...displaced].filter((key) => !others.some((other) => other.displaced.has(key)));
+    const unsettled = !sameEntries(owners.entries(), managed);
     return this.#owned.get(JSON.stringify([claims, applied, updated, dropped, unsettled]), () => ({
       claims: new Map(claims),
       applied: new Set(applied),
@@ -121,22 +123,22 @@ export class MetadataReader {
   }
 
   /** A host may give siblings the very same field sets, which then need no reading. */
-  #sharedClaims(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlyMap<Slot, boolean> {
+  #sharedClaims(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlyMap<MetadataKey, boolean> {
     if (this.#last?.location !== location || !sameList(this.#last.managed, managed, sameOwnership))
       this.#last = { managed, location, claims: this.#claimsOf(managed, location) };
     return this.#last.claims;
   }
 
-  #claimsOf(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlyMap<Slot, boolean> {
+  #claimsOf(managed: readonly ManagedFieldsEntry[], location: Location): ReadonlyMap<MetadataKey, boolean> {
     const ours = managed.filter(isHeirlooms);
     if (ours.length === 0) return emptyMap;
     const name = JSON.stringify(ours.map((entry) => fieldSet(entry, location)));
-    const slots = this.#claimed.get(name, () => ours.flatMap((entry) => ownedSlots(entry, location)));
+    const keys = this.#claimed.get(name, () => ours.flatMap((entry) => ownedKeys(entry, location)));
     const others = managed.filter((entry) => !isHeirlooms(entry)).map((entry) => fieldSet(entry, location));
-    const shared = slots.filter((slot) => others.some((set) => owns(set, slot)));
+    const shared = keys.filter((key) => others.some((set) => owns(set, key)));
     return this.#claims.get(shared.length === 0 ? name : JSON.stringify([name, shared]), () => {
       const sharedSet = new Set(shared);
-      return new Map(slots.map((slot) => [slot, !sharedSet.has(slot)]));
+      return new Map(keys.map((key) => [key, !sharedSet.has(key)]));
     });
   }
 }

@@ -1,4 +1,4 @@
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
@@ -34,11 +34,11 @@ export interface Owner {
 export interface Metadata {
   /** The object's type; a pod's, for a template. */
   readonly type: ObjectType;
-  readonly values: ReadonlyMap<Slot, string>;
+  readonly values: ReadonlyMap<MetadataKey, string>;
   /** The keys that the manager `heirloom` owns or has a note of, and whether nobody else owns their values. */
-  readonly claims: ReadonlyMap<Slot, boolean>;
+  readonly claims: ReadonlyMap<MetadataKey, boolean>;
   /** The keys that another manager has applied server-side, without the ledger. */
-  readonly applied: ReadonlySet<Slot>;
+  readonly applied: ReadonlySet<MetadataKey>;
   /** Set if someone applies the object server-side. */
   readonly appliers?: Appliers | undefined;
   /** The size of the annotations that were dropped on reading; they still count towards the limit. */
@@ -50,9 +50,9 @@ export interface Appliers {
   /** Whether Heirloom has claims to give up, or notes that no longer hold. */
   readonly unsettled: boolean;
   /** The keys whose displaced value its applier no longer applies. */
-  readonly dropped: ReadonlySet<Slot>;
+  readonly dropped: ReadonlySet<MetadataKey>;
   /** The keys that a manager owns through an update, rather than an apply. */
-  readonly updated: ReadonlySet<Slot>;
+  readonly updated: ReadonlySet<MetadataKey>;
 }
 
 export const settledAppliers: Appliers = { unsettled: false, dropped: emptySet, updated: emptySet };

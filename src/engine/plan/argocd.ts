@@ -1,10 +1,12 @@
-import { fields, type Slot, slotOf } from '../../model/key.ts';
+import { fields, keyIn, type MetadataKey } from '../../model/key.ts';
 import { protections, trackingKeys } from '../data/argocd.ts';
 import type { Change, Changes, Place } from './change.ts';
 
-export const trackingSlots: readonly Slot[] = trackingKeys.flatMap((key) => fields.map((field) => slotOf(field, key)));
-export const protectionSlots: ReadonlyMap<Slot, readonly string[]> = new Map(
-  [...protections].map(([key, options]) => [slotOf('annotations', key), options]),
+export const trackingMetadataKeys: readonly MetadataKey[] = trackingKeys.flatMap((key) =>
+  fields.map((field) => keyIn(field, key)),
+);
+export const protectionKeys: ReadonlyMap<MetadataKey, readonly string[]> = new Map(
+  [...protections].map(([key, options]) => [keyIn('annotations', key), options]),
 );
 
 function mergeOptions(present: string | undefined, needed: readonly string[]): string {
@@ -24,33 +26,31 @@ function mergeOptions(present: string | undefined, needed: readonly string[]): s
 
 /** Wherever these changes leave a tracking key of Heirloom's, makes them leave the protections too. */
 export function withProtections(place: Place, changes: readonly Change[], planner: Changes): readonly Change[] {
-  const tracking = trackingSlots
-    .map((slot) => {
-      const change = changes.find((each) => each.slot === slot);
-      return change ? change.entry : place.holdings.account.mine.get(slot);
+  const tracking = trackingMetadataKeys
+    .map((key) => {
+      const change = changes.find((each) => each.key === key);
+      return change ? change.entry : place.ownership.ledger.mine.get(key);
     })
     .find((entry) => entry?.value !== undefined);
   if (!tracking) return changes;
 
-  const protective = [...protectionSlots].flatMap(([slot, options]) => {
-    const goal = planner.goal(slot);
+  const protective = [...protectionKeys].flatMap(([key, options]) => {
+    const goal = planner.goal(key);
     const value = mergeOptions(goal.value, options);
     return (
-      planner.toward(
-        slot,
-        value === goal.value ? goal : { value, entry: planner.entry(slot, value, tracking.policy) },
-      ) ?? []
+      planner.toward(key, value === goal.value ? goal : { value, entry: planner.entry(key, value, tracking.policy) }) ??
+      []
     );
   });
-  return [...changes.filter(({ slot }) => !protectionSlots.has(slot)), ...protective];
+  return [...changes.filter(({ key }) => !protectionKeys.has(key)), ...protective];
 }
 
 /** The changes that take back Heirloom's tracking keys, if the object lacks a protection. */
-export function exposedTracking({ holdings }: Place, planner: Changes): Change[] {
-  const lacks = ([slot, options]: [Slot, readonly string[]]): boolean =>
-    mergeOptions(holdings.present(slot), options) !== holdings.present(slot);
-  if (![...protectionSlots].some(lacks)) return [];
-  return trackingSlots
-    .filter((slot) => holdings.account.mine.get(slot)?.value !== undefined)
-    .flatMap((slot) => planner.toward(slot, { value: holdings.get(slot) }) ?? []);
+export function exposedTracking({ ownership }: Place, planner: Changes): Change[] {
+  const lacks = ([key, options]: [MetadataKey, readonly string[]]): boolean =>
+    mergeOptions(ownership.present(key), options) !== ownership.present(key);
+  if (![...protectionKeys].some(lacks)) return [];
+  return trackingMetadataKeys
+    .filter((key) => ownership.ledger.mine.get(key)?.value !== undefined)
+    .flatMap((key) => planner.toward(key, { value: ownership.get(key) }) ?? []);
 }

@@ -1,8 +1,8 @@
-import { isLabel, type Slot } from '../../model/key.ts';
+import { isLabel, type MetadataKey } from '../../model/key.ts';
 import type { Location } from '../../util/json.ts';
 import type { Entry, IssuedId } from '../ledger/format.ts';
-import { displacedSlot } from '../ledger/names.ts';
-import type { Holdings } from '../ledger/ownership.ts';
+import { displacedKey } from '../ledger/names.ts';
+import type { Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import { issuedName } from '../links/identity.ts';
 import type { Configuration } from '../policies/configuration.ts';
@@ -17,7 +17,7 @@ export interface Place {
   readonly location: Location;
   /** The template's path; undefined for the top level. */
   readonly template: string | undefined;
-  readonly holdings: Holdings;
+  readonly ownership: Ownership;
   readonly rankings: Rankings;
 }
 
@@ -33,7 +33,7 @@ export type Action =
 
 export interface Change {
   readonly place: Place;
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly action: Action;
   readonly from: string | undefined;
   readonly to: string | undefined;
@@ -98,59 +98,59 @@ export class Changes {
   }
 
   all(): Change[] {
-    const { rankings, holdings } = this.#place;
-    const { mine, others, ids } = holdings.account;
+    const { rankings, ownership } = this.#place;
+    const { mine, others, ids } = ownership.ledger;
     const changes: Change[] = [];
-    const consider = (slot: Slot): void => {
-      const change = this.#identify(slot) ?? this.toward(slot, this.goal(slot));
+    const consider = (key: MetadataKey): void => {
+      const change = this.#identify(key) ?? this.toward(key, this.goal(key));
       if (change) changes.push(change);
     };
-    for (const slot of rankings.keys()) consider(slot);
+    for (const key of rankings.keys()) consider(key);
     for (const recorded of [mine, others, ids])
-      for (const slot of recorded.keys()) if (!rankings.has(slot)) consider(slot);
+      for (const key of recorded.keys()) if (!rankings.has(key)) consider(key);
     return changes;
   }
 
-  goal(slot: Slot): Goal {
-    const { holdings, rankings } = this.#place;
-    const ranking = rankings.get(slot);
-    const own = holdings.get(slot);
+  goal(key: MetadataKey): Goal {
+    const { ownership, rankings } = this.#place;
+    const ranking = rankings.get(key);
+    const own = ownership.get(key);
     if (!ranking) return { value: own };
-    const adopted = this.#adopted(slot, ranking);
+    const adopted = this.#adopted(key, ranking);
     if (adopted) return adopted;
 
     const winner = winnerOf(ranking);
-    const value = valueIn(winner?.cell)?.value;
-    const before = holdings.account.mine.get(slot);
+    const value = valueIn(winner?.maybe)?.value;
+    const before = ownership.ledger.mine.get(key);
     if (winner?.kind === 'held' && before)
       return { value, entry: { ...before, policy: winner.policy.id, hub: this.#hub } };
     if (winner?.kind === 'offer' && value !== ranking.own) {
       // Another instance's value must not come back as the object's own. If it is still wanted, it is written again.
-      const other = holdings.account.others.get(slot);
+      const other = ownership.ledger.others.get(key);
       const isForeign = other !== undefined && this.#custody(other) === 'foreign';
-      return this.#offered(winner, value, isForeign ? other.displaced : this.#displaced(slot));
+      return this.#offered(winner, value, isForeign ? other.displaced : this.#displaced(key));
     }
     if (winner || !ranking.clearedBy || own === undefined) return { value: value ?? ranking.own };
-    return { value: undefined, entry: this.entry(slot, undefined, ranking.clearedBy.id) };
+    return { value: undefined, entry: this.entry(key, undefined, ranking.clearedBy.id) };
   }
 
   /** An entry for a value that no rule offers as such. */
-  entry(slot: Slot, value: string | undefined, policy: string): Entry {
+  entry(key: MetadataKey, value: string | undefined, policy: string): Entry {
     return {
       policy,
       hub: this.#hub,
       value,
-      displaced: this.#displaced(slot),
+      displaced: this.#displaced(key),
       template: this.#place.template !== undefined,
     };
   }
 
-  toward(slot: Slot, wanted: Goal): Change | undefined {
+  toward(key: MetadataKey, wanted: Goal): Change | undefined {
     const place = this.#place;
-    const { holdings } = place;
-    const from = holdings.present(slot);
-    const before = holdings.account.mine.get(slot);
-    const leaving = before ?? this.#retained(slot) ?? this.#surplusId(slot);
+    const { ownership } = place;
+    const from = ownership.present(key);
+    const before = ownership.ledger.mine.get(key);
+    const leaving = before ?? this.#retained(key) ?? this.#surplusId(key);
     let goal = wanted;
     // Each account takes back its own entry before another writes the key, or one could block the other for good.
     if (
@@ -161,14 +161,14 @@ export class Changes {
     ) {
       if (before.policy) goal = { value: before.displaced };
     }
-    if (before && !goal.entry && this.#staysOnWithdrawal(slot, before)) goal = { value: from };
+    if (before && !goal.entry && this.#staysOnWithdrawal(key, before)) goal = { value: from };
     if (goal.value === from && (goal.entry ? sameEntry(goal.entry, before) : !leaving)) return undefined;
 
     const policy = goal.entry?.policy ?? leaving?.policy ?? '';
     const { value: to, entry, offer } = goal;
     return {
       place,
-      slot,
+      key,
       action: actionOf(from, goal, before),
       from,
       to,
@@ -179,17 +179,17 @@ export class Changes {
     };
   }
 
-  #staysOnWithdrawal(slot: Slot, before: Entry): boolean {
-    const { holdings, rankings } = this.#place;
-    if (before.value === undefined || rankings.get(slot)?.lock) return false;
+  #staysOnWithdrawal(key: MetadataKey, before: Entry): boolean {
+    const { ownership, rankings } = this.#place;
+    if (before.value === undefined || rankings.get(key)?.lock) return false;
     // Another manager has since asked for this value, or the ledger is too damaged to be sure that it is Heirloom's.
-    return holdings.metadata.applied.has(slot) || (!before.policy && holdings.account.unreadable !== undefined);
+    return ownership.metadata.applied.has(key) || (!before.policy && ownership.ledger.unreadable !== undefined);
   }
 
   #offered(offer: Offer, value: string | undefined, displaced: string | undefined): Goal {
-    const { rule, standing } = offer;
+    const { rule, match } = offer;
     const template = this.#place.template !== undefined;
-    const via = template ? undefined : standing.route.via;
+    const via = template ? undefined : match.route.via;
     const entry = {
       policy: rule.policy.id,
       hub: this.#hub,
@@ -202,62 +202,62 @@ export class Changes {
     return { value, offer, entry };
   }
 
-  #adopted(slot: Slot, { candidates, fallbacks, barred }: Ranking): Goal | undefined {
-    const { holdings } = this.#place;
-    const value = holdings.present(slot);
-    if (this.#adopt === undefined || value === undefined || holdings.account.mine.has(slot)) return undefined;
+  #adopted(key: MetadataKey, { candidates, fallbacks, barred }: Ranking): Goal | undefined {
+    const { ownership } = this.#place;
+    const value = ownership.present(key);
+    if (this.#adopt === undefined || value === undefined || ownership.ledger.mine.has(key)) return undefined;
     const offers = [...candidates, ...barred.filter(({ why }) => why === 'own').map(({ offer }) => offer), ...fallbacks]
       .filter((candidate): candidate is Offer => candidate.kind === 'offer' && candidate.rule.policy.id === this.#adopt)
       .sort((a, b) => Number(a.rule.spec.fallback) - Number(b.rule.spec.fallback) || b.rule.index - a.rule.index);
-    const offer = offers.find(({ cell }) => valueIn(cell));
-    const offered = valueIn(offer?.cell);
+    const offer = offers.find(({ maybe }) => valueIn(maybe));
+    const offered = valueIn(offer?.maybe);
     // In a cycle a value can come back to the object that it started from, which must keep it.
     if (!offer || offered?.value !== value || (offered.source === this.#node && offered.origin === 'own'))
       return undefined;
-    const remembered = isLabel(slot) ? holdings.present(displacedSlot(slot, value)) : undefined;
-    return this.#offered(offer, value, holdings.account.others.get(slot)?.displaced ?? remembered);
+    const remembered = isLabel(key) ? ownership.present(displacedKey(key, value)) : undefined;
+    return this.#offered(offer, value, ownership.ledger.others.get(key)?.displaced ?? remembered);
   }
 
   /** What a write must remember. Under another author's entry lies the object's true value, if it had one. */
-  #displaced(slot: Slot): string | undefined {
-    const { holdings } = this.#place;
-    const other = this.#retained(slot) ? undefined : holdings.account.others.get(slot);
-    return other?.displaced ?? holdings.get(slot);
+  #displaced(key: MetadataKey): string | undefined {
+    const { ownership } = this.#place;
+    const other = this.#retained(key) ? undefined : ownership.ledger.others.get(key);
+    return other?.displaced ?? ownership.get(key);
   }
 
-  #identify(slot: Slot): Change | undefined {
+  #identify(key: MetadataKey): Change | undefined {
     const place = this.#place;
-    const rule = this.#identifier(slot);
-    const id = rule && place.rankings.get(slot)?.own;
+    const rule = this.#identifier(key);
+    const id = rule && place.rankings.get(key)?.own;
     if (!rule || !id) return undefined;
-    const from = place.holdings.present(slot);
+    const from = place.ownership.present(key);
     const issued = { policy: rule.policy.id, hub: this.#hub, id, issuedTo: issuedName(this.#node.object) };
-    const before = place.holdings.account.ids.get(slot);
+    const before = place.ownership.ledger.ids.get(key);
     const recorded =
       before?.id === id &&
       before.issuedTo === issued.issuedTo &&
       (before.policy === issued.policy || this.#custody(before) === 'foreign');
-    if (from === id && (recorded || this.#config.settings.files) && !place.holdings.account.mine.has(slot))
+    if (from === id && (recorded || this.#config.settings.files) && !place.ownership.ledger.mine.has(key))
       return undefined;
     const action = from === id ? 'record' : 'identify';
-    return { place, slot, action, from, to: id, policy: issued.policy, tenant: this.#tenant(issued.policy), issued };
+    return { place, key, action, from, to: id, policy: issued.policy, tenant: this.#tenant(issued.policy), issued };
   }
 
-  #identifier(slot: Slot): Rule | undefined {
-    return this.#place.template === undefined ? this.#decision.identified.get(slot) : undefined;
+  #identifier(key: MetadataKey): Rule | undefined {
+    return this.#place.template === undefined ? this.#decision.identified.get(key) : undefined;
   }
 
   /** The record of an ID that its policy no longer looks after. The ID itself stays. */
-  #surplusId(slot: Slot): IssuedId | undefined {
-    const issued = this.#place.holdings.account.ids.get(slot);
+  #surplusId(key: MetadataKey): IssuedId | undefined {
+    const issued = this.#place.ownership.ledger.ids.get(key);
     const policy = issued && this.#config.policy(issued.policy);
-    if (!issued || !policy || this.#identifier(slot) || this.#custody(issued) === 'foreign') return undefined;
-    const uncertain = this.#decision.standings.some((standing) => standing.policy === policy && standing.uncertain);
-    return policy.state === 'hold' || (uncertain && policy.writes(slot)) ? undefined : issued;
+    if (!issued || !policy || this.#identifier(key) || this.#custody(issued) === 'foreign') return undefined;
+    const uncertain = this.#decision.matches.some((match) => match.policy === policy && match.uncertain);
+    return policy.state === 'hold' || (uncertain && policy.writes(key)) ? undefined : issued;
   }
 
-  #retained(slot: Slot): Entry | undefined {
-    const other = this.#place.holdings.account.others.get(slot);
+  #retained(key: MetadataKey): Entry | undefined {
+    const other = this.#place.ownership.ledger.others.get(key);
     return other && this.#custody(other) === 'retained' ? other : undefined;
   }
 

@@ -1,12 +1,12 @@
 // What a write does to `managedFields`. The API server gives each changed key to the manager that changes it, whatever
 // the patch says. So on an object with an applier, a write first notes whose keys it takes, and is settled afterwards.
 
-import { isLabel, type Slot } from '../../model/key.ts';
+import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { sameList } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
-import { slotsOf } from '../ledger/format.ts';
-import { displacedSlot, entrySlot, ledgerSlot, splitsEntries } from '../ledger/names.ts';
-import { digestOf, hasApplier, Ownership } from '../objects/field-ownership.ts';
+import { keysOf } from '../ledger/format.ts';
+import { displacedKey, entryKey, ledgerKey, splitsEntries } from '../ledger/names.ts';
+import { digestOf, FieldOwnership, hasApplier } from '../objects/field-ownership.ts';
 import { type ManagedFieldsEntry, withoutClaims } from '../objects/managed-fields.ts';
 import type { Change, Place } from './change.ts';
 import type { Write } from './write.ts';
@@ -17,94 +17,94 @@ export function isAddressable(location: Location): boolean {
 }
 
 /** Whether a place's `managedFields` could get in an applier's way, or has notes that no longer hold. */
-export function isUnsettled({ location, holdings: { metadata, account } }: Place): boolean {
+export function isUnsettled({ location, ownership: { metadata, ledger } }: Place): boolean {
   const { appliers } = metadata;
-  if (!appliers || !isAddressable(location) || account.unreadable === 'newer') return false;
-  return appliers.unsettled || [...appliers.updated].some((slot) => account.mine.has(slot));
+  if (!appliers || !isAddressable(location) || ledger.unreadable === 'newer') return false;
+  return appliers.unsettled || [...appliers.updated].some((key) => ledger.mine.has(key));
 }
 
 /** Whether a write has to send `managedFields` too, and so needs the object's present list. */
 export function needsManagedFields({ disowned, places, changes }: Write): boolean {
   if (disowned.length > 0 || places.some(isUnsettled)) return true;
   const onlyAdds = changes.length > 0 && changes.every(({ action }) => action === 'add');
-  return !onlyAdds && places.some(({ holdings }) => holdings.metadata.appliers);
+  return !onlyAdds && places.some(({ ownership }) => ownership.metadata.appliers);
 }
 
 /** The list that goes with a write. Entries that need no change are the same objects. */
 export function managedFieldsFor(write: Write, live: readonly ManagedFieldsEntry[]): readonly ManagedFieldsEntry[] {
   const entries = write.places.reduce((list, place) => {
-    const { location, holdings } = place;
+    const { location, ownership } = place;
     if (!isAddressable(location) || !hasApplier(list, location)) return list;
-    const ownership = new Ownership(list, location, (slot) => holdings.present(slot)).settle();
-    note(ownership, place, write);
-    return ownership.entries();
+    const owners = new FieldOwnership(list, location, (key) => ownership.present(key)).settle();
+    note(owners, place, write);
+    return owners.entries();
   }, live);
   return withoutClaims(entries, write.disowned);
 }
 
-function note(ownership: Ownership, place: Place, write: Write): void {
-  const { wrote, displaced } = ownership;
-  const { holdings } = place;
-  const { mine, others, ids, unreadable } = holdings.account;
-  const bookkeeping = new Set(slotsOf(holdings.metadata.type, { entries: mine, ids }));
+function note(owners: FieldOwnership, place: Place, write: Write): void {
+  const { wrote, displaced } = owners;
+  const { ownership } = place;
+  const { mine, others, ids, unreadable } = ownership.ledger;
+  const bookkeeping = new Set(keysOf(ownership.metadata.type, { entries: mine, ids }));
 
   // A restore or a rollback gives Heirloom's keys to whoever made it, and an apply would conflict with them instead.
-  for (const { role, keys } of ownership.others) {
-    for (const slot of role === 'updates' ? keys : []) {
-      if (!mine.has(slot) && !bookkeeping.has(slot)) continue;
-      keys.delete(slot);
-      wrote.set(slot, digestOf(holdings.present(slot)));
+  for (const { role, keys } of owners.others) {
+    for (const key of role === 'updates' ? keys : []) {
+      if (!mine.has(key) && !bookkeeping.has(key)) continue;
+      keys.delete(key);
+      wrote.set(key, digestOf(ownership.present(key)));
     }
   }
   // A removal leaves no value that could change, so its note lasts as long as its entry.
-  for (const slot of unreadable === 'newer' ? [] : wrote.keys())
-    if (holdings.present(slot) === undefined && !mine.has(slot) && !others.has(slot)) forget(ownership, slot);
+  for (const key of unreadable === 'newer' ? [] : wrote.keys())
+    if (ownership.present(key) === undefined && !mine.has(key) && !others.has(key)) forget(owners, key);
 
-  for (const slot of displaced) if (displacesNothing(place, slot, write)) endDisplacement(ownership, slot);
+  for (const key of displaced) if (displacesNothing(place, key, write)) endDisplacement(owners, key);
 
-  for (const { location, slot, value } of write.edits)
-    if (value === undefined && sameList(location, place.location)) wrote.delete(slot);
+  for (const { location, key, value } of write.edits)
+    if (value === undefined && sameList(location, place.location)) wrote.delete(key);
   for (const change of write.changes) {
     if (change.place !== place) continue;
     if (change.action === 'restore') {
       // The other managers' notes stay until the write is settled: they say whose the value is again.
-      wrote.delete(change.slot);
-      displaced.delete(change.slot);
-    } else if (change.entry) noteEntry(ownership, change);
-    else if (!change.issued) forget(ownership, change.slot);
+      wrote.delete(change.key);
+      displaced.delete(change.key);
+    } else if (change.entry) noteEntry(owners, change);
+    else if (!change.issued) forget(owners, change.key);
   }
 }
 
 /** Whether the key's entry has no displaced value, as after a rollback or a dropped value, and will be stored so. */
-function displacesNothing({ holdings, location }: Place, slot: Slot, { edits }: Write): boolean {
-  const { mine, litter } = holdings.account;
-  const entry = mine.get(slot);
+function displacesNothing({ ownership, location }: Place, key: MetadataKey, { edits }: Write): boolean {
+  const { mine, staleLedgerKeys } = ownership.ledger;
+  const entry = mine.get(key);
   if (!entry || entry.displaced !== undefined) return false;
-  const isEdited = (stored: Slot): boolean =>
-    edits.some((edit) => edit.slot === stored && sameList(edit.location, location));
-  const { type } = holdings.metadata;
-  const record = splitsEntries(type) ? entrySlot(slot, entry.value) : ledgerSlot(type);
-  const stored = isLabel(slot) ? displacedSlot(slot, entry.value) : record;
-  return !litter.includes(stored) || isEdited(stored);
+  const isEdited = (stored: MetadataKey): boolean =>
+    edits.some((edit) => edit.key === stored && sameList(edit.location, location));
+  const { type } = ownership.metadata;
+  const record = splitsEntries(type) ? entryKey(key, entry.value) : ledgerKey(type);
+  const stored = isLabel(key) ? displacedKey(key, entry.value) : record;
+  return !staleLedgerKeys.includes(stored) || isEdited(stored);
 }
 
 /** An applier's claim stood for the displaced value. If it stayed, it would make Heirloom's value the applier's. */
-function endDisplacement(ownership: Ownership, slot: Slot): void {
-  for (const { keys, displaced } of ownership.others) if (displaced.delete(slot)) keys.delete(slot);
-  ownership.displaced.delete(slot);
+function endDisplacement(owners: FieldOwnership, key: MetadataKey): void {
+  for (const { keys, displaced } of owners.others) if (displaced.delete(key)) keys.delete(key);
+  owners.displaced.delete(key);
 }
 
-function noteEntry(ownership: Ownership, { place, slot, from, to, entry }: Change): void {
-  const { mine, others } = place.holdings.account;
-  const stillDisplaced = entry?.displaced !== undefined && (mine.has(slot) || others.has(slot));
-  if (!stillDisplaced) forget(ownership, slot);
-  ownership.wrote.set(slot, digestOf(to));
+function noteEntry(owners: FieldOwnership, { place, key, from, to, entry }: Change): void {
+  const { mine, others } = place.ownership.ledger;
+  const stillDisplaced = entry?.displaced !== undefined && (mine.has(key) || others.has(key));
+  if (!stillDisplaced) forget(owners, key);
+  owners.wrote.set(key, digestOf(to));
   if (from === to) return;
-  for (const other of ownership.others) if (other.role !== 'copies' && other.keys.has(slot)) other.displaced.add(slot);
-  if (ownership.others.some((other) => other.displaced.has(slot))) ownership.displaced.add(slot);
+  for (const other of owners.others) if (other.role !== 'copies' && other.keys.has(key)) other.displaced.add(key);
+  if (owners.others.some((other) => other.displaced.has(key))) owners.displaced.add(key);
 }
 
-function forget(ownership: Ownership, slot: Slot): void {
-  ownership.wrote.delete(slot);
-  for (const { displaced } of [ownership, ...ownership.others]) displaced.delete(slot);
+function forget(owners: FieldOwnership, key: MetadataKey): void {
+  owners.wrote.delete(key);
+  for (const { displaced } of [owners, ...owners.others]) displaced.delete(key);
 }

@@ -1,14 +1,14 @@
 // A Deployment's annotations are copied onto its current ReplicaSet, overwrite those there, and stay after
 // the Deployment has lost them. Writing one of them on that ReplicaSet would start a fight.
 
-import { isLabel, type Slot, slotOf } from '../../model/key.ts';
+import { isLabel, keyIn, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds, objectId, objectType } from '../../model/type.ts';
-import { entrySlot, isBookkeeping } from '../ledger/names.ts';
+import { entryKey, isBookkeeping } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { Change, Changes } from './change.ts';
 
-const revisionSlot = slotOf('annotations', 'deployment.kubernetes.io/revision');
+const revisionKey = keyIn('annotations', 'deployment.kubernetes.io/revision');
 
 /** The id of the Deployment that controls a ReplicaSet. */
 export function deploymentIdOf({ type, namespace, owners }: Observed): string | undefined {
@@ -19,12 +19,12 @@ export function deploymentIdOf({ type, namespace, owners }: Observed): string | 
 
 /** A new ReplicaSet gets its revision before its Deployment does. */
 export function isCurrent(replicaSet: Node, deployment: Node): boolean {
-  const revision = ({ holdings }: Node): number => Number(holdings.present(revisionSlot)) || 0;
+  const revision = ({ ownership }: Node): number => Number(ownership.present(revisionKey)) || 0;
   return revision(replicaSet) >= revision(deployment);
 }
 
-export function isCopiedFrom(deployment: Node, slot: Slot): boolean {
-  return !isLabel(slot) && deployment.holdings.present(slot) !== undefined;
+export function isCopiedFrom(deployment: Node, key: MetadataKey): boolean {
+  return !isLabel(key) && deployment.ownership.present(key) !== undefined;
 }
 
 /**
@@ -32,13 +32,13 @@ export function isCopiedFrom(deployment: Node, slot: Slot): boolean {
  * If the current ReplicaSet still has an earlier value, Heirloom removes that too, so that the copied entry counts.
  */
 export function withCopiedRemovals(changes: Change[], replicaSet: Node, deployment: Node, planner: Changes): Change[] {
-  const removals = [...deployment.holdings.account.mine].flatMap(([slot, entry]) => {
-    if (isLabel(slot) || entry.value !== undefined || replicaSet.holdings.get(slot) === entry.displaced) return [];
-    const stored = entrySlot(slot, undefined);
-    const isCopied = replicaSet.holdings.present(stored) === deployment.holdings.present(stored);
-    return (isCopied && planner.toward(slot, { value: undefined, entry })) || [];
+  const removals = [...deployment.ownership.ledger.mine].flatMap(([key, entry]) => {
+    if (isLabel(key) || entry.value !== undefined || replicaSet.ownership.get(key) === entry.displaced) return [];
+    const stored = entryKey(key, undefined);
+    const isCopied = replicaSet.ownership.present(stored) === deployment.ownership.present(stored);
+    return (isCopied && planner.toward(key, { value: undefined, entry })) || [];
   });
-  return [...changes.filter(({ slot }) => !removals.some((removal) => removal.slot === slot)), ...removals];
+  return [...changes.filter(({ key }) => !removals.some((removal) => removal.key === key)), ...removals];
 }
 
 /**
@@ -46,10 +46,10 @@ export function withCopiedRemovals(changes: Change[], replicaSet: Node, deployme
  * Deployment's own. Then the copy of its entry must go, and the value stays.
  */
 export function underCopy(change: Change, deployment: Node): Change | undefined {
-  const { place, slot, from } = change;
-  const { mine, others } = place.holdings.account;
-  const entry = mine.get(slot) ?? (change.action === 'release' ? others.get(slot) : undefined);
-  if (!entry || isBookkeeping(slot) || deployment.holdings.present(slot) !== from) return undefined;
-  if (isCopiedFrom(deployment, entrySlot(slot, from)) || deployment.holdings.account.mine.has(slot)) return undefined;
-  return { place, slot, action: 'release', from, to: from, policy: entry.policy, tenant: change.tenant };
+  const { place, key, from } = change;
+  const { mine, others } = place.ownership.ledger;
+  const entry = mine.get(key) ?? (change.action === 'release' ? others.get(key) : undefined);
+  if (!entry || isBookkeeping(key) || deployment.ownership.present(key) !== from) return undefined;
+  if (isCopiedFrom(deployment, entryKey(key, from)) || deployment.ownership.ledger.mine.has(key)) return undefined;
+  return { place, key, action: 'release', from, to: from, policy: entry.policy, tenant: change.tenant };
 }

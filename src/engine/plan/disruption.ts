@@ -1,7 +1,7 @@
 // The safety rule for sensitive objects. No rule makes them an offer unless it accepts the reaction; this decides
 // what becomes of the keys and the bookkeeping that are already there.
 
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { acceptsDisruption, mayTakeBack, type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
@@ -20,12 +20,12 @@ export class DisruptionGuard {
   }
 
   /** Why a policy must leave a key as it is, or with no key, its bookkeeping. */
-  forbids(id: string, slot?: Slot): Sensitivity | undefined {
+  forbids(id: string, key?: MetadataKey): Sensitivity | undefined {
     if (this.#allowed) return undefined;
     const policy = this.#config.policy(id);
     const found = sensitivityOf(this.#node, policy);
-    if (!found || (slot !== undefined && found.reservedLabels?.includes(slot))) return undefined;
-    return policy && mayTakeBack(policy, slot, this.#node.object.type, found) ? undefined : found;
+    if (!found || (key !== undefined && found.reservedLabels?.includes(key))) return undefined;
+    return policy && mayTakeBack(policy, key, this.#node.object.type, found) ? undefined : found;
   }
 
   /** A lock replaces a wrong value on a marked object, such as a Helm release record, but adds no key to it. */

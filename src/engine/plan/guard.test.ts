@@ -51,7 +51,7 @@ test('a restore is withheld if the state between two writes would be selected', 
 });
 
 test('no pod is relabelled while a selecting kind cannot be listed', () => {
-  const bench = start({}).setSight({ unseen: [{ cluster: 'local', group: '', kind: 'Service' }] });
+  const bench = start({}).setVisibility({ unlistable: [{ cluster: 'local', group: '', kind: 'Service' }] });
   bench.configure([treePolicy('p', [rule({ team: 'b', env: 'prod' })])]);
   expect([bench.labels(pod).team, bench.problems(pod)]).toEqual(['a', ['SelectorUnknown team']]);
 });

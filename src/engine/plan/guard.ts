@@ -7,7 +7,7 @@ import { describeObject, describeType, type GroupKind, isKind } from '../../mode
 import { MultiMap } from '../../util/multimap.ts';
 import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
-import { isUnseen, type Sight } from '../links/visibility.ts';
+import { isUnlistable, type Visibility } from '../links/visibility.ts';
 import type { Change } from './change.ts';
 import type { Problem } from './problems.ts';
 
@@ -69,9 +69,9 @@ export class SelectorGuard {
   }
 
   /** The changes, all in one place, that may be made together. */
-  allow(node: Node, changes: readonly Change[], sight: Sight, withhold: Withhold): readonly Change[] {
-    const relabels = (change: Change): boolean => isLabel(change.slot) && change.from !== change.to;
-    const metadata = changes.find(relabels)?.place.holdings.metadata;
+  allow(node: Node, changes: readonly Change[], visibility: Visibility, withhold: Withhold): readonly Change[] {
+    const relabels = (change: Change): boolean => isLabel(change.key) && change.from !== change.to;
+    const metadata = changes.find(relabels)?.place.ownership.metadata;
     if (!metadata) return changes;
     const { cluster } = metadata.type;
     const kinds = selectorsOf(metadata.type);
@@ -82,18 +82,19 @@ export class SelectorGuard {
       for (const change of allowed) if (relabels(change) && blocks(change)) withhold(change, reason, detail);
       allowed = allowed.filter((change) => !(relabels(change) && blocks(change)));
     };
-    const unseen = kinds.find((kind) => isUnseen(sight, { cluster, ...kind }));
-    if (unseen) drop(() => true, 'SelectorUnknown', describeType({ cluster, ...unseen }));
+    const unlistable = kinds.find((kind) => isUnlistable(visibility, { cluster, ...kind }));
+    if (unlistable) drop(() => true, 'SelectorUnknown', describeType({ cluster, ...unlistable }));
 
     // Dropping one key can make the others change another selection, so look again each time.
-    while (allowed.some((change) => relabels(change) && this.#readers.has(change.slot))) {
+    while (allowed.some((change) => relabels(change) && this.#readers.has(change.key))) {
       const after = new Map(metadata.values);
-      for (const { slot, to } of allowed) to === undefined ? after.delete(slot) : after.set(slot, to);
+      for (const { key: metadataKey, to } of allowed)
+        to === undefined ? after.delete(metadataKey) : after.set(metadataKey, to);
       const upset = this.#upset(keyFrom(cluster, node.object.namespace), kinds, metadata.values, after);
       if (!upset) break;
       this.#blocked.add(upset.node, node);
       drop(
-        ({ slot }) => upset.selector.some(({ key }) => key === slot),
+        ({ key: metadataKey }) => upset.selector.some(({ key }) => key === metadataKey),
         'SelectorGuard',
         describeObject(upset.node.object),
       );

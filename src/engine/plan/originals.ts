@@ -1,22 +1,22 @@
 // Many operators copy their resource's annotations, and so its ledger, to what they make. Removing such a copy while
 // the original exists would start a fight, so Heirloom keeps track of the originals.
 
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { objectId, objectType } from '../../model/type.ts';
 import { emptyList } from '../../util/collections.ts';
 import { Waiters } from '../../util/waiters.ts';
-import { isEntry, ledgerSlot, splitsEntries } from '../ledger/names.ts';
+import { isEntry, ledgerKey, splitsEntries } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
-import type { Sight } from '../links/visibility.ts';
+import type { Visibility } from '../links/visibility.ts';
 import type { Observed } from '../objects/observed.ts';
 
 export type Find = (id: string) => Node | undefined;
 
 /** The ledger annotations that are an object's own, and no copies. */
-function ledgersOf(object: Observed | undefined): readonly Slot[] {
+function ledgersOf(object: Observed | undefined): readonly MetadataKey[] {
   if (!object) return emptyList;
   const { type, metadata } = object;
-  const whole = ledgerSlot(type);
+  const whole = ledgerKey(type);
   const entries = splitsEntries(type) ? [...metadata.values.keys()].filter(isEntry) : emptyList;
   return metadata.values.has(whole) ? [whole, ...entries] : entries;
 }
@@ -49,10 +49,13 @@ export class LedgerOriginals {
   /** Takes in a change to an object. Returns the objects whose copy may have lost its original. */
   update(before: Observed | undefined, after: Observed | undefined): readonly Node[] {
     const [had, has] = [ledgersOf(before), ledgersOf(after)];
-    for (const slot of has) if (!had.includes(slot)) this.#count(`${after?.type.cluster} ${slot}`, 1);
-    const lost = had.filter((slot) => !has.includes(slot));
+    for (const metadataKey of has)
+      if (!had.includes(metadataKey)) this.#count(`${after?.type.cluster} ${metadataKey}`, 1);
+    const lost = had.filter((metadataKey) => !has.includes(metadataKey));
     if (!before || lost.length === 0) return emptyList;
-    const gone = lost.map((slot) => `${before.type.cluster} ${slot}`).filter((key) => this.#count(key, -1) === 0);
+    const gone = lost
+      .map((metadataKey) => `${before.type.cluster} ${metadataKey}`)
+      .filter((key) => this.#count(key, -1) === 0);
     return [before.id, ...gone].flatMap((key) => this.#copies.release(key));
   }
 
@@ -64,11 +67,11 @@ export class LedgerOriginals {
    * Whether a copy's original may still exist. The original is the object's owner of that kind. If it has no such
    * owner, any object with that ledger could be the original.
    */
-  exists(node: Node, copy: Slot, sight: Sight): boolean {
+  exists(node: Node, copy: MetadataKey, visibility: Visibility): boolean {
     const { cluster } = node.object.type;
     const isCopiedKind = ({ kind }: { kind?: string | undefined }): boolean =>
-      kind !== undefined && ledgerSlot({ group: '', kind }) === copy;
-    if (sight.unseen.some((type) => type.cluster === cluster && isCopiedKind(type))) return true;
+      kind !== undefined && ledgerKey({ group: '', kind }) === copy;
+    if (visibility.unlistable.some((type) => type.cluster === cluster && isCopiedKind(type))) return true;
 
     const owner = [...ownersAbove(node.object, this.#find)].find(isCopiedKind);
     const key = owner ? owner.node?.object.id : `${cluster} ${copy}`;

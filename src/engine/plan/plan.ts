@@ -1,18 +1,18 @@
 import { fieldManager, restoreManager } from '../../api/names.ts';
-import { isLabel, type Slot } from '../../model/key.ts';
+import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { emptyList } from '../../util/collections.ts';
-import { ledgerSlot } from '../ledger/names.ts';
+import { ledgerKey } from '../ledger/names.ts';
 import type { LedgerCopy } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
-import type { Sight } from '../links/visibility.ts';
+import type { Visibility } from '../links/visibility.ts';
 import { topLevel } from '../objects/project.ts';
 import type { Decision } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { invalidity, winnerOf } from '../values/ranking.ts';
 import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
-import { exposedTracking, protectionSlots, trackingSlots, withProtections } from './argocd.ts';
+import { exposedTracking, protectionKeys, trackingMetadataKeys, withProtections } from './argocd.ts';
 import { type Change, Changes, handsDown, type Place } from './change.ts';
 import { isUnsettled } from './claims.ts';
 import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy, withCopiedRemovals } from './copies.ts';
@@ -59,16 +59,16 @@ export interface Plan {
 export interface PlanContext extends Relatives {
   readonly guard: SelectorGuard;
   readonly originals: LedgerOriginals;
-  readonly sight: Sight;
+  readonly visibility: Visibility;
   find(id: string): Node | undefined;
 }
 
 export function placesOf({ node, rankings, templates }: Decision): Place[] {
-  const places: Place[] = [{ location: topLevel, template: undefined, holdings: node.holdings, rankings }];
+  const places: Place[] = [{ location: topLevel, template: undefined, ownership: node.ownership, rankings }];
   templates.forEach((each, index) => {
-    const [template, holdings] = [node.object.templates[index], node.templates[index]];
-    if (template && holdings)
-      places.push({ location: template.location, template: template.path, holdings, rankings: each });
+    const [template, ownership] = [node.object.templates[index], node.templates[index]];
+    if (template && ownership)
+      places.push({ location: template.location, template: template.path, ownership, rankings: each });
   });
   return places;
 }
@@ -79,7 +79,7 @@ export function planFor(decision: Decision, context: PlanContext, options: PlanO
 
 /** On a cluster, what a source holds as a label or an annotation, and what a policy sets, has been checked already. */
 function mayBeInvalid({ offer }: Change): boolean {
-  const origin = valueIn(offer?.cell)?.origin;
+  const origin = valueIn(offer?.maybe)?.origin;
   return !offer || offer.rule.mayBeInvalid || (origin !== 'own' && origin !== 'set');
 }
 
@@ -116,11 +116,11 @@ class Planning {
     const { files } = this.#context.config.settings;
     const places = placesOf(decision);
     // After a rollback the Deployment can carry a ReplicaSet's ledger. Until it has lost it, none can be stored here.
-    const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerSlot(kinds.replicaSet)));
+    const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerKey(kinds.replicaSet)));
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();
-    const waiting = decision.kin.missing.length > 0 || this.#lacksDeployment;
+    const waiting = decision.parents.missing.length > 0 || this.#lacksDeployment;
     return {
       decision,
       places,
@@ -139,7 +139,7 @@ class Planning {
     const note = (list: string[], policy: string): unknown => list.includes(policy) || list.push(policy);
     for (const place of this.#node.object.deleting ? emptyList : places) {
       const copied = this.#abandonedCopies(place).flatMap(({ policies }) => policies);
-      for (const policy of [...place.holdings.account.mentions, ...copied]) {
+      for (const policy of [...place.ownership.ledger.mentions, ...copied]) {
         const found = this.#staying.get(policy) ?? this.#disruption.forbids(policy);
         if (!found || changes.some((change) => change.policy === policy)) note(owed, policy);
         else if (found.basis !== 'copy') note(stays, policy);
@@ -149,12 +149,12 @@ class Planning {
   }
 
   /** The copies of other kinds' ledgers whose original has gone. Removing one from a template would start a rollout. */
-  #abandonedCopies({ holdings, template }: Place): readonly LedgerCopy[] {
-    const { copies } = holdings.account;
-    const { originals, sight } = this.#context;
+  #abandonedCopies({ ownership, template }: Place): readonly LedgerCopy[] {
+    const { copies } = ownership.ledger;
+    const { originals, visibility } = this.#context;
     if (copies.length === 0 || this.#options.admission) return emptyList;
     if (template !== undefined && !this.#options.allowDisruption) return emptyList;
-    return copies.filter(({ slot, policies }) => policies.length > 0 && !originals.exists(this.#node, slot, sight));
+    return copies.filter(({ key, policies }) => policies.length > 0 && !originals.exists(this.#node, key, visibility));
   }
 
   #reportLearned(): void {
@@ -167,19 +167,19 @@ class Planning {
   }
 
   readonly #withhold: Withhold = (change, reason, detail) => {
-    const { place, slot, policy } = change;
-    const name = keyFrom(place.location.join('.'), slot);
+    const { place, key, policy } = change;
+    const name = keyFrom(place.location.join('.'), key);
     if (this.#withheld.has(name)) return;
     this.#withheld.set(name, change);
-    this.#problems.push({ reason, policy, slot, template: place.template, detail });
+    this.#problems.push({ reason, policy, key, template: place.template, detail });
   };
 
-  #frozen(slot: Slot): boolean {
-    return this.#copiedFrom !== undefined && isCopiedFrom(this.#copiedFrom, slot);
+  #frozen(key: MetadataKey): boolean {
+    return this.#copiedFrom !== undefined && isCopiedFrom(this.#copiedFrom, key);
   }
 
   #changesIn(place: Place): readonly Change[] {
-    const { config, guard, sight } = this.#context;
+    const { config, guard, visibility } = this.#context;
     this.#report(place);
     const planner = new Changes(this.#decision, place, config, this.#options.adopt);
     let wanted = this.#withCopies(place, planner)
@@ -189,30 +189,30 @@ class Planning {
 
     let retreated = false;
     for (;;) {
-      const guarded = guard.allow(this.#node, wanted, sight, this.#withhold);
+      const guarded = guard.allow(this.#node, wanted, visibility, this.#withhold);
       const changes = withProtections(place, guarded, planner);
       const unfit =
         changes === guarded
           ? []
           : changes.filter(
-              (change) => protectionSlots.has(change.slot) && !guarded.includes(change) && !this.#screen(change),
+              (change) => protectionKeys.has(change.key) && !guarded.includes(change) && !this.#screen(change),
             );
       const tooLarge = unfit.length > 0 ? [] : excess(place, changes);
       if (unfit.length + tooLarge.length === 0) return changes;
       for (const change of tooLarge) this.#withhold(change, 'TooLarge');
-      const lost = new Set([...unfit, ...tooLarge].map(({ slot }) => slot));
+      const lost = new Set([...unfit, ...tooLarge].map(({ key }) => key));
       // A tracking key goes in one patch with its protections, or not at all.
-      const unprotected = [...protectionSlots.keys()].some((slot) => lost.has(slot));
+      const unprotected = [...protectionKeys.keys()].some((key) => lost.has(key));
       const isLost = (change: Change): boolean =>
-        lost.has(change.slot) || (unprotected && trackingSlots.includes(change.slot) && handsDown(change));
+        lost.has(change.key) || (unprotected && trackingMetadataKeys.includes(change.key) && handsDown(change));
       const rest = wanted.filter((change) => !isLost(change));
       if (unprotected && !retreated) {
         retreated = true;
         const retreat = exposedTracking(place, planner).flatMap((change) => this.#screen(change) ?? []);
-        wanted = [...rest.filter(({ slot }) => !retreat.some((change) => change.slot === slot)), ...retreat];
+        wanted = [...rest.filter(({ key }) => !retreat.some((change) => change.key === key)), ...retreat];
         continue;
       }
-      if (rest.length === wanted.length) return guarded.filter(({ slot }) => !protectionSlots.has(slot));
+      if (rest.length === wanted.length) return guarded.filter(({ key }) => !protectionKeys.has(key));
       wanted = rest;
     }
   }
@@ -230,25 +230,25 @@ class Planning {
 
   /** Applies the rules that look at one change alone. */
   #screen(change: Change): Change | undefined {
-    const { place, slot, to } = change;
+    const { place, key, to } = change;
     const { config } = this.#context;
     const refuse = (reason: Problem['reason'], detail?: string): undefined =>
       void this.#withhold(change, reason, detail);
 
     if (this.#options.admission && !this.#admissible(change)) return undefined;
     if (this.#disruption.skips(change)) return undefined;
-    const sensitive = change.offer ? undefined : this.#disruption.forbids(change.policy, slot);
+    const sensitive = change.offer ? undefined : this.#disruption.forbids(change.policy, key);
     if (sensitive) {
       this.#staying.set(change.policy, sensitive);
       // The ledger on another controller's copy describes the original, and follows it.
       return sensitive.basis === 'copy' ? undefined : refuse('Sensitive', sensitive.effect);
     }
-    if (place.holdings.account.unreadable === 'newer' && !place.rankings.get(slot)?.lock) return refuse('NewerLedger');
-    if (this.#copiedFrom && this.#frozen(slot)) return underCopy(change, this.#copiedFrom);
+    if (place.ownership.ledger.unreadable === 'newer' && !place.rankings.get(key)?.lock) return refuse('NewerLedger');
+    if (this.#copiedFrom && this.#frozen(key)) return underCopy(change, this.#copiedFrom);
     if (!config.settings.files && place.location.some((step) => typeof step === 'number'))
       return refuse('TemplateInList');
     const invalid =
-      to !== undefined && to !== change.from && (config.settings.files || mayBeInvalid(change)) && invalidity(slot, to);
+      to !== undefined && to !== change.from && (config.settings.files || mayBeInvalid(change)) && invalidity(key, to);
     if (invalid) return refuse('InvalidValue', invalid);
     const writer = this.#options.contested?.(change);
     return writer === undefined ? change : refuse('Contested', writer);
@@ -260,30 +260,30 @@ class Planning {
   }
 
   /** Reports what lost to an own value or was not valid. */
-  #report({ rankings, holdings, template }: Place): void {
-    if (holdings.account.unreadable === 'corrupt') {
-      for (const { policy } of this.#decision.standings)
+  #report({ rankings, ownership, template }: Place): void {
+    if (ownership.ledger.unreadable === 'corrupt') {
+      for (const { policy } of this.#decision.matches)
         this.#problems.push({ reason: 'CorruptLedger', policy: policy.id, template });
     }
-    for (const [slot, ranking] of rankings) {
+    for (const [key, ranking] of rankings) {
       let ownWins = ranking.barred.length > 0 && winnerOf(ranking)?.kind === 'own';
       for (const { offer, why } of ranking.barred) {
-        const value = valueIn(offer.cell)?.value;
+        const value = valueIn(offer.maybe)?.value;
         const { spec, policy } = offer.rule;
         if (value === undefined) continue;
         if (why === 'invalid') {
           this.#problems.push({
             reason: 'InvalidValue',
             policy: policy.id,
-            slot,
+            key,
             template,
-            detail: invalidity(slot, value),
+            detail: invalidity(key, value),
           });
         } else if (ownWins && !spec.fallback && (why === 'foreign' || (why === 'own' && spec.onConflict === 'Keep'))) {
           ownWins = false;
           const detail = why === 'own' ? "the object's own value" : 'a value that another policy or Heirloom wrote';
           if (value !== ranking.own)
-            this.#problems.push({ reason: 'Conflict', policy: policy.id, slot, template, detail });
+            this.#problems.push({ reason: 'Conflict', policy: policy.id, key, template, detail });
         }
       }
     }
@@ -294,8 +294,8 @@ class Planning {
     const unsettled = !this.#options.admission && places.some(isUnsettled);
     if (planned.length === 0 && untidy.length === 0 && !unsettled) return emptyList;
     const awaiting = awaitingOwnRecords(this.#decision, this.#context);
-    const awaits = ({ template }: Place, slot: Slot): boolean => template === undefined && awaiting.has(slot);
-    const changes = planned.filter(({ place, slot }) => !awaits(place, slot));
+    const awaits = ({ template }: Place, key: MetadataKey): boolean => template === undefined && awaiting.has(key);
+    const changes = planned.filter(({ place, key }) => !awaits(place, key));
     const writes: Write[] = [];
     for (const tenant of new Set([undefined, ...changes.map((change) => change.tenant)])) {
       const step = this.#step(
@@ -307,17 +307,17 @@ class Planning {
       if (step.length === 0 && (tenant !== undefined || changes.length > 0)) continue;
       // The Deployment may have changed by the time that the edits are asked for.
       const copied = this.#copiedFrom && { ...this.#copiedFrom };
-      const frozen = (slot: Slot): boolean => copied !== undefined && isCopiedFrom(copied, slot);
+      const frozen = (key: MetadataKey): boolean => copied !== undefined && isCopiedFrom(copied, key);
       const abandoned = untidy.flatMap((place) =>
-        this.#abandonedCopies(place).map(({ slot }) => ({ location: place.location, slot, value: undefined })),
+        this.#abandonedCopies(place).map(({ key }) => ({ location: place.location, key, value: undefined })),
       );
       const edits = (): Edit[] => [
         ...places.flatMap((place) => {
           const here = step.filter((change) => change.place === place);
-          const stays = (slot: Slot): boolean => frozen(slot) || awaits(place, slot);
+          const stays = (key: MetadataKey): boolean => frozen(key) || awaits(place, key);
           return here.length > 0 || untidy.includes(place) ? editsFor(place, here, stays) : [];
         }),
-        ...abandoned.filter(({ slot }) => !frozen(slot)),
+        ...abandoned.filter(({ key }) => !frozen(key)),
       ];
       const manager =
         step.some(({ action }) => action === 'restore') || this.#bringsDefaults(step) ? restoreManager : fieldManager;
@@ -332,13 +332,13 @@ class Planning {
     const restores = changes.some(({ action }) => action === 'restore');
     if (!restores && changes.length === total) return changes;
     // Part of a harmless set of changes need not be harmless.
-    const { guard, sight } = this.#context;
+    const { guard, visibility } = this.#context;
     const guarded = (part: readonly Change[]): Change[] =>
       places.flatMap((place) =>
         guard.allow(
           this.#node,
           part.filter((change) => change.place === place),
-          sight,
+          visibility,
           this.#withhold,
         ),
       );
@@ -347,9 +347,9 @@ class Planning {
   }
 
   #needsTidying(place: Place): boolean {
-    const { litter, mentions } = place.holdings.account;
+    const { staleLedgerKeys, mentions } = place.ownership.ledger;
     const copies = this.#abandonedCopies(place);
-    if (litter.length + copies.length === 0 || this.#options.admission) return false;
+    if (staleLedgerKeys.length + copies.length === 0 || this.#options.admission) return false;
     const authors = [...mentions, ...copies.flatMap(({ policies }) => policies)];
     if ((authors.length > 0 ? authors : ['']).some((policy) => this.#disruption.forbids(policy))) return false;
     if (this.#problems.some(({ reason, template }) => reason === 'Contested' && template === place.template))
@@ -362,9 +362,10 @@ class Planning {
 
   /** A Job or ReplicationController that loses its last label takes its template's, which are not Heirloom's. */
   #bringsDefaults(step: readonly Change[]): boolean {
-    const { object, holdings } = this.#node;
+    const { object, ownership } = this.#node;
     if (!isKind(object.type, kinds.job) && !isKind(object.type, kinds.replicationController)) return false;
-    const gone = (slot: Slot): boolean => step.some((change) => change.slot === slot && change.action === 'withdraw');
-    return !step.some(handsDown) && [...holdings.metadata.values.keys()].filter(isLabel).every(gone);
+    const gone = (key: MetadataKey): boolean =>
+      step.some((change) => change.key === key && change.action === 'withdraw');
+    return !step.some(handsDown) && [...ownership.metadata.values.keys()].filter(isLabel).every(gone);
   }
 }

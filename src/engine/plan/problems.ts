@@ -1,5 +1,5 @@
 import type { StatusProblem } from '../../api/status.ts';
-import { describeSlot, type Slot } from '../../model/key.ts';
+import { describeKey, type MetadataKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import type { Observed } from '../objects/observed.ts';
 
@@ -21,7 +21,7 @@ export interface Problem {
   readonly reason: Reason;
   /** The id of the policy concerned; empty if it is not known. */
   readonly policy: string;
-  readonly slot?: Slot | undefined;
+  readonly key?: MetadataKey | undefined;
   /** The path of the pod template concerned, if it is not the object's top level. */
   readonly template?: string | undefined;
   /** The selector's object, the other writer, or the rule that a value breaks. */
@@ -72,8 +72,11 @@ const wording: Record<Reason, (detail: string) => readonly [message: string, rem
   ],
 };
 
-export function describeProblem(object: Observed, { reason, slot, template, detail = '' }: Problem): StatusProblem {
+export function describeProblem(
+  object: Observed,
+  { reason, key: metadataKey, template, detail = '' }: Problem,
+): StatusProblem {
   const [message, remedy] = wording[reason](detail);
-  const key = slot === undefined ? undefined : describeSlot(slot) + (template ? ` in ${template}` : '');
+  const key = metadataKey === undefined ? undefined : describeKey(metadataKey) + (template ? ` in ${template}` : '');
   return { object: describeObject(object), key, reason, message, remedy };
 }

@@ -23,14 +23,14 @@ function edited(metadata: Metadata, location: Location, write: Write): Metadata 
   const claims = new Map(metadata.claims);
   const applied = new Set(metadata.applied);
   // Whoever changes a value becomes its only owner.
-  for (const { slot, value } of edits) {
-    if (value === undefined) values.delete(slot);
-    else values.set(slot, value);
-    if (value !== undefined && write.manager === fieldManager) claims.set(slot, true);
-    else claims.delete(slot);
-    applied.delete(slot);
+  for (const { key, value } of edits) {
+    if (value === undefined) values.delete(key);
+    else values.set(key, value);
+    if (value !== undefined && write.manager === fieldManager) claims.set(key, true);
+    else claims.delete(key);
+    applied.delete(key);
   }
-  for (const { slot, of } of disowned) (of === 'heirloom' ? claims : applied).delete(slot);
+  for (const { key, of } of disowned) (of === 'heirloom' ? claims : applied).delete(key);
   return {
     ...metadata,
     values,

@@ -1,8 +1,8 @@
 import { maxAnnotationBytes } from '../../api/keys.ts';
-import { fieldOf, isLabel, keyOf, type Slot } from '../../model/key.ts';
+import { fieldOf, isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { compareText } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
-import { encode, slotsOf } from '../ledger/format.ts';
+import { encode, keysOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
 import { sameEntries, settled, valuesAt } from '../objects/field-ownership.ts';
 import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
@@ -14,7 +14,7 @@ import { isAddressable, isUnsettled, managedFieldsFor } from './claims.ts';
 /** One label or annotation to set, or with no value, to delete. */
 export interface Edit {
   readonly location: Location;
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   readonly value: string | undefined;
 }
 
@@ -53,11 +53,9 @@ export class Write {
    * those who applied it before, or it would never be withdrawn. Dropping a claim needs the object's `managedFields`.
    */
   get disowned(): Claim[] {
-    return this.changes.flatMap(({ action, place: { location, holdings }, slot, entry }): Claim[] => {
-      if (action === 'release' && holdings.metadata.claims.has(slot)) return [{ location, slot, of: 'heirloom' }];
-      return action === 'record' && entry && !holdings.account.mine.has(slot)
-        ? [{ location, slot, of: 'appliers' }]
-        : [];
+    return this.changes.flatMap(({ action, place: { location, ownership }, key, entry }): Claim[] => {
+      if (action === 'release' && ownership.metadata.claims.has(key)) return [{ location, key, of: 'heirloom' }];
+      return action === 'record' && entry && !ownership.ledger.mine.has(key) ? [{ location, key, of: 'appliers' }] : [];
     });
   }
 
@@ -68,46 +66,46 @@ export class Write {
 }
 
 /** The edits that make these changes in one place, and bring its ledger into line. `frozen` keys are not touched. */
-export function editsFor(place: Place, changes: readonly Change[], frozen: (slot: Slot) => boolean): Edit[] {
-  const { location, holdings } = place;
-  const { mine, others, ids, litter, unreadable } = holdings.account;
-  const { type } = holdings.metadata;
+export function editsFor(place: Place, changes: readonly Change[], frozen: (key: MetadataKey) => boolean): Edit[] {
+  const { location, ownership } = place;
+  const { mine, others, ids, staleLedgerKeys, unreadable } = ownership.ledger;
+  const { type } = ownership.metadata;
   const ledger = { entries: new Map([...others, ...mine]), ids: new Map(ids) };
-  const slots = new Set(changes.map(({ slot }) => slot));
-  const changed = new Map([...ledger.entries].filter(([slot]) => slots.has(slot)));
-  const values = new Map<Slot, string | undefined>();
-  for (const slot of [...litter, ...slotsOf(type, { entries: changed, ids })]) values.set(slot, undefined);
+  const keys = new Set(changes.map(({ key }) => key));
+  const changed = new Map([...ledger.entries].filter(([key]) => keys.has(key)));
+  const values = new Map<MetadataKey, string | undefined>();
+  for (const key of [...staleLedgerKeys, ...keysOf(type, { entries: changed, ids })]) values.set(key, undefined);
 
-  for (const { slot, to, entry, issued } of changes) {
-    values.set(slot, to);
-    if (entry) ledger.entries.set(slot, entry);
-    else ledger.entries.delete(slot);
-    if (issued) ledger.ids.set(slot, issued);
-    else ledger.ids.delete(slot);
+  for (const { key, to, entry, issued } of changes) {
+    values.set(key, to);
+    if (entry) ledger.entries.set(key, entry);
+    else ledger.entries.delete(key);
+    if (issued) ledger.ids.set(key, issued);
+    else ledger.ids.delete(key);
   }
-  for (const [slot, value] of encode(type, ledger)) values.set(slot, value);
+  for (const [key, value] of encode(type, ledger)) values.set(key, value);
 
   // A lock is enforced even under a newer ledger, but that ledger may hold displaced values, so it stays.
-  const kept = (slot: Slot): boolean => frozen(slot) || (unreadable === 'newer' && isLedger(slot));
+  const kept = (key: MetadataKey): boolean => frozen(key) || (unreadable === 'newer' && isLedger(key));
   return [...values]
-    .filter(([slot, value]) => value !== holdings.present(slot) && !kept(slot))
-    .map(([slot, value]) => ({ location, slot, value }));
+    .filter(([key, value]) => value !== ownership.present(key) && !kept(key))
+    .map(([key, value]) => ({ location, key, value }));
 }
 
-function annotationBytes(slot: Slot, value: string | undefined): number {
-  return value === undefined || isLabel(slot) ? 0 : slot.length - 1 + Buffer.byteLength(value);
+function annotationBytes(key: MetadataKey, value: string | undefined): number {
+  return value === undefined || isLabel(key) ? 0 : key.length - 1 + Buffer.byteLength(value);
 }
 
 /** Whether the changes would grow a place's annotations past what the API server accepts. */
 function overflows(place: Place, changes: readonly Change[]): boolean {
-  const { holdings } = place;
-  let bytes = holdings.metadata.droppedBytes;
-  for (const [slot, value] of holdings.metadata.values) bytes += annotationBytes(slot, value);
+  const { ownership } = place;
+  let bytes = ownership.metadata.droppedBytes;
+  for (const [key, value] of ownership.metadata.values) bytes += annotationBytes(key, value);
   // In JSON a character takes at most six bytes, and an entry's own words well under 2 KiB.
   const atMost = changes.reduce((sum, { from = '', to = '' }) => sum + 6 * (from.length + to.length) + 2048, 0);
   if (bytes + atMost <= maxAnnotationBytes) return false;
   const growth = editsFor(place, changes, () => false).reduce(
-    (sum, { slot, value }) => sum + annotationBytes(slot, value) - annotationBytes(slot, holdings.present(slot)),
+    (sum, { key, value }) => sum + annotationBytes(key, value) - annotationBytes(key, ownership.present(key)),
     0,
   );
   return growth > 0 && bytes + growth > maxAnnotationBytes;
@@ -117,11 +115,10 @@ function overflows(place: Place, changes: readonly Change[]): boolean {
 export function excess(place: Place, changes: readonly Change[]): Change[] {
   if (changes.length === 0 || !overflows(place, changes)) return [];
   // A key's name is in its entry too.
-  const size = ({ slot, to }: Change): number =>
-    annotationBytes(slot, to) + slot.length + Math.min(to?.length ?? 0, 63);
+  const size = ({ key, to }: Change): number => annotationBytes(key, to) + key.length + Math.min(to?.length ?? 0, 63);
   const grows = (change: Change): boolean =>
     handsDown(change) || change.action === 'remove' || change.action === 'record';
-  const growing = changes.filter(grows).sort((a, b) => size(b) - size(a) || compareText(a.slot, b.slot));
+  const growing = changes.filter(grows).sort((a, b) => size(b) - size(a) || compareText(a.key, b.key));
   const rest = changes.filter((change) => !grows(change));
   let [tooFew, enough] = [0, growing.length];
   while (enough - tooFew > 1) {
@@ -141,13 +138,13 @@ type Patch = { [key: string]: Patch | unknown };
 export function mergePatchFor(write: Write, object: Observed, live?: RawObject): object {
   const metadata: Patch = { uid: object.uid, resourceVersion: object.resourceVersion };
   const patch: Patch = { metadata };
-  for (const { location, slot, value } of write.edits) {
+  for (const { location, key, value } of write.edits) {
     let map = patch;
-    for (const step of [...location, fieldOf(slot)]) {
+    for (const step of [...location, fieldOf(key)]) {
       if (!Object.hasOwn(map, step)) Object.defineProperty(map, step, { value: {}, enumerable: true });
       map = map[step] as Patch;
     }
-    map[keyOf(slot)] = value ?? null;
+    map[nameOfKey(key)] = value ?? null;
   }
   const managed = live?.metadata?.managedFields;
   if (managed) Object.assign(metadata, replacing(managed, managedFieldsFor(write, managed)));

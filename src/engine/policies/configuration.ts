@@ -1,5 +1,5 @@
 import { localCluster } from '../../api/names.ts';
-import { isLabel, type Slot } from '../../model/key.ts';
+import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { systemNamespaces } from '../../model/left-alone.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { compareText } from '../../util/collections.ts';
@@ -47,7 +47,7 @@ export class Configuration implements Custodian {
   readonly rules: readonly Rule[];
   /** The links along which something flows. */
   readonly followed: ReadonlySet<string>;
-  readonly removable: ReadonlyMap<Slot, string>;
+  readonly removable: ReadonlyMap<MetadataKey, string>;
   readonly tidiesAll: boolean;
   readonly #byId: ReadonlyMap<string, Policy>;
   readonly #sourcing = new Pool<readonly Policy[]>();
@@ -70,9 +70,9 @@ export class Configuration implements Custodian {
         .flatMap((policy) => policy.rules.filter((rule) => rule.exclusive))
         .flatMap((rule) =>
           rule
-            .exactSlots()
+            .exactKeys()
             .filter(isLabel)
-            .map((slot) => [slot, rule.policy.id] as const),
+            .map((key) => [key, rule.policy.id] as const),
         ),
     );
     this.tidiesAll = !settings.partial;
@@ -107,18 +107,18 @@ export class Configuration implements Custodian {
     return state === 'retain' ? 'retained' : 'mine';
   }
 
-  isLocked(slot: Slot): boolean {
+  isLocked(key: MetadataKey): boolean {
     return this.policies.some(
-      ({ ending, rules }) => !ending && rules.some((rule) => rule.spec.locked && rule.writes(slot)),
+      ({ deleting, rules }) => !deleting && rules.some((rule) => rule.spec.locked && rule.writes(key)),
     );
   }
 
-  witnessed(slot: Slot, { type }: Metadata, doubtful: boolean): Author | undefined {
-    const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(slot)));
+  witnessed(key: MetadataKey, { type }: Metadata, doubtful: boolean): Author | undefined {
+    const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(key)));
     // Anyone may use any manager's name, so the witness has no say over a lock; and a source's ID is its own.
     const isId = (rule: Rule): boolean =>
-      rule.identity?.id === slot && rule.policy.from.some((matcher) => matcher.matchesType(type));
-    if (this.isLocked(slot) || rules.some(isId)) return undefined;
+      rule.identity?.id === key && rule.policy.from.some((matcher) => matcher.matchesType(type));
+    if (this.isLocked(key) || rules.some(isId)) return undefined;
     const [first] = rules;
     if (!first) return doubtful || this.settings.partial || type.cluster !== localCluster ? undefined : { policy: '' };
     const retained = rules.every((rule) => rule.policy.state === 'retain');

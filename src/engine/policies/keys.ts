@@ -1,6 +1,6 @@
 import type { RuleSpec } from '../../api/policy.ts';
 import { anyGlob, compileGlob, isExact, type Test } from '../../model/glob.ts';
-import { type Field, fieldOf, fields, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { type Field, fieldOf, fields, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { Pool } from '../../util/pool.ts';
 import type { Reservation, ReservedKeys } from '../match/reserved.ts';
 
@@ -16,7 +16,7 @@ export class InheritedKeys {
   readonly #rename: ReadonlyMap<string, string>;
   readonly #into: Field | undefined;
   readonly #reserved: ReservedKeys;
-  readonly #written = new Pool<Slot | false>();
+  readonly #written = new Pool<MetadataKey | false>();
   readonly #writes = new Pool<boolean>();
 
   constructor(spec: InheritSpec, reserved: ReservedKeys) {
@@ -27,8 +27,8 @@ export class InheritedKeys {
     this.#reserved = reserved;
   }
 
-  whyUnread(source: Slot): Unread | undefined {
-    const key = keyOf(source);
+  whyUnread(source: MetadataKey): Unread | undefined {
+    const key = nameOfKey(source);
     const reservations = (this.#globs.get(fieldOf(source)) ?? [])
       .filter(([, test]) => test(key))
       .map(([glob]) => this.#reserved.reservation(key, glob, this.#rename.has(key)));
@@ -38,49 +38,49 @@ export class InheritedKeys {
   }
 
   /** The key under which a source's key travels, or false if it is not read. */
-  written(source: Slot): Slot | false {
+  written(source: MetadataKey): MetadataKey | false {
     return this.#written.get(source, () => {
-      const key = keyOf(source);
-      return !this.whyUnread(source) && slotOf(this.#into ?? fieldOf(source), this.#rename.get(key) ?? key);
+      const key = nameOfKey(source);
+      return !this.whyUnread(source) && keyIn(this.#into ?? fieldOf(source), this.#rename.get(key) ?? key);
     });
   }
 
-  renames(source: Slot): boolean {
-    return this.#rename.has(keyOf(source));
+  renames(source: MetadataKey): boolean {
+    return this.#rename.has(nameOfKey(source));
   }
 
   /** The source keys that could travel under this key, whether or not they are read. */
-  sourcesOf(slot: Slot): Slot[] {
-    const key = keyOf(slot);
+  sourcesOf(metadataKey: MetadataKey): MetadataKey[] {
+    const key = nameOfKey(metadataKey);
     const keys = [...[...this.#rename].filter(([, to]) => to === key).map(([from]) => from), key];
-    return keys.flatMap((each) => fields.map((field) => slotOf(field, each)));
+    return keys.flatMap((each) => fields.map((field) => keyIn(field, each)));
   }
 
-  writes(slot: Slot): boolean {
-    return this.#writes.get(slot, () => this.sourcesOf(slot).some((source) => this.written(source) === slot));
+  writes(key: MetadataKey): boolean {
+    return this.#writes.get(key, () => this.sourcesOf(key).some((source) => this.written(source) === key));
   }
 
   /** The written keys that the rule spells out. */
-  exactSlots(): Slot[] {
+  exactKeys(): MetadataKey[] {
     return fields
       .flatMap((field) => {
         const keys = (this.#globs.get(field) ?? []).map(([glob]) => glob).filter(isExact);
-        return [...keys, ...this.#rename.keys()].map((key) => this.written(slotOf(field, key)));
+        return [...keys, ...this.#rename.keys()].map((key) => this.written(keyIn(field, key)));
       })
-      .filter((slot) => slot !== false);
+      .filter((metadataKey) => metadataKey !== false);
   }
 }
 
 /** The keys of an `identify` rule. */
 export interface IdentityKeys {
-  readonly id: Slot;
-  readonly name: Slot;
-  readonly namespace: Slot;
-  readonly kind: Slot;
+  readonly id: MetadataKey;
+  readonly name: MetadataKey;
+  readonly namespace: MetadataKey;
+  readonly kind: MetadataKey;
 }
 
 export function identityKeys({ prefix, label }: NonNullable<RuleSpec['identify']>): IdentityKeys {
-  const annotation = (name: string): Slot => slotOf('annotations', `${prefix}/${name}`);
+  const annotation = (name: string): MetadataKey => keyIn('annotations', `${prefix}/${name}`);
   return {
     id: label ?? `${prefix}/id`,
     name: annotation('name'),

@@ -3,7 +3,7 @@ import { localCluster } from '../../api/names.ts';
 import type { Issue } from '../../api/parse.ts';
 import { lockableLinks, type PolicySpec } from '../../api/policy.ts';
 import type { DisruptiveKind, WrittenKind } from '../../api/status.ts';
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { type GroupKind, isKind, kinds, type ObjectType } from '../../model/type.ts';
 import type { LinkCatalogue } from '../links/catalogue.ts';
 import type { Join } from '../links/join.ts';
@@ -20,7 +20,7 @@ export interface PolicyInput {
   /** Undefined if it could not be parsed: the policy then holds all that it wrote. */
   readonly spec: PolicySpec | undefined;
   /** Set while the policy is going. */
-  readonly ending?: 'Withdraw' | 'Retain' | undefined;
+  readonly deleting?: 'Withdraw' | 'Retain' | undefined;
   /** The kinds that it has written. They stay in view even if it no longer names them. */
   readonly written?: readonly WrittenKind[] | undefined;
   /** The kinds whose controller has reacted to its writes, each in one namespace. */
@@ -82,7 +82,7 @@ export class Policy {
     this.rank = rank;
     this.issues = input.spec ? policyIssues(input.spec, links, reserved) : [];
     const spec = this.issues.length === 0 ? input.spec : undefined;
-    if (input.ending) this.state = input.ending === 'Retain' ? 'retain' : 'withdraw';
+    if (input.deleting) this.state = input.deleting === 'Retain' ? 'retain' : 'withdraw';
     else this.state = spec?.mode === 'Enforce' ? 'enforce' : 'hold';
 
     const through = [...new Set(spec?.through)];
@@ -103,8 +103,8 @@ export class Policy {
       usesNamespaceSelector(this.from) || this.rules.some((rule) => rule.usesNamespaceSelector);
   }
 
-  get ending(): boolean {
-    return this.input.ending !== undefined;
+  get deleting(): boolean {
+    return this.input.deleting !== undefined;
   }
 
   /** Whether its offers count for a locked key. By most links a tenant could choose the parent, and so the value. */
@@ -112,8 +112,8 @@ export class Policy {
     return !this.input.namespace && this.through.every((link) => lockableLinks.includes(link));
   }
 
-  writes(slot: Slot): boolean {
-    return this.rules.some((rule) => rule.writes(slot));
+  writes(key: MetadataKey): boolean {
+    return this.rules.some((rule) => rule.writes(key));
   }
 
   /** Whether an object lies where the policy may look. A MetadataPolicy is confined to its namespace. */

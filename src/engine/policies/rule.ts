@@ -1,6 +1,6 @@
 import { type Path, parsePath } from '../../api/path.ts';
 import type { RuleSpec } from '../../api/policy.ts';
-import { fields, type Slot, slotOf } from '../../model/key.ts';
+import { fields, keyIn, type MetadataKey } from '../../model/key.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
 import type { Value } from '../values/value.ts';
@@ -18,7 +18,7 @@ export class Rule {
   readonly inherited: InheritedKeys | undefined;
   /** Undefined when a source's effective metadata is read. */
   readonly at: Path | undefined;
-  readonly literals: ReadonlyMap<Slot, Value>;
+  readonly literals: ReadonlyMap<MetadataKey, Value>;
   readonly identity: IdentityKeys | undefined;
   /** Whether a key or value may come out invalid, as when an annotation is written as a label. */
   readonly mayBeInvalid: boolean;
@@ -41,8 +41,8 @@ export class Rule {
     this.literals = new Map(
       fields.flatMap((field) =>
         Object.entries(set?.[field] ?? {}).map(([key, value]) => {
-          const slot = slotOf(field, key);
-          return [slot, { value, origin: 'set', slot, source: undefined, rule: this }] as const;
+          const metadataKey = keyIn(field, key);
+          return [metadataKey, { value, origin: 'set', key: metadataKey, source: undefined, rule: this }] as const;
         }),
       ),
     );
@@ -53,14 +53,14 @@ export class Rule {
   }
 
   /** Whether this is a rule for that key. */
-  writes(slot: Slot): boolean {
-    if (this.inherited) return this.inherited.writes(slot);
-    return this.identity ? Object.values(this.identity).includes(slot) : this.literals.has(slot);
+  writes(key: MetadataKey): boolean {
+    if (this.inherited) return this.inherited.writes(key);
+    return this.identity ? Object.values(this.identity).includes(key) : this.literals.has(key);
   }
 
   /** The written keys that the rule spells out. */
-  exactSlots(): Slot[] {
-    return this.inherited?.exactSlots() ?? (this.identity ? Object.values(this.identity) : [...this.literals.keys()]);
+  exactKeys(): MetadataKey[] {
+    return this.inherited?.exactKeys() ?? (this.identity ? Object.values(this.identity) : [...this.literals.keys()]);
   }
 
   outranks(other: Rule): boolean {

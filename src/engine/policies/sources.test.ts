@@ -73,9 +73,9 @@ describe.each([
     const rules = [{ ...inherit, locked: true }];
     const bench = written(rules).configure([tree(named('ogr'), lastFrom, rules)]);
     const { engine } = bench;
-    const update = (ref, slot, value) => {
+    const update = (ref, key, value) => {
       const old = bench.node(ref).object;
-      const updated = edited(old, [{ location: topLevel, slot, value }]);
+      const updated = edited(old, [{ location: topLevel, key, value }]);
       return breachByUpdate(engine, engine.config.policy('p'), old, updated)?.kind;
     };
     const create = (parent) => {

@@ -19,24 +19,24 @@ export function namedBy({ cluster, group, kind, name, namespace }: MatcherSpec):
 class Search {
   readonly from: string;
   readonly #sources: readonly Matcher[];
-  #unseen: readonly Matcher[];
+  #unlistable: readonly Matcher[];
 
   constructor(from: readonly MatcherSpec[]) {
     this.from = JSON.stringify(from);
     // A namespaceSelector needs an evaluation, which in turn depends on this search, so it is taken to match.
     this.#sources = from.map((spec) => new Matcher({ ...spec, namespaceSelector: undefined }, localCluster));
-    this.#unseen = from.flatMap((spec) => namedBy(spec) ?? []).map((spec) => new Matcher(spec, localCluster));
+    this.#unlistable = from.flatMap((spec) => namedBy(spec) ?? []).map((spec) => new Matcher(spec, localCluster));
   }
 
   get over(): boolean {
-    return this.#unseen.length === 0;
+    return this.#unlistable.length === 0;
   }
 
   see(node: Node, policy: PolicyInput): void {
     const { namespace, type, name } = node.object;
     if (policy.namespace && (type.cluster !== localCluster || (namespace || name) !== policy.namespace)) return;
     const matches = (matcher: Matcher): boolean => matcher.matches(node, () => undefined);
-    this.#unseen = this.#sources.some(matches) ? [] : this.#unseen.filter((matcher) => !matches(matcher));
+    this.#unlistable = this.#sources.some(matches) ? [] : this.#unlistable.filter((matcher) => !matches(matcher));
   }
 }
 
@@ -62,9 +62,9 @@ export class SourceSearch {
     this.#searches = new Map();
     this.#open = [];
     for (const policy of inputs.policies) {
-      const { spec, lastFrom, ending } = policy;
+      const { spec, lastFrom, deleting } = policy;
       const from = JSON.stringify(spec?.from);
-      if (!spec || ending || lastFrom === undefined || JSON.stringify(lastFrom) === from) continue;
+      if (!spec || deleting || lastFrom === undefined || JSON.stringify(lastFrom) === from) continue;
       const known = before.get(policyId(policy));
       const search = known?.from === from ? known : new Search(spec.from);
       this.#searches.set(policyId(policy), search);

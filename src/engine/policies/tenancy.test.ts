@@ -121,6 +121,8 @@ describe('a MetadataPolicy', () => {
       treePolicy('out', [set('out')], { admission: false }),
     );
     const born = engine.project({ apiVersion: 'v1', kind: 'Pod', metadata: { namespace: 'shop' } });
-    expect(engine.preview(born, { admission: true }).changes.map(({ slot }) => slot)).toEqual(['in']);
+    expect(engine.preview(born, { admission: true }).changes.map(({ key: metadataKey }) => metadataKey)).toEqual([
+      'in',
+    ]);
   });
 });

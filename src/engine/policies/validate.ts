@@ -2,7 +2,7 @@ import type { MatcherSpec } from '../../api/matcher.ts';
 import type { Issue } from '../../api/parse.ts';
 import type { PolicySpec, RuleSpec } from '../../api/policy.ts';
 import { isExact } from '../../model/glob.ts';
-import { fields, keyOf, slotOf } from '../../model/key.ts';
+import { fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { type LinkCatalogue, secretIssues } from '../links/catalogue.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
 import { InheritedKeys, identityKeys } from './keys.ts';
@@ -52,7 +52,7 @@ function keyIssues({ inherit, set, identify }: RuleSpec, at: At, reserved: Reser
 
   if (identify)
     return Object.values(identityKeys(identify))
-      .flatMap((slot) => refuse(keyOf(slot), 'identify'))
+      .flatMap((metadataKey) => refuse(nameOfKey(metadataKey), 'identify'))
       .slice(0, 1);
   if (!inherit)
     return fields.flatMap((field) => Object.keys(set?.[field] ?? {}).flatMap((key) => refuse(key, 'set', field, key)));
@@ -61,14 +61,14 @@ function keyIssues({ inherit, set, identify }: RuleSpec, at: At, reserved: Reser
   return [
     ...fields.flatMap((field) =>
       (inherit[field] ?? []).flatMap((glob, index) =>
-        isExact(glob) && keys.whyUnread(slotOf(field, glob)) === 'never-written'
+        isExact(glob) && keys.whyUnread(keyIn(field, glob)) === 'never-written'
           ? refuse(glob, 'inherit', field, index)
           : [],
       ),
     ),
     ...Object.entries(inherit.rename ?? {}).flatMap(([from, to]) => {
       const path = ['inherit', 'rename', from];
-      if (fields.some((field) => keys.whyUnread(slotOf(field, from)) !== 'not-named')) return refuse(to, ...path);
+      if (fields.some((field) => keys.whyUnread(keyIn(field, from)) !== 'not-named')) return refuse(to, ...path);
       return [{ path: [...at, ...path], message: `${from} is not handed down: add it to labels or annotations` }];
     }),
   ];

@@ -45,14 +45,14 @@ function lastPlans({ plans }: Bench): object {
   return Object.fromEntries(
     [...plans].map(([ref, { decision, problems, waiting, places }]) => {
       const winners = places.flatMap(({ rankings, template = '' }) =>
-        [...rankings].flatMap(([slot, ranking]) => {
+        [...rankings].flatMap(([metadataKey, ranking]) => {
           const winner = winnerOf(ranking);
-          const value = valueIn(winner?.cell);
+          const value = valueIn(winner?.maybe);
           if (!winner || winner.kind === 'own') return [];
-          return `${template} ${slot}=${value?.value} ${winner.kind} ${value?.source?.object.id}`;
+          return `${template} ${metadataKey}=${value?.value} ${winner.kind} ${value?.source?.object.id}`;
         }),
       );
-      const reached = decision.standings.filter((standing) => standing.reached).map(({ policy }) => policy.id);
+      const reached = decision.matches.filter((match) => match.reached).map(({ policy }) => policy.id);
       const said = problems.map((problem) => JSON.stringify(describeProblem(decision.node.object, problem)));
       return [ref, { winners: winners.sort(), reached, problems: said.sort(), waiting }];
     }),

@@ -2,7 +2,7 @@ import type { WrittenKind } from '../../api/status.ts';
 import { Engine } from '../engine.ts';
 import type { LinkInput } from '../links/catalogue.ts';
 import type { Node } from '../links/graph.ts';
-import { fullSight, type Sight } from '../links/visibility.ts';
+import { fullVisibility, type Visibility } from '../links/visibility.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { Plan, PlanOptions } from '../plan/plan.ts';
 import { mergePatchFor, settlingPatchFor, type Write } from '../plan/write.ts';
@@ -44,7 +44,7 @@ export class Bench {
   readonly #settings: Partial<Settings>;
   readonly #nodes = new Map<string, Node>();
   readonly #written = new Map<string, Map<string, WrittenKind>>();
-  #sight: Sight = fullSight;
+  #visibility: Visibility = fullVisibility;
   #ownerTypes = 0;
 
   constructor(settings: Partial<Settings> = {}, store = new Store()) {
@@ -65,14 +65,14 @@ export class Bench {
 
   /** Ends a policy as its `onDelete` says. It stays known until the next `configure`. */
   deletePolicy(id: string): this {
-    const end = (input: PolicyInput): PolicyInput => ({ ...input, ending: input.spec?.onDelete ?? 'Withdraw' });
+    const end = (input: PolicyInput): PolicyInput => ({ ...input, deleting: input.spec?.onDelete ?? 'Withdraw' });
     return this.configure(this.policies.map((input) => (policyId(input) === id ? end(input) : input)));
   }
 
   /** Objects of the `unseen` kinds leave the engine's view. */
-  setSight(sight: Partial<Sight>): this {
-    this.#sight = { ...fullSight, ...sight };
-    this.engine.setSight(this.#sight);
+  setVisibility(visibility: Partial<Visibility>): this {
+    this.#visibility = { ...fullVisibility, ...visibility };
+    this.engine.setVisibility(this.#visibility);
     return this.configure(this.policies);
   }
 
@@ -82,7 +82,7 @@ export class Bench {
     this.#nodes.clear();
     this.plans.clear();
     this.#ownerTypes = 0;
-    return this.setSight(this.#sight);
+    return this.setVisibility(this.#visibility);
   }
 
   /** A second engine with the same configuration, settled on the same store. */
@@ -90,7 +90,7 @@ export class Bench {
     const twin = new Bench(this.#settings, this.store);
     for (const [id, kinds] of this.#written) twin.#written.set(id, new Map(kinds));
     Object.assign(twin, { policies: this.policies, links: this.links, refuses: this.refuses });
-    return twin.setSight(this.#sight);
+    return twin.setVisibility(this.#visibility);
   }
 
   add(...drafts: readonly (Draft | readonly Draft[])[]): this {
@@ -143,12 +143,12 @@ export class Bench {
 
   /** As `Reason key`, with `@` before an annotation's key. */
   problems(ref: string): string[] {
-    return this.plan(ref).problems.map(({ reason, slot }) => (slot ? `${reason} ${slot}` : reason));
+    return this.plan(ref).problems.map(({ reason, key }) => (key ? `${reason} ${key}` : reason));
   }
 
   /** Shows the engine one object as it is now. */
   deliver(ref: string): void {
-    this.store.unseen.delete(ref);
+    this.store.undelivered.delete(ref);
     this.#show(ref);
     this.react(ref);
   }
@@ -179,7 +179,7 @@ export class Bench {
   settle(): this {
     const most = this.writes.length + 200 + 20 * this.store.objects.size;
     do {
-      for (const ref of this.store.unseen) this.deliver(ref);
+      for (const ref of this.store.undelivered) this.deliver(ref);
       while (this.#ownerTypes !== this.engine.ownerTypeCount) {
         this.#ownerTypes = this.engine.ownerTypeCount;
         for (const ref of this.store.objects.keys()) if (!this.#nodes.has(ref)) this.#show(ref);
@@ -188,7 +188,7 @@ export class Bench {
         if (this.writes.length > most)
           throw new Error(`no rest: ${this.writes.at(-1)?.ref} is written again and again`);
       }
-    } while (this.store.unseen.size > 0);
+    } while (this.store.undelivered.size > 0);
     return this;
   }
 
@@ -199,7 +199,7 @@ export class Bench {
   #show(ref: string): void {
     const stored = this.store.objects.get(ref);
     const type = stored && this.engine.typeOf(stored, parseRef(ref).cluster);
-    const hidden = this.#sight.unseen.some(
+    const hidden = this.#visibility.unlistable.some(
       ({ cluster, group, kind }) =>
         cluster === type?.cluster && (group ?? type.group) === type.group && (kind ?? type.kind) === type.kind,
     );

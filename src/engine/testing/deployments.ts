@@ -1,7 +1,7 @@
 // What Kubernetes does to a Deployment's labels and annotations, for the bench.
 
-import { type Field, keyOf, slotOf } from '../../model/key.ts';
-import { displacedSlot, entrySlot } from '../ledger/names.ts';
+import { type Field, keyIn, nameOfKey } from '../../model/key.ts';
+import { displacedKey, entryKey } from '../ledger/names.ts';
 import type { Bench } from './bench.ts';
 import { object, parseRef, type Strings } from './objects.ts';
 import type { Store, Stored } from './store.ts';
@@ -92,6 +92,6 @@ export function rollBack(bench: Bench, ref: string, replicaSet: string): Bench {
 
 /** Whether a Deployment carries the record that Heirloom has removed this key from it. */
 export function recordsRemoval({ metadata }: Stored, field: Field, key: string): boolean {
-  const record = (field === 'labels' ? displacedSlot : entrySlot)(slotOf(field, key), undefined);
-  return metadata[field]?.[keyOf(record)] !== undefined;
+  const record = (field === 'labels' ? displacedKey : entryKey)(keyIn(field, key), undefined);
+  return metadata[field]?.[nameOfKey(record)] !== undefined;
 }

@@ -32,7 +32,7 @@ export class Reference {
     const id = (policy: Known): string => `${policy.namespace ?? ''}/${policy.name}`;
     this.#keys = keys;
     this.#policies = (policies as Known[])
-      .filter((policy) => !policy.ending)
+      .filter((policy) => !policy.deleting)
       .sort((a, b) => (id(a) < id(b) ? -1 : 1))
       .sort((a, b) => b.spec.priority - a.spec.priority)
       .sort((a, b) => Number(Boolean(a.namespace)) - Number(Boolean(b.namespace)));
@@ -48,16 +48,16 @@ export class Reference {
 
   /** What the object holds in the end. */
   value(thing: Thing, key: string): Maybe {
-    return this.#contest(thing, key, true);
+    return this.#ranker(thing, key, true);
   }
 
   #withoutFallbacks(thing: Thing, key: string): Maybe {
     const known = this.#effective.get(thing) ?? new Map<string, Maybe>();
-    if (!known.has(key)) this.#effective.set(thing, known.set(key, this.#contest(thing, key, false)));
+    if (!known.has(key)) this.#effective.set(thing, known.set(key, this.#ranker(thing, key, false)));
     return known.get(key);
   }
 
-  #contest(thing: Thing, key: string, withFallbacks: boolean): Maybe {
+  #ranker(thing: Thing, key: string, withFallbacks: boolean): Maybe {
     const own = thing.own.get(key);
     let fallback: Maybe;
     for (const policy of this.#policies) {

@@ -79,7 +79,7 @@ function validate({ metadata: { name, labels = {}, annotations = {} } }: Stored)
 export class Store {
   readonly objects = new Map<string, Stored>();
   /** The refs whose latest version, or deletion, has not been taken by a watcher. */
-  readonly unseen = new Set<string>();
+  readonly undelivered = new Set<string>();
   #version = 0;
 
   get(ref: string): Stored {
@@ -153,14 +153,14 @@ export class Store {
   }
 
   remove(ref: string): void {
-    if (this.objects.delete(ref)) this.unseen.add(ref);
+    if (this.objects.delete(ref)) this.undelivered.add(ref);
   }
 
   /** Puts an object back as a restore from backup does: with no `managedFields`, and the given identity. */
   restore(ref: string, stored: Stored, identity: Partial<Stored['metadata']> = {}): void {
     const metadata = { ...identity, managedFields: null, resourceVersion: String(++this.#version) };
     this.objects.set(ref, mergePatch(stored, { metadata }) as Stored);
-    this.unseen.add(ref);
+    this.undelivered.add(ref);
   }
 
   #commit(ref: string, after: Stored, writer: Omit<Manager, 'fieldsV1'>, applied: readonly string[]): void {
@@ -183,6 +183,6 @@ export class Store {
     if (JSON.stringify(stored) === JSON.stringify(before)) return;
     stored.metadata.resourceVersion = String(++this.#version);
     this.objects.set(ref, stored);
-    this.unseen.add(ref);
+    this.undelivered.add(ref);
   }
 }

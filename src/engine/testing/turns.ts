@@ -11,19 +11,19 @@ export type DeploymentEvent = 'rollout' | 'rollback' | 'return' | 'deletion' | '
  * This tells a random history when to let Heirloom catch up, so that it stays just within those limits.
  */
 export class Turns {
-  readonly #unseen = new Set<DeploymentEvent>();
+  readonly #unlistable = new Set<DeploymentEvent>();
 
   note(event: DeploymentEvent): void {
-    this.#unseen.add(event);
+    this.#unlistable.add(event);
   }
 
   isDueBefore(change: 'rollout' | 'rollback' | 'return'): boolean {
-    if (this.#unseen.has('return') || this.#unseen.has('removal')) return true;
-    if (change !== 'rollout' && this.#unseen.has('drop')) return true;
-    return change === 'return' && (this.#unseen.has('rollback') || this.#unseen.has('deletion'));
+    if (this.#unlistable.has('return') || this.#unlistable.has('removal')) return true;
+    if (change !== 'rollout' && this.#unlistable.has('drop')) return true;
+    return change === 'return' && (this.#unlistable.has('rollback') || this.#unlistable.has('deletion'));
   }
 
   taken(): void {
-    this.#unseen.clear();
+    this.#unlistable.clear();
   }
 }

@@ -181,7 +181,9 @@ test('no write changes what is planned, in any order and with a restart after ea
       const refs = order.filter((each) => each !== gone).map(refOf);
       const planned = () => {
         bench.restart();
-        return refs.map((ref) => ['a', 'b', '@a', '@b'].map((slot) => plannedValue(bench.plan(ref).decision, slot)));
+        return refs.map((ref) =>
+          ['a', 'b', '@a', '@b'].map((metadataKey) => plannedValue(bench.plan(ref).decision, metadataKey)),
+        );
       };
       const before = planned();
       for (const ref of refs) {

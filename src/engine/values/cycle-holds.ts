@@ -1,10 +1,10 @@
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
-import { Choice, first } from './placeholder.ts';
-import { type Candidate, type Contest, type Hold, type Ranking, winnerOf } from './ranking.ts';
+import { CyclePlaceholder, first } from './placeholder.ts';
+import { type Candidate, type Hold, type Ranker, type Ranking, winnerOf } from './ranking.ts';
 
-type Rankings = ReadonlyMap<Slot, Ranking>;
+type Rankings = ReadonlyMap<MetadataKey, Ranking>;
 
 /**
  * Says which held values count in a cycle.
@@ -20,32 +20,36 @@ export class CycleHolds {
   /** The members' rankings from each time that the cycle has been decided. */
   readonly #earlier: ReadonlyMap<Node, Rankings>[] = [];
   /** The held values that the latest decision left out. */
-  #ignored: { readonly node: Node; readonly slot: Slot; readonly entry: Entry }[] = [];
+  #ignored: { readonly node: Node; readonly key: MetadataKey; readonly entry: Entry }[] = [];
 
   /** Ranks a member's keys, with only the held values that count. */
-  rank(node: Node, contest: Contest, holdOf: (slot: Slot, entry: Entry) => Hold | undefined): Map<Slot, Ranking> {
-    const held = new Set<Slot>();
-    const rankings = contest.rank((slot, entry) => {
-      const hold = holdOf(slot, entry);
+  rank(
+    node: Node,
+    ranker: Ranker,
+    holdOf: (key: MetadataKey, entry: Entry) => Hold | undefined,
+  ): Map<MetadataKey, Ranking> {
+    const held = new Set<MetadataKey>();
+    const rankings = ranker.rank((key, entry) => {
+      const hold = holdOf(key, entry);
       if (!hold) return undefined;
-      if (!this.#hadNoOffer(node, slot, entry.fallback)) {
-        this.#ignored.push({ node, slot, entry });
+      if (!this.#hadNoOffer(node, key, entry.fallback)) {
+        this.#ignored.push({ node, key, entry });
         return undefined;
       }
-      held.add(slot);
+      held.add(key);
       return hold;
     });
     if (this.#earlier.length === 0) return rankings;
 
-    for (const [slot, ranking] of rankings) {
+    for (const [key, ranking] of rankings) {
       const competes = (candidate: Candidate): boolean => {
-        if (candidate.kind !== 'offer' || !(candidate.cell instanceof Choice)) return true;
-        if (held.has(slot)) return false;
-        return !candidate.standing.uncertain || !this.#hadNoOffer(node, slot, candidate.rule.spec.fallback);
+        if (candidate.kind !== 'offer' || !(candidate.maybe instanceof CyclePlaceholder)) return true;
+        if (held.has(key)) return false;
+        return !candidate.match.uncertain || !this.#hadNoOffer(node, key, candidate.rule.spec.fallback);
       };
       const candidates = ranking.candidates.filter(competes);
       const fallbacks = ranking.fallbacks.filter(competes);
-      rankings.set(slot, { ...ranking, candidates, fallbacks, effective: first(candidates.map(({ cell }) => cell)) });
+      rankings.set(key, { ...ranking, candidates, fallbacks, effective: first(candidates.map(({ maybe }) => maybe)) });
     }
     return rankings;
   }
@@ -56,13 +60,13 @@ export class CycleHolds {
     if (ignored.length === 0) return false;
     this.#ignored = [];
     this.#earlier.push(new Map(decisions.map(({ node, rankings }) => [node, rankings])));
-    return ignored.some(({ node, slot, entry }) => this.#hadNoOffer(node, slot, entry.fallback));
+    return ignored.some(({ node, key, entry }) => this.#hadNoOffer(node, key, entry.fallback));
   }
 
   /** A fallback offer replaces only a fallback, so it counts as an offer only if `forFallback` is set. */
-  #hadNoOffer(node: Node, slot: Slot, forFallback: boolean | undefined): boolean {
+  #hadNoOffer(node: Node, key: MetadataKey, forFallback: boolean | undefined): boolean {
     return this.#earlier.some((members) => {
-      const ranking = members.get(node)?.get(slot);
+      const ranking = members.get(node)?.get(key);
       const winner = ranking && winnerOf(ranking);
       return winner?.kind !== 'offer' || (winner.rule.spec.fallback && !forFallback);
     });

@@ -1,34 +1,34 @@
-import { isLabel, type Slot } from '../../model/key.ts';
+import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { emptyList, emptyMap, emptySet } from '../../util/collections.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
-import type { Kin } from '../links/parents.ts';
+import type { Parents } from '../links/parents.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
 import { handOn, receive } from './hand-on.ts';
-import { type Cell, valueIn } from './placeholder.ts';
-import type { Standing, Surroundings, Visit } from './policy-match.ts';
-import { Contest, type Hold, type Ranking, winnerOf } from './ranking.ts';
+import { type MaybeValue, valueIn } from './placeholder.ts';
+import type { EvaluationContext, PolicyMatch, Visit } from './policy-match.ts';
+import { type Hold, Ranker, type Ranking, winnerOf } from './ranking.ts';
 import { knownSensitivity } from './sensitivity.ts';
 import { hasWritableTemplates, skips, sparedBy, templatePathsOf, whyUnwritten } from './targets.ts';
 import { mayHaveDroppedOut } from './unserved.ts';
 import { valueOn } from './value.ts';
 
-export type Rankings = ReadonlyMap<Slot, Ranking>;
+export type Rankings = ReadonlyMap<MetadataKey, Ranking>;
 
 /** What the policies want of one object, with all the reasons. */
 export interface Decision {
   readonly node: Node;
-  readonly kin: Kin;
-  readonly standings: readonly Standing[];
+  readonly parents: Parents;
+  readonly matches: readonly PolicyMatch[];
   readonly rankings: Rankings;
   /** Parallel to the object's templates; empty if they are never written. */
   readonly templates: readonly Rankings[];
   /** For a source: the rule that identifies it under each ID label. The ID is that label's own value. */
-  readonly identified: ReadonlyMap<Slot, Rule>;
+  readonly identified: ReadonlyMap<MetadataKey, Rule>;
   /** The locked rules of which it is a source or a target. */
   readonly locks: readonly Rule[];
   /** The rules that have something for it, and leave it alone because it is sensitive. */
@@ -37,8 +37,8 @@ export interface Decision {
 
 interface Applied {
   readonly rule: Rule;
-  readonly standing: Standing;
-  readonly received: ReadonlyMap<Slot, Cell>;
+  readonly match: PolicyMatch;
+  readonly received: ReadonlyMap<MetadataKey, MaybeValue>;
   readonly written: boolean;
 }
 
@@ -46,178 +46,182 @@ interface Applied {
  * Ranks an object's keys, and fills in what its standings hand on. `seed` is what a new ID is made from.
  * `cycle` is given for a member of a cycle.
  */
-export function decide(visit: Visit, around: Surroundings, seed = visit.node.object.uid, cycle?: CycleHolds): Decision {
-  const { node, kin, standings } = visit;
-  const contest = new Contest(node, node.holdings, around.config);
+export function decide(
+  visit: Visit,
+  context: EvaluationContext,
+  seed = visit.node.object.uid,
+  cycle?: CycleHolds,
+): Decision {
+  const { node, parents, matches } = visit;
+  const ranker = new Ranker(node, node.ownership, context.config);
   const applied: Applied[] = [];
   let spared: readonly Rule[] = emptyList;
 
-  for (const standing of standings) {
-    standing.handed = standing.policy.rules.map(() => emptyMap);
-    standing.readsWritten = false;
-    for (const rule of standing.policy.rules.toReversed()) {
-      if (around.forSelectors && rule.usesNamespaceSelector) continue;
-      const received = rule.spec.set ? literalsOf(rule, standing) : receive(rule, standing, around);
-      const why = whyUnwritten(rule, node, standing, around);
+  for (const match of matches) {
+    match.handed = match.policy.rules.map(() => emptyMap);
+    match.readsWritten = false;
+    for (const rule of match.policy.rules.toReversed()) {
+      if (context.forSelectors && rule.usesNamespaceSelector) continue;
+      const received = rule.spec.set ? literalsOf(rule, match) : receive(rule, match, context);
+      const why = whyUnwritten(rule, node, match, context);
       const written = !why;
-      if (why === 'sensitive' && (received.size > 0 || (rule.identity && standing.source))) spared = [...spared, rule];
-      const each = { rule, standing, received, written };
+      if (why === 'sensitive' && (received.size > 0 || (rule.identity && match.source))) spared = [...spared, rule];
+      const each = { rule, match, received, written };
       applied.push(each);
-      if (rule.spec.locked && standing.reached && standing.open && (written || standing.source))
-        contest.locks.push(rule);
-      if (!written || (rule.identity && standing.source)) continue;
-      enter(contest, node, each, Boolean(rule.inherited) && standing.topmost);
+      if (rule.spec.locked && match.reached && match.open && (written || match.source)) ranker.locks.push(rule);
+      if (!written || (rule.identity && match.source)) continue;
+      enter(ranker, node, each, Boolean(rule.inherited) && match.topmost);
     }
   }
 
-  const holdOf = (slot: Slot, entry: Entry): Hold | undefined => holdOn(visit, slot, entry, around);
-  const holdAtTop = (slot: Slot, entry: Entry): Hold | undefined => unlessLocked(holdOf(slot, entry), slot, contest);
-  const rankings = cycle ? cycle.rank(node, contest, holdAtTop) : contest.rank(holdAtTop);
+  const holdOf = (key: MetadataKey, entry: Entry): Hold | undefined => holdOn(visit, key, entry, context);
+  const holdAtTop = (key: MetadataKey, entry: Entry): Hold | undefined => unlessLocked(holdOf(key, entry), key, ranker);
+  const rankings = cycle ? cycle.rank(node, ranker, holdAtTop) : ranker.rank(holdAtTop);
   // A key with no ranking goes back to its own value, whatever is offered or held.
-  if (!around.config.settings.files)
-    for (const slot of knownSensitivity(node)?.reservedLabels ?? []) rankings.delete(slot);
-  const identified = identify(node, applied, rankings, around, around.config.settings.files ? '' : seed);
+  if (!context.config.settings.files)
+    for (const key of knownSensitivity(node)?.reservedLabels ?? []) rankings.delete(key);
+  const identified = identify(node, applied, rankings, context, context.config.settings.files ? '' : seed);
 
-  for (const { rule, standing, received } of applied) {
-    if (!rule.spec.set) standing.handed[rule.index] = handOn({ node, rule, standing, received, rankings });
+  for (const { rule, match, received } of applied) {
+    if (!rule.spec.set) match.handed[rule.index] = handOn({ node, rule, match, received, rankings });
   }
 
   const templates = hasWritableTemplates(node.object)
-    ? node.templates.map((_, index) => templateContest(node, index, applied, around).rank(holdOf))
+    ? node.templates.map((_, index) => templateRanker(node, index, applied, context).rank(holdOf))
     : emptyList;
-  return { node, kin, standings, rankings, templates, identified, locks: contest.locks, spared };
+  return { node, parents, matches, rankings, templates, identified, locks: ranker.locks, spared };
 }
 
-function literalsOf(rule: Rule, standing: Standing): ReadonlyMap<Slot, Cell> {
-  return standing.reached ? rule.literals : emptyMap;
+function literalsOf(rule: Rule, match: PolicyMatch): ReadonlyMap<MetadataKey, MaybeValue> {
+  return match.reached ? rule.literals : emptyMap;
 }
 
-function enter(contest: Contest, node: Node, { rule, standing, received }: Applied, keepsOwn: boolean): void {
-  for (const [slot, cell] of received) {
-    const noNamespace = rule.identity?.namespace === slot && valueIn(cell)?.value === '';
-    if (!noNamespace && !skips(node, rule, slot)) contest.offer(slot, cell, rule, standing);
+function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, keepsOwn: boolean): void {
+  for (const [key, maybe] of received) {
+    const noNamespace = rule.identity?.namespace === key && valueIn(maybe)?.value === '';
+    if (!noNamespace && !skips(node, rule, key)) ranker.offer(key, maybe, rule, match);
   }
-  if (rule.exclusive && standing.reached && !keepsOwn) contest.exclude(rule, standing);
+  if (rule.exclusive && match.reached && !keepsOwn) ranker.exclude(rule, match);
 }
 
 /** A template is offered what its workload hands on, which is what the pods would be. */
-function templateContest(node: Node, index: number, applied: readonly Applied[], around: Surroundings): Contest {
+function templateRanker(node: Node, index: number, applied: readonly Applied[], context: EvaluationContext): Ranker {
   const { type, templates } = node.object;
-  const contest = new Contest(node, node.templates[index] ?? node.holdings, around.config);
+  const ranker = new Ranker(node, node.templates[index] ?? node.ownership, context.config);
   for (const each of applied) {
-    const { rule, standing } = each;
+    const { rule, match } = each;
     if (!each.written || !rule.spec.podTemplates) continue;
     if (!templatePathsOf(rule.policy, type).includes(templates[index]?.path ?? '')) continue;
-    const received = rule.spec.set ? each.received : (standing.handed[rule.index] ?? emptyMap);
-    enter(contest, node, { ...each, received }, false);
+    const received = rule.spec.set ? each.received : (match.handed[rule.index] ?? emptyMap);
+    enter(ranker, node, { ...each, received }, false);
   }
-  return contest;
+  return ranker;
 }
 
 /** Makes a source's ID its own value, which no offer displaces. */
 function identify(
   node: Node,
   applied: readonly Applied[],
-  rankings: Map<Slot, Ranking>,
-  around: Surroundings,
+  rankings: Map<MetadataKey, Ranking>,
+  context: EvaluationContext,
   seed: string,
-): ReadonlyMap<Slot, Rule> {
-  let identified: Map<Slot, Rule> | undefined;
-  for (const { rule, standing } of applied) {
-    const slot = rule.identity?.id;
-    if (slot === undefined || !standing.source || identified?.has(slot)) continue;
+): ReadonlyMap<MetadataKey, Rule> {
+  let identified: Map<MetadataKey, Rule> | undefined;
+  for (const { rule, match } of applied) {
+    const key = rule.identity?.id;
+    if (key === undefined || !match.source || identified?.has(key)) continue;
     // `to` picks what is written below a source. The source itself needs its ID all the same.
-    const why = whyUnwritten(rule, node, standing, around);
-    if ((why && why !== 'not-in-to' && why !== 'pod-not-named') || sparedBy(rule, node, around)) continue;
-    const family = around.identities.find(({ rules }) => rules.includes(rule));
-    const id = family?.idOf(node, around.graph, node.object.deleting ? '' : seed);
+    const why = whyUnwritten(rule, node, match, context);
+    if ((why && why !== 'not-in-to' && why !== 'pod-not-named') || sparedBy(rule, node, context)) continue;
+    const family = context.identities.find(({ rules }) => rules.includes(rule));
+    const id = family?.idOf(node, context.graph, node.object.deleting ? '' : seed);
     if (id === undefined) continue;
-    const cell = valueOn(node, slot, id, 'identity');
+    const maybe = valueOn(node, key, id, 'identity');
     const nothingElse = { fallbacks: [], barred: [], clearedBy: undefined, lock: undefined };
-    rankings.set(slot, { ...nothingElse, candidates: [{ kind: 'own', cell }], effective: cell, own: id });
-    identified = (identified ?? new Map<Slot, Rule>()).set(slot, rule);
+    rankings.set(key, { ...nothingElse, candidates: [{ kind: 'own', maybe }], effective: maybe, own: id });
+    identified = (identified ?? new Map<MetadataKey, Rule>()).set(key, rule);
   }
   return identified ?? emptyMap;
 }
 
-function holdOn(visit: Visit, slot: Slot, entry: Entry, around: Surroundings): Hold | undefined {
-  const { config } = around;
-  if (around.forSelectors) return undefined;
+function holdOn(visit: Visit, key: MetadataKey, entry: Entry, context: EvaluationContext): Hold | undefined {
+  const { config } = context;
+  if (context.forSelectors) return undefined;
   // An entry known only from `managedFields` could be any policy's that has a rule for the key.
   const authors = entry.policy
     ? [config.policy(entry.policy)]
-    : config.policies.filter((policy) => policy.rules.length === 0 || policy.writes(slot));
+    : config.policies.filter((policy) => policy.rules.length === 0 || policy.writes(key));
   for (const policy of authors) {
     if (policy?.state === 'hold') return { policy, cause: 'paused' };
-    if (policy?.state !== 'enforce' || !policy.writes(slot)) continue;
-    if (visit.standings.some((standing) => standing.policy === policy && standing.uncertain))
+    if (policy?.state !== 'enforce' || !policy.writes(key)) continue;
+    if (visit.matches.some((match) => match.policy === policy && match.uncertain))
       return { policy, cause: 'out-of-sight' };
-    if (mayHaveDroppedOut(visit, policy, slot, around)) return { policy, cause: 'unserved' };
-    if (entry.template && isTemplated(visit, policy, slot, around)) return { policy, cause: 'template' };
+    if (mayHaveDroppedOut(visit, policy, key, context)) return { policy, cause: 'unserved' };
+    if (entry.template && isTemplated(visit, policy, key, context)) return { policy, cause: 'template' };
   }
   return undefined;
 }
 
 /** A value is held for a parent that may still hand it down. Nothing is held where a lock would bar that offer. */
-function unlessLocked(hold: Hold | undefined, slot: Slot, { locks }: Contest): Hold | undefined {
+function unlessLocked(hold: Hold | undefined, key: MetadataKey, { locks }: Ranker): Hold | undefined {
   if (hold?.cause !== 'out-of-sight' || hold.policy.mayOfferLocked) return hold;
-  return locks.some((rule) => rule.writes(slot)) ? undefined : hold;
+  return locks.some((rule) => rule.writes(key)) ? undefined : hold;
 }
 
 /** Whether the template that an object was born from is, or may be, still given this key. */
-function isTemplated({ kin }: Visit, policy: Policy, slot: Slot, around: Surroundings): boolean {
-  if (!policy.rules.some((rule) => rule.spec.podTemplates && rule.writes(slot))) return false;
-  const marks = ownersMarks(kin, around);
-  return marks.has(unknownMark) || marks.has(templateMark(policy, slot));
+function isTemplated({ parents }: Visit, policy: Policy, key: MetadataKey, context: EvaluationContext): boolean {
+  if (!policy.rules.some((rule) => rule.spec.podTemplates && rule.writes(key))) return false;
+  const marks = ownersMarks(parents, context);
+  return marks.has(unknownMark) || marks.has(templateMark(policy, key));
 }
 
 /** Stands for any mark, below an owner that is missing. */
 const unknownMark = '?';
 
-function ownersMarks({ parents, missing }: Kin, around: Surroundings): ReadonlySet<string> {
-  const sets = parents.filter(({ use }) => use.link === 'owner').map(({ node }) => around.flowOf(node).templated);
+function ownersMarks({ found: parents, missing }: Parents, context: EvaluationContext): ReadonlySet<string> {
+  const sets = parents.filter(({ use }) => use.link === 'owner').map(({ node }) => context.flowOf(node).templated);
   if (missing.some(({ link }) => link === 'owner')) sets.push(new Set([unknownMark]));
   return sets.length <= 1 ? (sets[0] ?? emptySet) : new Set(sets.flatMap((set) => [...set]));
 }
 
 /** What a decided object passes to its children. Whatever equals a parent's is that parent's, to save memory. */
-export function flowFrom(decision: Decision, around: Surroundings): Flow {
-  const { node, kin } = decision;
+export function flowFrom(decision: Decision, context: EvaluationContext): Flow {
+  const { node, parents } = decision;
   const reach = new Map<Policy, Reach>();
-  for (const { policy, route, reached, open, uncertain, handed } of decision.standings) {
+  for (const { policy, route, reached, open, uncertain, handed } of decision.matches) {
     const own = { reached, open, uncertain, handed };
-    const above = route.parents[0] && around.flowOf(route.parents[0].node).reach.get(policy);
+    const above = route.parents[0] && context.flowOf(route.parents[0].node).reach.get(policy);
     reach.set(policy, above && sameReach(above, own) ? above : own);
   }
 
   const marks = decision.templates.flatMap((rankings) =>
-    [...rankings].flatMap(([slot, ranking]) => {
+    [...rankings].flatMap(([key, ranking]) => {
       const winner = winnerOf(ranking);
       if (!winner || winner.kind === 'own') return [];
-      return templateMark(winner.kind === 'held' ? winner.policy : winner.rule.policy, slot);
+      return templateMark(winner.kind === 'held' ? winner.policy : winner.rule.policy, key);
     }),
   );
-  const inherited = ownersMarks(kin, around);
+  const inherited = ownersMarks(parents, context);
   const flow = {
     reach,
     templated: marks.length === 0 ? inherited : new Set([...inherited, ...marks]),
-    labels: around.forSelectors && isKind(node.object.type, kinds.namespace) ? plannedLabels(decision) : emptyMap,
+    labels: context.forSelectors && isKind(node.object.type, kinds.namespace) ? plannedLabels(decision) : emptyMap,
   };
-  return kin.parents.map((parent) => around.flowOf(parent.node)).find((above) => sameFlow(above, flow)) ?? flow;
+  return parents.found.map((parent) => context.flowOf(parent.node)).find((above) => sameFlow(above, flow)) ?? flow;
 }
 
 /** The value that a key has once all policies are applied. */
-export function plannedValue({ node, rankings }: Decision, slot: Slot): string | undefined {
-  const ranking = rankings.get(slot);
-  return ranking ? valueIn(winnerOf(ranking)?.cell)?.value : node.holdings.get(slot);
+export function plannedValue({ node, rankings }: Decision, key: MetadataKey): string | undefined {
+  const ranking = rankings.get(key);
+  return ranking ? valueIn(winnerOf(ranking)?.maybe)?.value : node.ownership.get(key);
 }
 
-export function plannedLabels({ node, rankings }: Decision): Map<Slot, string> {
-  const labels = node.holdings.ownValues();
-  for (const [slot, ranking] of rankings) {
-    const value = valueIn(winnerOf(ranking)?.cell)?.value;
-    if (value === undefined) labels.delete(slot);
-    else labels.set(slot, value);
+export function plannedLabels({ node, rankings }: Decision): Map<MetadataKey, string> {
+  const labels = node.ownership.ownValues();
+  for (const [key, ranking] of rankings) {
+    const value = valueIn(winnerOf(ranking)?.maybe)?.value;
+    if (value === undefined) labels.delete(key);
+    else labels.set(key, value);
   }
-  return new Map([...labels].filter(([slot]) => isLabel(slot)));
+  return new Map([...labels].filter(([key]) => isLabel(key)));
 }

@@ -2,12 +2,12 @@ import { sameMap } from '../../util/collections.ts';
 import { components } from '../../util/components.ts';
 import { UniqueQueue } from '../../util/queue.ts';
 import type { Node } from '../links/graph.ts';
-import { kinOf } from '../links/parents.ts';
-import type { Sight } from '../links/visibility.ts';
+import { parentsOf } from '../links/parents.ts';
+import type { Visibility } from '../links/visibility.ts';
 import { decideCycle } from './cycle.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, sameFlow } from './flow.ts';
-import { policiesFor, type Surroundings, stand, Visit } from './policy-match.ts';
+import { type EvaluationContext, matchPolicy, policiesFor, Visit } from './policy-match.ts';
 
 /** Kept only for objects that have children. A leaf is decided afresh from its parents whenever it is asked for. */
 interface State {
@@ -32,14 +32,14 @@ export interface Listener {
  * object's ancestors up to date, so it is right at any moment, even halfway through a large change.
  */
 export class Evaluator {
-  readonly around: Surroundings;
+  readonly context: EvaluationContext;
   readonly #listener: Listener;
   readonly #states = new Map<Node, State>();
   readonly #pending = new UniqueQueue<Node>();
   readonly #postponed = new Set<Node>();
 
-  constructor(around: Omit<Surroundings, 'flowOf' | 'sight'>, sight: Sight, listener: Listener) {
-    this.around = { ...around, sight, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
+  constructor(context: Omit<EvaluationContext, 'flowOf' | 'visibility'>, visibility: Visibility, listener: Listener) {
+    this.context = { ...context, visibility, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
     this.#listener = listener;
   }
 
@@ -61,7 +61,7 @@ export class Evaluator {
     state.status = 'stale';
     this.#pending.push(node);
     for (let next = below.pop(); next; next = below.pop()) {
-      for (const child of this.around.graph.childrenOf(next)) {
+      for (const child of this.context.graph.childrenOf(next)) {
         const childState = this.#states.get(child);
         if (childState?.status !== 'fresh') continue;
         childState.status = 'suspect';
@@ -101,13 +101,13 @@ export class Evaluator {
 
   flow(node: Node): Flow {
     this.#refresh([node]);
-    return this.around.flowOf(node);
+    return this.context.flowOf(node);
   }
 
   /** `seed` is for an object that has no UID yet. */
   decide(node: Node, seed?: string): Decision {
     const visit = this.#visit(node);
-    this.#refresh(visit.kin.parents.map((parent) => parent.node));
+    this.#refresh(visit.parents.found.map((parent) => parent.node));
     return this.decisionInCycle(node) ?? this.#decideAlone(visit, seed);
   }
 
@@ -117,13 +117,13 @@ export class Evaluator {
   }
 
   #visit(node: Node): Visit {
-    return new Visit(node, kinOf(node, this.around.sight));
+    return new Visit(node, parentsOf(node, this.context.visibility));
   }
 
   #decideAlone(visit: Visit, seed?: string): Decision {
     const alone = [visit];
-    for (const policy of policiesFor(alone, this.around)) stand(policy, alone, this.around);
-    return decide(visit, this.around, seed);
+    for (const policy of policiesFor(alone, this.context)) matchPolicy(policy, alone, this.context);
+    return decide(visit, this.context, seed);
   }
 
   #refresh(nodes: readonly Node[]): void {
@@ -133,7 +133,7 @@ export class Evaluator {
     const above = (node: Node): Node[] => {
       const visit = this.#visit(node);
       visits.set(node, visit);
-      return visit.kin.parents.map((parent) => parent.node).filter(needsWork);
+      return visit.parents.found.map((parent) => parent.node).filter(needsWork);
     };
     for (const members of components(nodes.filter(needsWork), above)) {
       this.#evaluate(members.map((node) => visits.get(node) as Visit));
@@ -143,9 +143,9 @@ export class Evaluator {
   #evaluate(visits: readonly Visit[]): void {
     const [visit] = visits as [Visit];
     const { node } = visit;
-    if (visits.length > 1 || visit.kin.parents.some((parent) => parent.node === node)) {
+    if (visits.length > 1 || visit.parents.found.some((parent) => parent.node === node)) {
       const members = {};
-      const results = decideCycle(visits, this.around);
+      const results = decideCycle(visits, this.context);
       const changed = results.filter(({ decision, flow }) => this.#store(decision, flow, { members, decision }));
       for (const { decision } of changed) this.#spread(decision.node);
       return;
@@ -156,18 +156,18 @@ export class Evaluator {
       return;
     }
     const decision = this.#decideAlone(visit);
-    if (this.#store(decision, flowFrom(decision, this.around), undefined)) this.#spread(node);
+    if (this.#store(decision, flowFrom(decision, this.context), undefined)) this.#spread(node);
   }
 
   /** Returns whether a flow that children may have read has changed. */
   #store(decision: Decision, flow: Flow, cycle: State['cycle']): boolean {
-    const { node, standings, locks, identified } = decision;
+    const { node, matches, locks, identified } = decision;
     const before = this.#states.get(node);
     const changed = before !== undefined && !sameFlow(before.flow, flow);
     const readsLedger =
       locks.length > 0 ||
       identified.size > 0 ||
-      standings.some(({ uncertain, readsWritten }) => uncertain || readsWritten);
+      matches.some(({ uncertain, readsWritten }) => uncertain || readsWritten);
     this.#states.set(node, { flow: before && !changed ? before.flow : flow, status: 'fresh', readsLedger, cycle });
     this.#pending.delete(node);
     if (cycle || before?.cycle) this.#listener.affected(node);
@@ -176,7 +176,7 @@ export class Evaluator {
   }
 
   #spread(node: Node): void {
-    for (const child of this.around.graph.childrenOf(node)) {
+    for (const child of this.context.graph.childrenOf(node)) {
       if (this.inOneCycle(node, child) && this.#states.get(child)?.status === 'fresh') continue;
       this.#listener.affected(child);
       this.invalidate(child);

@@ -1,7 +1,7 @@
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { emptyMap, emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
 import type { Policy } from '../policies/policy.ts';
-import { type Cell, valueIn } from './placeholder.ts';
+import { type MaybeValue, valueIn } from './placeholder.ts';
 import { sameValue } from './value.ts';
 
 /** What one policy passes from an object to its children. */
@@ -13,7 +13,7 @@ export interface Reach {
   /** Something above it is missing or out of sight, so entries are held. */
   readonly uncertain: boolean;
   /** What it hands on, for each of the policy's rules. */
-  readonly handed: readonly ReadonlyMap<Slot, Cell>[];
+  readonly handed: readonly ReadonlyMap<MetadataKey, MaybeValue>[];
 }
 
 /** All that an object's children can depend on. If a change leaves it the same, they are not looked at. */
@@ -22,16 +22,16 @@ export interface Flow {
   /** The `templateMark`s of the keys that its pod templates, or its owners', are given. */
   readonly templated: ReadonlySet<string>;
   /** For a Namespace: the labels that a `namespaceSelector` reads. */
-  readonly labels: ReadonlyMap<Slot, string>;
+  readonly labels: ReadonlyMap<MetadataKey, string>;
 }
 
 export const emptyFlow: Flow = { reach: emptyMap, templated: emptySet, labels: emptyMap };
 
-export function templateMark(policy: Policy, slot: Slot): string {
-  return `${policy.id} ${slot}`;
+export function templateMark(policy: Policy, key: MetadataKey): string {
+  return `${policy.id} ${key}`;
 }
 
-function sameCell(a: Cell, b: Cell): boolean {
+function sameMaybeValue(a: MaybeValue, b: MaybeValue): boolean {
   const [x, y] = [valueIn(a), valueIn(b)];
   return x !== undefined && y !== undefined && sameValue(x, y);
 }
@@ -42,7 +42,7 @@ export function sameReach(a: Reach, b: Reach): boolean {
     (a.reached === b.reached &&
       a.open === b.open &&
       a.uncertain === b.uncertain &&
-      sameList(a.handed, b.handed, (x, y) => sameMap(x, y, sameCell)))
+      sameList(a.handed, b.handed, (x, y) => sameMap(x, y, sameMaybeValue)))
   );
 }
 

@@ -44,9 +44,9 @@ describe('below a missing parent', () => {
 });
 
 test('entries are held while a kind cannot be listed', () => {
-  const bench = company().setSight({ unseen: [{ cluster: 'local', group: '', kind: 'Namespace' }] });
+  const bench = company().setVisibility({ unlistable: [{ cluster: 'local', group: '', kind: 'Namespace' }] });
   expect(teams(bench.label('Namespace/org', { team: 'b' }))).toBe('a a');
-  expect(teams(bench.setSight({}))).toBe('b b');
+  expect(teams(bench.setVisibility({}))).toBe('b b');
 });
 
 test.each([

@@ -1,21 +1,21 @@
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { identityLink } from '../links/catalogue.ts';
 import type { Graph, JoinUse, Node } from '../links/graph.ts';
 import type { IdentityFamily } from '../links/identity.ts';
-import type { Kin, Parent } from '../links/parents.ts';
-import type { Sight } from '../links/visibility.ts';
+import type { Parent, Parents } from '../links/parents.ts';
+import type { Visibility } from '../links/visibility.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import { namespaceOf } from '../objects/observed.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Flow, Reach } from './flow.ts';
-import type { Cell } from './placeholder.ts';
+import type { MaybeValue } from './placeholder.ts';
 
 /** What an evaluation reads. */
-export interface Surroundings {
+export interface EvaluationContext {
   readonly config: Configuration;
   readonly graph: Graph;
-  readonly sight: Sight;
+  readonly visibility: Visibility;
   readonly identities: readonly IdentityFamily[];
   /** Set for the evaluation that a `namespaceSelector` reads: it has no holds, and no rule that uses one. */
   readonly forSelectors: boolean;
@@ -34,13 +34,13 @@ export interface Route {
 }
 
 /** Where one object stands under one policy. */
-export interface Standing extends Reach {
+export interface PolicyMatch extends Reach {
   readonly policy: Policy;
   readonly route: Route;
   readonly source: boolean;
   /** A source with no source above it, outside its own cycle. */
   readonly topmost: boolean;
-  handed: ReadonlyMap<Slot, Cell>[];
+  handed: ReadonlyMap<MetadataKey, MaybeValue>[];
   /** Whether `handed` depends on what a tenant's account has managed to write here. */
   readsWritten: boolean;
 }
@@ -48,28 +48,28 @@ export interface Standing extends Reach {
 /** One object during one evaluation. */
 export class Visit {
   readonly node: Node;
-  readonly kin: Kin;
+  readonly parents: Parents;
   /** By the rank of their policies. */
-  readonly standings: Standing[] = [];
+  readonly matches: PolicyMatch[] = [];
   readonly #routes = new Map<string, Route>();
 
-  constructor(node: Node, kin: Kin) {
+  constructor(node: Node, parents: Parents) {
     this.node = node;
-    this.kin = kin;
+    this.parents = parents;
   }
 
   routeOf(policy: Policy): Route {
-    if (policy.input.namespace) return route(policy, this.kin);
-    const known = this.#routes.get(policy.route) ?? route(policy, this.kin);
+    if (policy.input.namespace) return route(policy, this.parents);
+    const known = this.#routes.get(policy.route) ?? route(policy, this.parents);
     this.#routes.set(policy.route, known);
     return known;
   }
 }
 
-function route(policy: Policy, kin: Kin): Route {
+function route(policy: Policy, above: Parents): Route {
   const follows = (use: JoinUse): boolean =>
     policy.through.includes(use.link) && (!use.tenant || policy.input.namespace !== undefined);
-  const linked = kin.parents.filter(({ use, node }) => follows(use) && policy.covers(node.object));
+  const linked = above.found.filter(({ use, node }) => follows(use) && policy.covers(node.object));
   const weakCounts = linked.every(({ use }) => use.link === identityLink);
   const counts = (use: JoinUse): boolean => weakCounts || !use.weak;
   const all = linked.filter(({ use }) => counts(use));
@@ -78,47 +78,49 @@ function route(policy: Policy, kin: Kin): Route {
     .sort((a, b) => policy.through.indexOf(a.use.link) - policy.through.indexOf(b.use.link));
   return {
     parents,
-    broken: parents.length < all.length || kin.missing.some((use) => follows(use) && counts(use)),
+    broken: parents.length < all.length || above.missing.some((use) => follows(use) && counts(use)),
     via: parents.find(({ use }) => use.join.naming === 'implied')?.use.link,
   };
 }
 
 /** The policies that may have something to say about these objects, best first. */
-export function policiesFor(visits: readonly Visit[], around: Surroundings): Policy[] {
-  const { config } = around;
+export function policiesFor(visits: readonly Visit[], context: EvaluationContext): Policy[] {
+  const { config } = context;
   const found = new Set<Policy>();
-  for (const { node, kin } of visits) {
-    for (const parent of kin.parents) for (const policy of around.flowOf(parent.node).reach.keys()) found.add(policy);
+  for (const { node, parents } of visits) {
+    for (const parent of parents.found)
+      for (const policy of context.flowOf(parent.node).reach.keys()) found.add(policy);
     for (const policy of config.sourcing(node.object.type)) found.add(policy);
-    if (kin.missing.length > 0 || lacksNamespace(node, around)) for (const policy of config.enforced) found.add(policy);
-    for (const entry of node.holdings.account.mine.values()) {
+    if (parents.missing.length > 0 || lacksNamespace(node, context))
+      for (const policy of config.enforced) found.add(policy);
+    for (const entry of node.ownership.ledger.mine.values()) {
       const policy = config.policy(entry.policy);
       if (policy?.state === 'enforce') found.add(policy);
     }
   }
   const policies = [...found].sort((a, b) => a.rank - b.rank);
-  if (!around.forSelectors) return policies;
+  if (!context.forSelectors) return policies;
   return policies.filter(
     (policy) => !policy.input.namespace && policy.from.every(({ spec }) => !spec.namespaceSelector),
   );
 }
 
-export function lacksNamespace(node: Node, { config, graph }: Surroundings): boolean {
+export function lacksNamespace(node: Node, { config, graph }: EvaluationContext): boolean {
   return !config.settings.files && node.object.namespace !== '' && !graph.namespaceOf(node);
 }
 
 /** While a policy lacks its source, its lock goes on covering the objects that have its entries. */
 function staysLocked({ node }: Visit, { id, lacksSource, rules }: Policy): boolean {
-  return lacksSource && rules.some(({ spec }) => spec.locked) && node.holdings.account.mentions.includes(id);
+  return lacksSource && rules.some(({ spec }) => spec.locked) && node.ownership.ledger.mentions.includes(id);
 }
 
-function isUncertain(visit: Visit, policy: Policy, around: Surroundings): boolean {
+function isUncertain(visit: Visit, policy: Policy, context: EvaluationContext): boolean {
   const { node } = visit;
   const { parents, broken } = visit.routeOf(policy);
   if (broken || !policy.mayRead(node.object.type)) return true;
-  if (matchesAny(policy.heldFrom, node, around.namespaceLabels)) return true;
-  if (policy.usesNamespaceSelector && lacksNamespace(node, around)) return true;
-  for (const { policy: author, via } of node.holdings.account.mine.values()) {
+  if (matchesAny(policy.heldFrom, node, context.namespaceLabels)) return true;
+  if (policy.usesNamespaceSelector && lacksNamespace(node, context)) return true;
+  for (const { policy: author, via } of node.ownership.ledger.mine.values()) {
     if (via === undefined || author !== policy.id || !policy.through.includes(via)) continue;
     if (!parents.some(({ use }) => use.link === via && use.join.naming === 'implied')) return true;
   }
@@ -129,10 +131,10 @@ function isUncertain(visit: Visit, policy: Policy, around: Surroundings): boolea
  * Gives a standing under one policy to an object, or to all the members of one of that policy's cycles.
  * The members' own flows must not have this policy yet.
  */
-export function stand(policy: Policy, members: readonly Visit[], around: Surroundings): void {
-  const { config } = around;
+export function matchPolicy(policy: Policy, members: readonly Visit[], context: EvaluationContext): void {
+  const { config } = context;
   const isSource = ({ node }: Visit): boolean =>
-    policy.mayRead(node.object.type) && matchesAny(policy.from, node, around.namespaceLabels);
+    policy.mayRead(node.object.type) && matchesAny(policy.from, node, context.namespaceLabels);
   const isOrdinary = ({ node }: Visit): boolean => {
     const namespace = namespaceOf(node.object);
     return !config.isSystemNamespace(namespace) || policy.namesNamespace(namespace);
@@ -144,16 +146,16 @@ export function stand(policy: Policy, members: readonly Visit[], around: Surroun
   let letIn = covered.length > 1 && covered.some(isOrdinary);
   let uncertain = false;
   for (const visit of covered) {
-    uncertain ||= isUncertain(visit, policy, around);
+    uncertain ||= isUncertain(visit, policy, context);
     for (const { node, use } of visit.routeOf(policy).parents) {
-      const reach = around.flowOf(node).reach.get(policy);
+      const reach = context.flowOf(node).reach.get(policy);
       if (!reach) continue;
       below ||= reach.reached;
       letIn ||= reach.reached && reach.open && use.link !== 'node';
       uncertain ||= reach.uncertain;
     }
   }
-  uncertain &&= !around.forSelectors && !config.settings.files;
+  uncertain &&= !context.forSelectors && !config.settings.files;
   const reached = below || sources.includes(true) || covered.some((visit) => staysLocked(visit, policy));
   if (!reached && !uncertain) return;
 
@@ -161,7 +163,7 @@ export function stand(policy: Policy, members: readonly Visit[], around: Surroun
     const source = sources[index] === true;
     const open = letIn || isOrdinary(visit);
     const route = visit.routeOf(policy);
-    visit.standings.push({
+    visit.matches.push({
       policy,
       route,
       source,

@@ -1,21 +1,21 @@
 import { keyProblem, labelValueProblem } from '../../api/keys.ts';
-import { isLabel, keyOf, type Slot } from '../../model/key.ts';
+import { isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { append } from '../../util/collections.ts';
 import type { Entry } from '../ledger/format.ts';
-import type { Holdings } from '../ledger/ownership.ts';
+import type { Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { type Cell, Choice, first, valueIn } from './placeholder.ts';
-import type { Standing } from './policy-match.ts';
+import { CyclePlaceholder, first, type MaybeValue, valueIn } from './placeholder.ts';
+import type { PolicyMatch } from './policy-match.ts';
 import { valueOn } from './value.ts';
 
 export interface Offer {
   readonly kind: 'offer';
-  readonly cell: Cell;
+  readonly maybe: MaybeValue;
   readonly rule: Rule;
-  readonly standing: Standing;
+  readonly match: PolicyMatch;
 }
 
 /** `paused`: its policy is in DryRun or invalid. `template`: it was born from a template that still has the key. */
@@ -27,7 +27,9 @@ export interface Hold {
 }
 
 export type Candidate =
-  Offer | { readonly kind: 'own'; readonly cell: Cell } | ({ readonly kind: 'held'; readonly cell: Cell } & Hold);
+  | Offer
+  | { readonly kind: 'own'; readonly maybe: MaybeValue }
+  | ({ readonly kind: 'held'; readonly maybe: MaybeValue } & Hold);
 
 /** Why an offer does not compete. */
 export type Bar = 'own' | 'foreign' | 'exclusive' | 'locked' | 'invalid';
@@ -40,7 +42,7 @@ export interface Ranking {
   readonly fallbacks: Candidate[];
   readonly barred: { readonly offer: Offer; readonly why: Bar }[];
   /** The first of `candidates` that has a value. */
-  effective: Cell | undefined;
+  effective: MaybeValue | undefined;
   /** The own value, unless a lock keeps it displaced. */
   readonly own: string | undefined;
   /** The policy that keeps the own value away even if nothing is handed down. */
@@ -48,22 +50,23 @@ export interface Ranking {
   readonly lock: Rule | undefined;
 }
 
-export function invalidity(slot: Slot, value: string): string | undefined {
-  return keyProblem(keyOf(slot)) ?? (isLabel(slot) ? labelValueProblem(value) : undefined);
+export function invalidity(key: MetadataKey, value: string): string | undefined {
+  return keyProblem(nameOfKey(key)) ?? (isLabel(key) ? labelValueProblem(value) : undefined);
 }
 
 export function winnerOf({ candidates, fallbacks, effective }: Ranking): Candidate | undefined {
-  if (!valueIn(effective)) return fallbacks.find(({ cell }) => valueIn(cell));
-  const chosen = effective instanceof Choice && candidates.length > 1 ? effective.chosen : effective;
-  return candidates.find(({ cell }) => cell === chosen);
+  if (!valueIn(effective)) return fallbacks.find(({ maybe }) => valueIn(maybe));
+  const chosen = effective instanceof CyclePlaceholder && candidates.length > 1 ? effective.chosen : effective;
+  return candidates.find(({ maybe }) => maybe === chosen);
 }
 
 /**
  * A mistyped source must change nothing. Its policy offers only held values and locked ones, and what it holds still
  * beats the offers that it beat before.
  */
-function awaitsSource({ rule, cell }: Offer, entry: Entry | undefined, hold: Hold | undefined): boolean {
-  if (rule.policy.lacksSource && !rule.spec.locked && !(cell instanceof Choice) && cell.origin !== 'held') return true;
+function awaitsSource({ rule, maybe }: Offer, entry: Entry | undefined, hold: Hold | undefined): boolean {
+  if (rule.policy.lacksSource && !rule.spec.locked && !(maybe instanceof CyclePlaceholder) && maybe.origin !== 'held')
+    return true;
   return (
     hold?.policy.lacksSource === true &&
     rule.policy.rank >= hold.policy.rank &&
@@ -72,57 +75,57 @@ function awaitsSource({ rule, cell }: Offer, entry: Entry | undefined, hold: Hol
 }
 
 /** Gathers what the rules want of one place, an object's top level or a pod template, and ranks it key by key. */
-export class Contest {
+export class Ranker {
   /** The locked rules of which this is a source or a target. */
   readonly locks: Rule[] = [];
   readonly #node: Node;
-  readonly #holdings: Holdings;
+  readonly #ownership: Ownership;
   readonly #config: Configuration;
-  readonly #offers = new Map<Slot, Offer[]>();
+  readonly #offers = new Map<MetadataKey, Offer[]>();
   readonly #exclusives: { readonly rule: Rule; readonly uncertain: boolean }[] = [];
 
-  constructor(node: Node, holdings: Holdings, config: Configuration) {
+  constructor(node: Node, ownership: Ownership, config: Configuration) {
     this.#node = node;
-    this.#holdings = holdings;
+    this.#ownership = ownership;
     this.#config = config;
   }
 
   /** Call with the best rule first. */
-  offer(slot: Slot, cell: Cell, rule: Rule, standing: Standing): void {
-    append(this.#offers, slot, { kind: 'offer', cell, rule, standing });
+  offer(key: MetadataKey, maybe: MaybeValue, rule: Rule, match: PolicyMatch): void {
+    append(this.#offers, key, { kind: 'offer', maybe, rule, match });
   }
 
   /** Call with the best rule first. */
-  exclude(rule: Rule, { uncertain }: Standing): void {
+  exclude(rule: Rule, { uncertain }: PolicyMatch): void {
     this.#exclusives.push({ rule, uncertain });
   }
 
-  rank(holdOf: (slot: Slot, entry: Entry) => Hold | undefined): Map<Slot, Ranking> {
-    const rankings = new Map<Slot, Ranking>();
-    const add = (slot: Slot): void => {
-      if (rankings.has(slot)) return;
-      const entry = this.#holdings.account.mine.get(slot);
-      rankings.set(slot, this.#rank(slot, entry, entry && holdOf(slot, entry)));
+  rank(holdOf: (key: MetadataKey, entry: Entry) => Hold | undefined): Map<MetadataKey, Ranking> {
+    const rankings = new Map<MetadataKey, Ranking>();
+    const add = (key: MetadataKey): void => {
+      if (rankings.has(key)) return;
+      const entry = this.#ownership.ledger.mine.get(key);
+      rankings.set(key, this.#rank(key, entry, entry && holdOf(key, entry)));
     };
-    for (const slot of this.#offers.keys()) add(slot);
-    for (const slot of this.#holdings.account.mine.keys()) add(slot);
+    for (const key of this.#offers.keys()) add(key);
+    for (const key of this.#ownership.ledger.mine.keys()) add(key);
     if (this.#exclusives.length > 0) {
-      for (const slot of this.#holdings.ownValues().keys())
-        if (this.#exclusives.some(({ rule }) => rule.writes(slot))) add(slot);
+      for (const key of this.#ownership.ownValues().keys())
+        if (this.#exclusives.some(({ rule }) => rule.writes(key))) add(key);
     }
     return rankings;
   }
 
-  #rank(slot: Slot, entry: Entry | undefined, hold: Hold | undefined): Ranking {
-    const lock = this.locks.find((rule) => rule.writes(slot));
-    const other = this.#holdings.account.others.get(slot);
+  #rank(key: MetadataKey, entry: Entry | undefined, hold: Hold | undefined): Ranking {
+    const lock = this.locks.find((rule) => rule.writes(key));
+    const other = this.#ownership.ledger.others.get(key);
     const foreign = other !== undefined && this.#config.custody(other, this.#node.object.type.cluster) === 'foreign';
     const exclusive = this.#exclusives.find(
-      ({ rule }) => rule.writes(slot) && (!foreign || rule.spec.locked) && (!lock || rule.policy.mayOfferLocked),
+      ({ rule }) => rule.writes(key) && (!foreign || rule.spec.locked) && (!lock || rule.policy.mayOfferLocked),
     );
     // A displaced value never returns to a locked key: leaving a tree must not bring back what the tree forbade.
     const buried = lock !== undefined && entry !== undefined;
-    const own = buried ? undefined : this.#holdings.get(slot);
+    const own = buried ? undefined : this.#ownership.get(key);
     const ranking: Ranking = {
       candidates: [],
       fallbacks: [],
@@ -133,57 +136,61 @@ export class Contest {
       lock,
     };
 
-    for (const offer of this.#offers.get(slot) ?? []) {
+    for (const offer of this.#offers.get(key) ?? []) {
       if (awaitsSource(offer, entry, hold)) continue;
-      const why = this.#bar(offer, slot, ranking, { foreign, exclusive: exclusive?.rule });
+      const why = this.#bar(offer, key, ranking, { foreign, exclusive: exclusive?.rule });
       if (why) ranking.barred.push({ offer, why });
       else (offer.rule.spec.fallback ? ranking.fallbacks : ranking.candidates).push(offer);
     }
 
     if (hold && entry?.value !== undefined) {
-      const held = { kind: 'held', cell: valueOn(this.#node, slot, entry.value, 'held'), ...hold } as const;
+      const held = { kind: 'held', maybe: valueOn(this.#node, key, entry.value, 'held'), ...hold } as const;
       (entry.fallback ? ranking.fallbacks : ranking.candidates).push(held);
     }
     if (hold && (entry?.value === undefined || entry.fallback)) ranking.clearedBy = hold.policy;
     else if (exclusive && !exclusive.uncertain) ranking.clearedBy = exclusive.rule.policy;
     else if (buried) ranking.clearedBy = lock.policy;
-    else if (own !== undefined) ranking.candidates.push({ kind: 'own', cell: valueOn(this.#node, slot, own, 'own') });
+    else if (own !== undefined) ranking.candidates.push({ kind: 'own', maybe: valueOn(this.#node, key, own, 'own') });
 
-    ranking.effective = first(ranking.candidates.map(({ cell }) => cell));
+    ranking.effective = first(ranking.candidates.map(({ maybe }) => maybe));
     return ranking;
   }
 
   #bar(
     offer: Offer,
-    slot: Slot,
+    metadataKey: MetadataKey,
     { own, lock }: Ranking,
     key: { foreign: boolean; exclusive: Rule | undefined },
   ): Bar | undefined {
-    const { rule, cell } = offer;
+    const { rule, maybe } = offer;
     const { fallback, locked } = rule.spec;
-    if (!(cell instanceof Choice) && (rule.mayBeInvalid || cell.origin === 'stored') && invalidity(slot, cell.value))
+    if (
+      !(maybe instanceof CyclePlaceholder) &&
+      (rule.mayBeInvalid || maybe.origin === 'stored') &&
+      invalidity(metadataKey, maybe.value)
+    )
       return 'invalid';
     if (lock && !rule.policy.mayOfferLocked) return 'locked';
     if (key.exclusive && (fallback || key.exclusive.outranks(rule))) return 'exclusive';
     if (key.foreign) return locked && !fallback ? undefined : 'foreign';
     // A value that a lock keeps displaced still decides who competes, or displacing it would change the winner.
-    const rival = fallback ? own : this.#holdings.get(slot);
-    return rival === undefined || this.#displaces(offer, slot, rival) ? undefined : 'own';
+    const rival = fallback ? own : this.#ownership.get(metadataKey);
+    return rival === undefined || this.#displaces(offer, metadataKey, rival) ? undefined : 'own';
   }
 
-  #displaces({ rule, standing }: Offer, slot: Slot, own: string): boolean {
+  #displaces({ rule, match }: Offer, key: MetadataKey, own: string): boolean {
     if (rule.spec.fallback) return false;
-    if (own === '' && rule.identity?.id === slot) return true;
-    const isTemplate = this.#holdings !== this.#node.holdings;
+    if (own === '' && rule.identity?.id === key) return true;
+    const isTemplate = this.#ownership !== this.#node.ownership;
     switch (rule.spec.onConflict) {
       case 'Keep':
         return false;
       case 'KeepSources':
-        return isTemplate || !standing.source;
+        return isTemplate || !match.source;
       case 'Overwrite':
         return true;
       case 'Exclusive':
-        return isTemplate || !rule.inherited || !standing.topmost;
+        return isTemplate || !rule.inherited || !match.topmost;
     }
   }
 }

@@ -1,6 +1,6 @@
 // Decides whether an object is sensitive, and which rules may write it all the same.
 import { localCluster } from '../../api/names.ts';
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { Pool } from '../../util/pool.ts';
 import { type SensitiveEntry, sensitiveObjects } from '../data/sensitive.ts';
@@ -69,7 +69,12 @@ export function overrides(rule: Rule, type: ObjectType, sensitivity: Sensitivity
  * Whether a policy may take a key back from a sensitive object. The rules for that key decide. If the policy no
  * longer has one, any of its rules will do.
  */
-export function mayTakeBack(policy: Policy, slot: Slot | undefined, type: ObjectType, found: Sensitivity): boolean {
-  const forKey = policy.rules.filter((rule) => slot !== undefined && rule.writes(slot));
+export function mayTakeBack(
+  policy: Policy,
+  key: MetadataKey | undefined,
+  type: ObjectType,
+  found: Sensitivity,
+): boolean {
+  const forKey = policy.rules.filter((rule) => key !== undefined && rule.writes(key));
   return (forKey.length > 0 ? forKey : policy.rules).some((rule) => overrides(rule, type, found));
 }

@@ -1,6 +1,6 @@
 import { skipAnnotation } from '../../api/names.ts';
 import { anyGlob, compileGlob } from '../../model/glob.ts';
-import { keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { leftAloneKinds } from '../../model/left-alone.ts';
 import { type GroupKind, isKind, kinds } from '../../model/type.ts';
 import { workloads } from '../../model/workloads.ts';
@@ -9,7 +9,7 @@ import { matchesAny } from '../match/matcher.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { lacksNamespace, type Standing, type Surroundings } from './policy-match.ts';
+import { type EvaluationContext, lacksNamespace, type PolicyMatch } from './policy-match.ts';
 import { overrides, type Sensitivity, sensitivityOf } from './sensitivity.ts';
 
 /** Why a rule does not write an object that its policy reaches. Values still pass through. */
@@ -27,34 +27,39 @@ export function isLeftAloneKind(type: GroupKind): boolean {
   return leftAloneKinds.some((kind) => isKind(type, kind));
 }
 
-export function whyUnwritten(rule: Rule, node: Node, standing: Standing, around: Surroundings): Unwritten | undefined {
+export function whyUnwritten(
+  rule: Rule,
+  node: Node,
+  match: PolicyMatch,
+  context: EvaluationContext,
+): Unwritten | undefined {
   const { type } = node.object;
   const { policy } = rule;
-  if (!standing.open) return 'system-namespace';
-  if (!around.config.settings.files && isLeftAloneKind(type) && !policy.namesKind(type.kind, rule))
+  if (!match.open) return 'system-namespace';
+  if (!context.config.settings.files && isLeftAloneKind(type) && !policy.namesKind(type.kind, rule))
     return 'left-alone-kind';
   if (policy.input.namespace && (!node.object.namespace || !policy.mayRead(type))) return 'not-the-tenants';
-  if (rule.usesNamespaceSelector && lacksNamespace(node, around)) return 'namespace-unknown';
-  if (matchesAny(rule.exclude, node, around.namespaceLabels)) return 'excluded';
-  if (rule.to && !matchesAny(rule.to, node, around.namespaceLabels)) return 'not-in-to';
+  if (rule.usesNamespaceSelector && lacksNamespace(node, context)) return 'namespace-unknown';
+  if (matchesAny(rule.exclude, node, context.namespaceLabels)) return 'excluded';
+  if (rule.to && !matchesAny(rule.to, node, context.namespaceLabels)) return 'not-in-to';
   const unnamedPod = rule.identity && isKind(type, kinds.pod) && !rule.to?.some(({ spec }) => spec.kind === 'Pod');
   if (unnamedPod) return 'pod-not-named';
-  return sparedBy(rule, node, around) && 'sensitive';
+  return sparedBy(rule, node, context) && 'sensitive';
 }
 
 /** The reaction for which a rule leaves an object alone, if there is one. */
-export function sparedBy(rule: Rule, node: Node, { config }: Surroundings): Sensitivity | undefined {
+export function sparedBy(rule: Rule, node: Node, { config }: EvaluationContext): Sensitivity | undefined {
   const found = config.settings.files ? undefined : sensitivityOf(node, rule.policy);
   return found && !overrides(rule, node.object.type, found) ? found : undefined;
 }
 
-const skipSlot = slotOf('annotations', skipAnnotation);
+const skipKey = keyIn('annotations', skipAnnotation);
 
 /** Whether the object has opted out of this rule for this key. */
-export function skips(node: Node, rule: Rule, slot: Slot): boolean {
-  const globs = node.holdings.present(skipSlot);
+export function skips(node: Node, rule: Rule, key: MetadataKey): boolean {
+  const globs = node.ownership.present(skipKey);
   if (globs === undefined || rule.spec.onConflict !== 'Keep' || rule.spec.locked) return false;
-  return anyGlob(globs.split(',').map((glob) => glob.trim()))(keyOf(slot));
+  return anyGlob(globs.split(',').map((glob) => glob.trim()))(nameOfKey(key));
 }
 
 /** A Job's template is immutable, and an owned ReplicaSet's tells its Deployment which revision it is. */

@@ -13,18 +13,18 @@ const configured = (bench, { from = [{ kind: 'Widget' }], to = [{ kind: 'Secret'
     [link('of', { ...join, child })],
   );
 const written = () =>
-  configured(new Bench().add(object('Widget/shop/w', { team: 'blue' }), object('Secret/shop/s', { of: 'w' }))).setSight(
-    {
-      unserved: [{ kind: 'Typo' }],
-    },
-  );
+  configured(
+    new Bench().add(object('Widget/shop/w', { team: 'blue' }), object('Secret/shop/s', { of: 'w' })),
+  ).setVisibility({
+    unserved: [{ kind: 'Typo' }],
+  });
 
 test.each([{ from: [{ kind: 'Typo' }] }, { to: [{ kind: 'Typo' }] }, { child: { kind: 'Typo' } }])(
   'a kind that is not served holds the entries until it is, in %j',
   (edit) => {
     const bench = configured(written(), edit);
     expect(bench.labels('Secret/shop/s').team).toBe('blue');
-    expect(bench.setSight({}).labels('Secret/shop/s').team).toBeUndefined();
+    expect(bench.setVisibility({}).labels('Secret/shop/s').team).toBeUndefined();
   },
 );
 

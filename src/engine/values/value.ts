@@ -1,4 +1,4 @@
-import type { Slot } from '../../model/key.ts';
+import type { MetadataKey } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
 import type { Rule } from '../policies/rule.ts';
 
@@ -8,20 +8,20 @@ export interface Value {
   /** `stored` is under a rule's `at`; `identity` is a source's ID, name, namespace or kind. */
   readonly origin: 'own' | 'stored' | 'set' | 'held' | 'identity';
   /** The key that it had there. */
-  readonly slot: Slot;
+  readonly key: MetadataKey;
   /** The object on which it was read. A `set` value has none. */
   readonly source: Node | undefined;
   /** The rule that sets it, if one does. */
   readonly rule: Rule | undefined;
 }
 
-export function valueOn(source: Node, slot: Slot, value: string, origin: Value['origin']): Value {
-  return { value, origin, slot, source, rule: undefined };
+export function valueOn(source: Node, key: MetadataKey, value: string, origin: Value['origin']): Value {
+  return { value, origin, key, source, rule: undefined };
 }
 
 export function sameValue(a: Value, b: Value): boolean {
   return (
     a === b ||
-    (a.value === b.value && a.origin === b.origin && a.slot === b.slot && a.source === b.source && a.rule === b.rule)
+    (a.value === b.value && a.origin === b.origin && a.key === b.key && a.source === b.source && a.rule === b.rule)
   );
 }

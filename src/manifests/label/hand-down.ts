@@ -4,7 +4,7 @@ import { inputsFrom } from '../../engine/inputs.ts';
 import { type ManifestPlan, type ManifestPlans, planManifests } from '../../engine/manifests.ts';
 import type { RawObject } from '../../engine/objects/project.ts';
 import { policyId } from '../../engine/policies/policy.ts';
-import { describeSlot, type Field, fields, slotOf } from '../../model/key.ts';
+import { describeKey, type Field, fields, keyIn } from '../../model/key.ts';
 import { kinds } from '../../model/type.ts';
 import { isRecord } from '../../util/json.ts';
 import { printable } from '../../util/printable.ts';
@@ -27,7 +27,7 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
   refuseInvalid(set, invalid);
 
   const namedKeys = new Set(
-    fields.flatMap((field) => [...named[field].keys()].map((key) => describeSlot(slotOf(field, key)))),
+    fields.flatMap((field) => [...named[field].keys()].map((key) => describeKey(keyIn(field, key)))),
   );
   for (const { index, key = '', policy, reason, message, remedy } of problems) {
     const draft = drafts[index];

@@ -6,7 +6,7 @@ import type { Plan } from '../../engine/plan/plan.ts';
 import { describeProblem } from '../../engine/plan/problems.ts';
 import { knownSensitivity } from '../../engine/values/sensitivity.ts';
 import { hasWritableTemplates, isLeftAloneKind } from '../../engine/values/targets.ts';
-import { describeSlot, type Field, fieldOf, fields, keyOf, slotOf } from '../../model/key.ts';
+import { describeKey, type Field, fieldOf, fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { describeObject, type ObjectType } from '../../model/type.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
 import { type Sides, sidesOf } from '../../oneshot/outcome.ts';
@@ -80,7 +80,7 @@ export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Au
       };
       coverage.set(`${id} ${namespace} ${key}`, row);
       row.objects++;
-      if (fields.some((field) => node.holdings.present(slotOf(field, key)) !== undefined)) row.covered++;
+      if (fields.some((field) => node.ownership.present(keyIn(field, key)) !== undefined)) row.covered++;
       else findings.push(missing(node, key, explainer.explain(node, { keys: [key] }, plan).keys));
     }
   }
@@ -91,7 +91,7 @@ export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Au
 function counts({ engine, namespace: chosen }: Snapshot, { decision }: Plan, kindIsChosen: boolean): boolean {
   const { object } = decision.node;
   const namespace = namespaceOf(object);
-  const reached = decision.standings.some((standing) => standing.reached && standing.open);
+  const reached = decision.matches.some((match) => match.reached && match.open);
   if (engine.config.isSystemNamespace(namespace) && namespace !== chosen && !reached) return false;
   // So would Helm's release records, which no policy is meant to label.
   if (knownSensitivity(decision.node)?.reservedLabels) return false;
@@ -126,30 +126,30 @@ function missing(node: Node, key: string, explained: readonly KeyExplanation[]):
 function problems(plan: Plan): Finding[] {
   const { object } = plan.decision.node;
   return plan.problems.map((problem) => {
-    const { reason, slot, template, policy } = problem;
+    const { reason, key, template, policy } = problem;
     const { message, remedy } = describeProblem(object, problem);
     const finding = { finding: reason, object: refTo(object), template, policy, message, remedy };
-    if (slot === undefined) return finding;
-    return { ...finding, field: fieldOf(slot), key: keyOf(slot), ...sidesOf(plan, problem) };
+    if (key === undefined) return finding;
+    return { ...finding, field: fieldOf(key), key: nameOfKey(key), ...sidesOf(plan, problem) };
   });
 }
 
 function orphans({ engine }: Snapshot, node: Node): Finding[] {
-  const { object, holdings, templates } = node;
+  const { object, ownership, templates } = node;
   const sensitive = knownSensitivity(node);
   const remedyFor = (policy: string): string =>
     sensitive
       ? `When a write is safe, run "heirloom withdraw ${policy} --allow-disruption": ${sensitive.effect}.`
       : 'Run "heirloom withdraw" for that policy. If it is synced from a file, give the file with --policy.';
   const inTemplates = hasWritableTemplates(object) ? templates : [];
-  return [holdings, ...inTemplates].flatMap(({ account }, index) =>
-    [...account.others]
+  return [ownership, ...inTemplates].flatMap(({ ledger }, index) =>
+    [...ledger.others]
       .filter(([, entry]) => engine.config.custody(entry, object.type.cluster) === 'orphan')
-      .map(([slot, { value, policy }]) => ({
+      .map(([key, { value, policy }]) => ({
         finding: 'Orphan',
         object: refTo(object),
-        field: fieldOf(slot),
-        key: keyOf(slot),
+        field: fieldOf(key),
+        key: nameOfKey(key),
         template: object.templates[index - 1]?.path,
         value,
         policy,
@@ -165,7 +165,7 @@ function learned({ object }: Node, reported: ReadonlyMap<string, ReportedProblem
     ({ reason, key: described = '', policy, message, remedy }) => {
       const [, key, template] = /^\w+ (\S+)(?: in (.+))?$/.exec(described) ?? [];
       const field =
-        key === undefined ? undefined : fields.find((each) => described.startsWith(describeSlot(slotOf(each, key))));
+        key === undefined ? undefined : fields.find((each) => described.startsWith(describeKey(keyIn(each, key))));
       return { finding: reason, object: refTo(object), field, key, template, policy, message, remedy };
     },
   );

@@ -9,7 +9,7 @@ import { ownersAbove } from '../../engine/plan/originals.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { bundledTemplatePaths } from '../../engine/values/targets.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
-import { fieldOf, isLabel, keyOf, type Slot } from '../../model/key.ts';
+import { fieldOf, isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { describeObject, kinds, objectId, objectType } from '../../model/type.ts';
 import type { Finding } from './audit.ts';
 
@@ -29,26 +29,26 @@ export function leftCopies(engine: Engine, { decision }: Plan, required: readonl
   // What a workload makes has its template's labels, which the workload itself need not have.
   if (!owner || isBuiltIn(owner.object.type.group) || bundledTemplatePaths(owner.object.type).length > 0) return [];
   const home = engine.get(objectId(objectType(type.cluster, '', kinds.namespace.kind), '', namespace));
-  const isSuspect = ([slot, value]: [Slot, string]): boolean =>
-    isLabel(slot) &&
-    node.holdings.present(slot) === value &&
-    !node.holdings.account.others.has(slot) &&
-    lacks(owner, slot) &&
-    !reserved.reservation(slot, '*', false) &&
-    (required.includes(slot) ||
-      home?.holdings.present(slot) === value ||
-      engine.config.policies.some(({ rules }) => rules.some((rule) => rule.exactSlots().includes(slot))));
-  return [...node.holdings.ownValues()].filter(isSuspect).map(([slot, value]) => ({
+  const isSuspect = ([key, value]: [MetadataKey, string]): boolean =>
+    isLabel(key) &&
+    node.ownership.present(key) === value &&
+    !node.ownership.ledger.others.has(key) &&
+    lacks(owner, key) &&
+    !reserved.reservation(key, '*', false) &&
+    (required.includes(key) ||
+      home?.ownership.present(key) === value ||
+      engine.config.policies.some(({ rules }) => rules.some((rule) => rule.exactKeys().includes(key))));
+  return [...node.ownership.ownValues()].filter(isSuspect).map(([key, value]) => ({
     finding: 'LeftCopy',
     object: refTo(node.object),
-    field: fieldOf(slot),
-    key: keyOf(slot),
+    field: fieldOf(key),
+    key: nameOfKey(key),
     value,
     message: `its operator may have copied it from ${describeObject(owner.object)}, which no longer has it`,
     remedy: 'Unless the resource asks for this label in its spec, remove it with "kubectl label".',
   }));
 }
 
-function lacks({ holdings }: Node, slot: Slot): boolean {
-  return holdings.present(slot) === undefined;
+function lacks({ ownership }: Node, key: MetadataKey): boolean {
+  return ownership.present(key) === undefined;
 }

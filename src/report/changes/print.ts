@@ -1,4 +1,4 @@
-import type { Trial } from '../../oneshot/dry-run.ts';
+import type { DryRunOutcome } from '../../oneshot/dry-run.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
 import { networkChanges } from '../../oneshot/network.ts';
 import type { Outcome } from '../../oneshot/outcome.ts';
@@ -19,13 +19,13 @@ export interface Printing {
 }
 
 export interface Extras {
-  readonly trial?: Trial | undefined;
+  readonly dryRuns?: DryRunOutcome | undefined;
   /** The deleted policies that were let go. */
   readonly released?: readonly string[] | undefined;
 }
 
 export interface PlanBody extends ChangeSummary {
-  readonly ifEnforced: (ChangeSummary & Pick<Trial, 'policies'>) | undefined;
+  readonly ifEnforced: (ChangeSummary & Pick<DryRunOutcome, 'policies'>) | undefined;
 }
 
 export interface ResultBody extends ChangeSummary {
@@ -40,19 +40,20 @@ export async function printOutcome(
   outcome: Outcome & Extras,
   { output, all = false, dryRun = false }: Printing,
 ): Promise<void> {
-  const { trial, released = [], stopped, failures } = outcome;
+  const { dryRuns, released = [], stopped, failures } = outcome;
   const network = await networkChanges(snapshot, stopped ? [] : outcome.written);
   const unseen = network.gaps.filter(
     (gap) => !snapshot.gaps.some((known) => known.cluster === gap.cluster && known.kind === gap.kind),
   );
   for (const line of describeGaps(unseen)) terminal.warn(line);
   const summary = summarize(outcome, network.changes);
-  const tried = trial && summarize(trial.outcome, (await networkChanges(snapshot, trial.outcome.written)).changes);
+  const tried =
+    dryRuns && summarize(dryRuns.outcome, (await networkChanges(snapshot, dryRuns.outcome.written)).changes);
 
   if (output === 'text') {
     const tense = stopped ? 'stopped' : 'done';
     const style = { colours: terminal.colours, all };
-    const heading = `In DryRun, and not counted above: ${printable(trial?.policies.join(', ') ?? '')}. If enforced:`;
+    const heading = `In DryRun, and not counted above: ${printable(dryRuns?.policies.join(', ') ?? '')}. If enforced:`;
     terminal.print(
       paragraphs([
         ...changeBlocks(summary, style, dryRun ? 'planned' : tense),
@@ -62,7 +63,7 @@ export async function printOutcome(
     );
   } else {
     const body: PlanBody | ResultBody = dryRun
-      ? { ...summary, ifEnforced: tried && { policies: trial.policies, ...tried } }
+      ? { ...summary, ifEnforced: tried && { policies: dryRuns.policies, ...tried } }
       : { ...summary, released, stopped };
     terminal.print(documentText(output, dryRun ? 'Plan' : 'Result', body, [...snapshot.gaps, ...unseen]));
   }

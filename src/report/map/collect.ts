@@ -5,7 +5,7 @@ import type { Explanation, KeyExplanation, ObjectRef } from '../../engine/explai
 import type { Node } from '../../engine/links/graph.ts';
 import { namespaceOf } from '../../engine/objects/observed.ts';
 import { isLeftAloneKind } from '../../engine/values/targets.ts';
-import { fieldOf, fields, isLabel, keyOf, type Slot, slotOf } from '../../model/key.ts';
+import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { objectId, objectType } from '../../model/type.ts';
 import type { ReportedProblem } from '../../oneshot/reported.ts';
 import { compareText } from '../../util/collections.ts';
@@ -41,15 +41,15 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
     indexOfId(objectId(objectType(cluster, group, kind), namespace, name)),
   );
 
-  const uses = new Map<Slot, number>();
+  const uses = new Map<MetadataKey, number>();
   const drafts = new Map<string, Draft>();
-  const explain = (node: Node, asked?: readonly Slot[]): Explanation =>
-    withReported(explainer.explain(node, { keys: asked?.map(keyOf) }), reported);
+  const explain = (node: Node, asked?: readonly MetadataKey[]): Explanation =>
+    withReported(explainer.explain(node, { keys: asked?.map(nameOfKey) }), reported);
   for (const node of [...engine.nodes()].filter(covers).sort((a, b) => compareText(a.object.id, b.object.id))) {
     const explanation = explain(node);
     const { keys: involved, policies, problems } = explanation;
     if (involved.length + problems.length === 0 && !isOrdinary(engine, node, policies.length > 0)) continue;
-    for (const { field, key } of involved) uses.set(slotOf(field, key), (uses.get(slotOf(field, key)) ?? 0) + 1);
+    for (const { field, key } of involved) uses.set(keyIn(field, key), (uses.get(keyIn(field, key)) ?? 0) + 1);
     indexOfId(node.object.id);
     drafts.set(node.object.id, draftOf(explanation, notebook));
   }
@@ -61,8 +61,8 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
   for (const id of ids) {
     const node = engine.get(id) as Node;
     const { standing, notes, present, absent } = drafts.get(id) ?? draftOf(explain(node), notebook);
-    const lacking = colouring.filter((slot) => !present.includes(slot));
-    const isLacking = (each: KeyExplanation): boolean => lacking.includes(topSlot(each));
+    const lacking = colouring.filter((metadataKey) => !present.includes(metadataKey));
+    const isLacking = (each: KeyExplanation): boolean => lacking.includes(topKey(each));
     const whyNot = lacking.length > 0 ? explain(node, lacking).keys.filter(isLacking) : [];
     const rest = [...absent.filter((each) => !isLacking(each)), ...whyNot];
     const { type, namespace, name } = node.object;
@@ -78,7 +78,9 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
 
   return {
     policies: engine.config.policies.map(({ id }) => id),
-    colouring: colouring.map((slot) => notebook.keys.indexOf({ field: fieldOf(slot), key: keyOf(slot) })),
+    colouring: colouring.map((metadataKey) =>
+      notebook.keys.indexOf({ field: fieldOf(metadataKey), key: nameOfKey(metadataKey) }),
+    ),
     kinds: kinds.items,
     keys: notebook.keys.items,
     values: notebook.values.items,
@@ -92,7 +94,7 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
 interface Draft {
   readonly standing: number;
   readonly notes: readonly number[];
-  readonly present: readonly Slot[];
+  readonly present: readonly MetadataKey[];
   /** Those that are coloured by will be explained again, with why they are absent. */
   readonly absent: readonly KeyExplanation[];
 }
@@ -102,14 +104,14 @@ function draftOf(explanation: Explanation, notebook: Notebook): Draft {
   return {
     standing: notebook.standing(explanation),
     notes: present.map((each) => notebook.note(each)),
-    present: present.map(topSlot),
+    present: present.map(topKey),
     absent: explanation.keys.filter(({ state }) => state === 'absent'),
   };
 }
 
 /** Empty for a key in a pod template. */
-function topSlot({ field, key, template }: KeyExplanation): Slot {
-  return template === undefined ? slotOf(field, key) : '';
+function topKey({ field, key, template }: KeyExplanation): MetadataKey {
+  return template === undefined ? keyIn(field, key) : '';
 }
 
 /** Whether it matters that an object has none of the keys. */
@@ -120,31 +122,31 @@ function isOrdinary(engine: Engine, { object }: Node, reached: boolean): boolean
 }
 
 /** The keys that rules spell out, in the order of the policies and their rules. */
-function spelledOut(engine: Engine): Slot[] {
+function spelledOut(engine: Engine): MetadataKey[] {
   return engine.config.policies
     .flatMap(({ rules }) => rules)
     .flatMap(({ inherited, identity, spec }) => [
-      ...(inherited?.exactSlots() ?? []),
+      ...(inherited?.exactKeys() ?? []),
       ...(identity ? [identity.id] : []),
-      ...fields.flatMap((field) => Object.keys(spec.set?.[field] ?? {}).map((key) => slotOf(field, key))),
+      ...fields.flatMap((field) => Object.keys(spec.set?.[field] ?? {}).map((key) => keyIn(field, key))),
     ]);
 }
 
-function mostUsed(engine: Engine, uses: ReadonlyMap<Slot, number>): Slot[] {
+function mostUsed(engine: Engine, uses: ReadonlyMap<MetadataKey, number>): MetadataKey[] {
   const named = new Set(spelledOut(engine));
   const others = [...uses.keys()]
-    .filter((slot) => !named.has(slot))
+    .filter((key) => !named.has(key))
     .sort((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0) || compareText(a, b));
-  const rank = (slot: Slot): number => Number(uses.has(slot)) * 2 + Number(isLabel(slot));
+  const rank = (key: MetadataKey): number => Number(uses.has(key)) * 2 + Number(isLabel(key));
   return [...named, ...others].sort((a, b) => rank(b) - rank(a)).slice(0, mostColouringKeys);
 }
 
-function chosen(engine: Engine, keys: readonly string[], uses: ReadonlyMap<Slot, number>): Slot[] {
+function chosen(engine: Engine, keys: readonly string[], uses: ReadonlyMap<MetadataKey, number>): MetadataKey[] {
   if (new Set(keys).size > mostColouringKeys) throw new Error(`--key: give at most ${mostColouringKeys} keys`);
   const known = new Set([...uses.keys(), ...spelledOut(engine)]);
   return [...new Set(keys)].flatMap((key) => {
-    const slots = fields.map((field) => slotOf(field, key)).filter((slot) => known.has(slot));
-    if (slots.length > 0) return slots;
-    throw new Error(`--key: no policy hands down ${key}${didYouMean(key, [...known].map(keyOf))}`);
+    const metadataKeys = fields.map((field) => keyIn(field, key)).filter((metadataKey) => known.has(metadataKey));
+    if (metadataKeys.length > 0) return metadataKeys;
+    throw new Error(`--key: no policy hands down ${key}${didYouMean(key, [...known].map(nameOfKey))}`);
   });
 }

@@ -78,7 +78,7 @@ export function treeBelow(engine: Engine, root: Node, keys: readonly string[] | 
     if (!plan || !top) return [];
     return columns.map((key) => {
       const { state, value } = outcomeOf(engine, plan, top, key);
-      return { key, state, value, present: node.holdings.present(key) };
+      return { key, state, value, present: node.ownership.present(key) };
     });
   };
 
@@ -106,9 +106,9 @@ function walk(engine: Engine, root: Node) {
   const handedDown = new Map<string, number>();
   const parents = new Map<Node, Parent[]>();
   const parentsOf = (node: Node): Parent[] => {
-    const { kin, rankings } = engine.plan(node).decision;
-    for (const slot of rankings.keys()) if (isLabel(slot)) handedDown.set(slot, (handedDown.get(slot) ?? 0) + 1);
-    const linked = kin.parents.filter(({ use, node: parent }) => through.includes(use.link) && parent !== node);
+    const { parents: above, rankings } = engine.plan(node).decision;
+    for (const key of rankings.keys()) if (isLabel(key)) handedDown.set(key, (handedDown.get(key) ?? 0) + 1);
+    const linked = above.found.filter(({ use, node: parent }) => through.includes(use.link) && parent !== node);
     return linked.sort((a, b) => Number(a.use.link === 'namespace') - Number(b.use.link === 'namespace'));
   };
 
