@@ -71,7 +71,7 @@ export function needsOf({ engine, store, clusters }: Controller): Needs {
     return anyOf([...pathsRead(rules, type), ...inTemplates].map(pathChanges));
   };
   const identifies = (type: ObjectType): boolean =>
-    rules.some(({ identity, policy }) => identity && policy.from.some((matcher) => matcher.matchesType(type)));
+    rules.some(({ idLabel, policy }) => idLabel && policy.from.some((matcher) => matcher.matchesType(type)));
 
   const lockOf = (policy: Policy): Interest => {
     const tests = served.flatMap(({ type, resource }) => {

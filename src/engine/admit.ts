@@ -65,7 +65,7 @@ function repairsLock({ place, key, from }: Change, { old, wasApplied }: Arrival)
 
 /** Puts back what only the old object knows: a source's ID, and the record of a locked key that stays as it is. */
 function keep(engine: Engine, old: Observed, { object, keepsLedger }: Arrival): Admitted {
-  if (!engine.config.rules.some((rule) => rule.identity || rule.spec.locked)) return { edits: [], keptIds: [] };
+  if (!engine.config.rules.some((rule) => rule.idLabel || rule.spec.locked)) return { edits: [], keptIds: [] };
   const before = engine.preview(old).decision;
   if (before.identified.size === 0 && before.locks.length === 0) return { edits: [], keptIds: [] };
   const after = engine.preview(object).decision;

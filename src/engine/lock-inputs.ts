@@ -82,7 +82,7 @@ function placement(rule: Rule, type: ObjectType): { keys: KeyPattern[]; paths: P
   const ofLinks = policy.joins.flatMap(({ parent, child }) => [parent, child]).flatMap((spec) => spec ?? []);
   const matchers = [...policy.from, ...rule.matchers, ...ofLinks.map((spec) => new Matcher(spec))];
   const matching = matchers.filter((matcher) => matcher.matchesType(type));
-  const { at } = rule;
+  const at = rule.storedAt;
   const read = [
     ...matching.flatMap((matcher) => matcher.paths),
     ...policy.joins.flatMap((join) => join.reads?.(type) ?? []),

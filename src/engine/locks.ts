@@ -16,6 +16,7 @@ import { valueIn } from './values/placeholder.ts';
 import type { Route } from './values/policy-match.ts';
 import { winnerOf } from './values/ranking.ts';
 import type { Value } from './values/value.ts';
+import { handedOn } from './values/hand-on.ts';
 
 /**
  * - `changed`: the key is set to something other than its planned value.
@@ -128,7 +129,7 @@ export function breachByCreate(engine: Engine, policy: Policy, created: Observed
       return { kind: 'crowded', key, planned };
   }
   for (const rule of rules) {
-    for (const [key, { source }] of handedOn(after, rule)) if (source === after.node) return { kind: 'brought', key };
+    for (const [key, { source }] of valuesBelow(after, rule)) if (source === after.node) return { kind: 'brought', key };
   }
   return changeToOrphans(engine, policy, after);
 }
@@ -155,12 +156,11 @@ function isForged(before: Decision, { decision, changes, withheld }: Plan, key: 
 }
 
 /** What a locked rule gives the objects below one. */
-function handedOn({ matches }: Decision, rule: Rule): ReadonlyMap<MetadataKey, Value> {
+function valuesBelow({ matches }: Decision, rule: Rule): ReadonlyMap<MetadataKey, Value> {
   const match = matches.find(({ policy }) => policy === rule.policy);
   if (!match?.reached) return new Map();
-  if (rule.spec.set) return rule.literals;
   return new Map(
-    [...(match.handed[rule.index] ?? [])].flatMap(([key, maybe]) => {
+    [...handedOn(rule, match)].flatMap(([key, maybe]) => {
       const value = valueIn(maybe);
       return value ? [[key, value] as const] : [];
     }),
@@ -175,7 +175,7 @@ function changeBelow(engine: Engine, policy: Policy, before: Decision, after: De
 
   if (policy.joins.some((join) => join.parentType(type))) {
     for (const rule of rules) {
-      const [was, is] = [handedOn(before, rule), handedOn(after, rule)];
+      const [was, is] = [valuesBelow(before, rule), valuesBelow(after, rule)];
       const key = [...was.keys(), ...is.keys()].find((each) => was.get(each)?.value !== is.get(each)?.value);
       if (key !== undefined) return { kind: 'below', key, planned: was.get(key)?.value };
     }
@@ -205,7 +205,7 @@ function changeToOrphans(engine: Engine, policy: Policy, parent: Decision): Brea
       const held = ranking.candidates.find((candidate) => candidate.kind === 'held' && candidate.policy === policy);
       const planned = valueIn(held?.maybe)?.value;
       const locking = rules.filter((rule) => rule.writes(key));
-      if (held && locking.length > 0 && !locking.some((rule) => handedOn(parent, rule).get(key)?.value === planned))
+      if (held && locking.length > 0 && !locking.some((rule) => valuesBelow(parent, rule).get(key)?.value === planned))
         return { kind: 'below', key, planned };
     }
   }

@@ -134,7 +134,7 @@ export class Scope {
       ...[...policy.from, ...policy.rules.flatMap((rule) => rule.matchers)]
         .filter((matcher) => matcher.matchesType(type))
         .flatMap((matcher) => matcher.paths),
-      ...(isSourceType(policy, type) ? policy.rules : []).flatMap(({ at }) =>
+      ...(isSourceType(policy, type) ? policy.rules : []).flatMap(({ storedAt: at }) =>
         at ? fields.map((field) => [...at, field]) : [],
       ),
       ...policy.joins.flatMap((join) => join.reads?.(type) ?? []),
@@ -209,6 +209,6 @@ function targets(policy: Policy, type: ObjectType): boolean {
   return policy.rules.some(
     (rule) =>
       (!isLeftAloneKind(type) || policy.namesKind(type.kind, rule)) &&
-      ((rule.identity && source) || !rule.to || rule.to.some((matcher) => matcher.matchesType(type))),
+      ((rule.idLabel && source) || !rule.to || rule.to.some((matcher) => matcher.matchesType(type))),
   );
 }

@@ -66,7 +66,7 @@ export class World {
     this.graph = new Graph([...uses, ...this.#identities.flatMap((family) => family.uses)]);
     this.#linksReadNamespaces =
       uses.some(({ join }) => join.readsNamespace) ||
-      config.rules.some((rule) => rule.identity && rule.policy.usesNamespaceSelector);
+      config.rules.some((rule) => rule.idLabel && rule.policy.usesNamespaceSelector);
 
     const shared = { config, graph: this.graph, identities: this.#identities };
     this.values = new Evaluator(

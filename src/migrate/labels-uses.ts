@@ -42,7 +42,7 @@ const readByLink = new Map(
 export function usesByPolicy(policy: Policy, keys: readonly string[]): Use[] {
   const object = `${policy.input.namespace ? 'MetadataPolicy' : 'ClusterMetadataPolicy'} ${policy.id}`;
   return keys.flatMap((key) => {
-    const rules = policy.rules.filter((rule) => rule.writes(key) || (!rule.at && rule.inherited?.written(key)));
+    const rules = policy.rules.filter((rule) => rule.writes(key) || rule.handsOnAs(key));
     const links = policy.through.filter((link) => readByLink.get(link)?.includes(key));
     const paths = [
       ...rules.map(({ index }) => `spec.rules[${index}]`),

@@ -13,7 +13,7 @@ const confinedLinks = ['owner', 'namespace', 'namespace-tree', 'volume', 'node',
 /** Whether one namespace can be planned without reading the objects in the others. */
 export function isConfined({ config }: Engine): boolean {
   const confined = ({ through, rules }: Policy): boolean =>
-    through.every((link) => confinedLinks.includes(link)) && !rules.some((rule) => rule.identity);
+    through.every((link) => confinedLinks.includes(link)) && !rules.some((rule) => rule.idLabel);
   return config.policies.every(confined);
 }
 

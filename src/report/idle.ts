@@ -35,7 +35,7 @@ function whyIdle(
   below: boolean,
 ): string | undefined {
   if (sources.length === 0 || lacksSource) return 'has no source: no object matches "from"';
-  if (!rules.every(({ inherited, at }) => inherited && !at)) return undefined;
+  if (!rules.every(({ content }) => content.kind === 'inherit' && !content.at)) return undefined;
   const its = `its ${count(sources.length, 'source')}`;
   if (!below) return `reaches nothing below ${its}: check "through" (${through.join(', ')}) with "heirloom tree"`;
 

@@ -58,10 +58,11 @@ export function whyNotOffered(
   });
 }
 
-function whyNotRead({ inherited }: Rule, key: MetadataKey): Why | undefined {
-  const why = inherited?.whyUnread(key);
+function whyNotRead({ content }: Rule, key: MetadataKey): Why | undefined {
+  if (content.kind !== 'inherit') return undefined;
+  const why = content.keys.whyUnread(key);
   if (why) return why === 'not-named' ? undefined : unread[why];
-  const written = inherited?.written(key);
+  const written = content.keys.written(key);
   return written ? { reason: 'no-rule', message: `it is handed down as the ${describeKey(written)}` } : undefined;
 }
 
@@ -91,13 +92,13 @@ function notReached({ through }: Policy, uncertain: boolean): string {
 
 /** Names the nearest object above that has the key but does not hand it on, since that is the usual surprise. */
 function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: boolean, decide: Decide): string {
-  const keys = rule.inherited?.sourcesOf(key).filter((each) => rule.inherited?.written(each) === key) ?? [key];
+  const keys = rule.content.kind === 'inherit' ? rule.sourcesOf(key).filter((each) => rule.handsOnAs(each) === key) : [key];
   const sources: string[] = [];
   for (const above of ancestors(decision, rule.policy, decide)) {
     const name = describeObject(above.node.object);
     const match = matchIn(above, rule.policy);
     if (match?.source) sources.push(name);
-    if (rule.at) continue;
+    if (rule.storedAt) continue;
     if (keys.some((each) => above.node.ownership.get(each) !== undefined)) {
       if (!match?.source) return `${name} has the key, but "from" does not match it, so it is not a source`;
       if (rule.exclusive && !match.topmost) return `${name} has the key, but only a topmost source counts`;

@@ -12,16 +12,7 @@ import { valueIn } from '../values/placeholder.ts';
 import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import type { Value } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
-import {
-  type Explanation,
-  type KeyExplanation,
-  type KeyState,
-  type Loss,
-  type LossReason,
-  type Provenance,
-  refTo,
-  type Step,
-} from './explanation.ts';
+import { type Explanation, type KeyExplanation, type KeyState, type Loss, type LossReason, type Provenance, refTo, type Step } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
 import { type Decide, type Hop, handedTo, matchIn, trace } from './trace.ts';
 
@@ -167,7 +158,7 @@ export class Explainer {
   #lostOnTheWay(first: Hop, won: Value): Loss[] {
     const losses = new Map<string, Loss>();
     for (let hop: Hop | undefined = first; hop; hop = hop.below?.hop) {
-      if (hop.rule.spec.set) continue;
+      if (hop.rule.content.kind === 'set') continue;
       for (const { value } of handedTo(hop, this.#decide)) {
         if (!value || value.value === won.value) continue;
         const id = `${value.source?.object.id} ${value.value}`;
@@ -252,7 +243,7 @@ function handedOnBy({ decision }: Plan, place: Place, key: MetadataKey): string[
     .filter(({ source }) => source)
     .filter(({ policy }) =>
       policy.rules.some((rule) => {
-        const written = rule.identity?.id === key ? key : !rule.at && rule.inherited?.written(key);
+        const written = rule.handsOnAs(key);
         const value = written && valueIn(matchIn(decision, policy)?.handed[rule.index]?.get(written));
         return value && value.source === decision.node && value.key === key;
       }),

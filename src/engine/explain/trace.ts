@@ -48,9 +48,10 @@ export function trace(start: Hop, value: Value, decide: Decide): Hop {
     seen.set(decision.node, visits.add(visit));
 
     const source = matchIn(decision, rule.policy)?.source === true;
-    if (rule.spec.set ? source : decision.node === value.source) return hop;
+    const isSet = rule.content.kind === 'set';
+    if (isSet ? source : decision.node === value.source) return hop;
     const received = [...handedTo(hop, decide)]
-      .filter((each) => (rule.spec.set ? each.match.reached : each.value && sameValue(each.value, value)))
+      .filter((each) => (isSet ? each.match.reached : each.value && sameValue(each.value, value)))
       .map(({ parent, link }): Hop => ({ decision: parent, rule, key, below: { hop, link } }));
     const read = source && hop !== start ? readFromOtherRules(hop, value) : [];
     stack.push(...[...received, ...read].reverse());
@@ -61,7 +62,7 @@ export function trace(start: Hop, value: Value, decide: Decide): Hop {
 /** A source hands on its effective value, which another rule may have given it. */
 function readFromOtherRules(hop: Hop, value: Value): Hop[] {
   const { decision, rule } = hop;
-  return (rule.inherited?.sourcesOf(hop.key) ?? []).flatMap((key) => {
+  return rule.sourcesOf(hop.key).flatMap((key) => {
     const ranking = decision.rankings.get(key);
     const winner = ranking && winnerOf(ranking);
     const won = valueIn(winner?.maybe);

@@ -174,9 +174,10 @@ function seekerKey({ type, namespace, name }: Observed): string {
 export function identityFamilies(rules: readonly Rule[], followed: boolean): IdentityFamily[] {
   const families = new Map<string, { keys: IdentityKeys; rules: Rule[] }>();
   for (const rule of rules) {
-    if (!rule.identity) continue;
-    const name = keyFrom(rule.policy.input.namespace ?? '', rule.identity.id);
-    const family = families.get(name) ?? { keys: rule.identity, rules: [] };
+    if (rule.content.kind !== 'identify') continue;
+    const { keys } = rule.content;
+    const name = keyFrom(rule.policy.input.namespace ?? '', keys.id);
+    const family = families.get(name) ?? { keys, rules: [] };
     families.set(name, family);
     family.rules.push(rule);
   }

@@ -117,7 +117,7 @@ export class Configuration implements Custodian {
     const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(key)));
     // Anyone may use any manager's name, so the witness has no say over a lock; and a source's ID is its own.
     const isId = (rule: Rule): boolean =>
-      rule.identity?.id === key && rule.policy.from.some((matcher) => matcher.matchesType(type));
+      rule.idLabel === key && rule.policy.from.some((matcher) => matcher.matchesType(type));
     if (this.isLocked(key) || rules.some(isId)) return undefined;
     const [first] = rules;
     if (!first) return doubtful || this.settings.partial || type.cluster !== localCluster ? undefined : { policy: '' };

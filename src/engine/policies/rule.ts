@@ -7,6 +7,29 @@ import type { Value } from '../values/value.ts';
 import { type IdentityKeys, InheritedKeys, identityKeys } from './keys.ts';
 import type { Policy } from './policy.ts';
 
+/** What a rule hands down. */
+export type Content =
+  /** A source's keys. They are read at the path `at`, or without one, from its effective metadata. */
+  | { readonly kind: 'inherit'; readonly keys: InheritedKeys; readonly at: Path | undefined }
+  | { readonly kind: 'set'; readonly values: ReadonlyMap<MetadataKey, Value> }
+  | { readonly kind: 'identify'; readonly keys: IdentityKeys };
+
+function contentOf(rule: Rule, { inherit, set, identify }: RuleSpec, reserved: ReservedKeys): Content {
+  if (identify) return { kind: 'identify', keys: identityKeys(identify) };
+  if (inherit) {
+    const at = inherit.at === undefined || inherit.at === 'metadata' ? undefined : parsePath(inherit.at);
+    return { kind: 'inherit', keys: new InheritedKeys(inherit, reserved), at };
+  }
+  const values = new Map<MetadataKey, Value>();
+  for (const field of fields) {
+    for (const [name, value] of Object.entries(set?.[field] ?? {})) {
+      const key = keyIn(field, name);
+      values.set(key, { value, origin: 'set', key, source: undefined, rule });
+    }
+  }
+  return { kind: 'set', values };
+}
+
 export class Rule {
   readonly policy: Policy;
   readonly index: number;
@@ -14,53 +37,73 @@ export class Rule {
   readonly to: readonly Matcher[] | undefined;
   readonly exclude: readonly Matcher[];
   readonly usesNamespaceSelector: boolean;
-
-  readonly inherited: InheritedKeys | undefined;
-  /** Undefined when a source's effective metadata is read. */
-  readonly at: Path | undefined;
-  readonly literals: ReadonlyMap<MetadataKey, Value>;
-  readonly identity: IdentityKeys | undefined;
+  readonly content: Content;
   /** Whether a key or value may come out invalid, as when an annotation is written as a label. */
   readonly mayBeInvalid: boolean;
   /** Whether it leaves no own value below the topmost sources. */
   readonly exclusive: boolean;
 
   constructor(policy: Policy, index: number, spec: RuleSpec, reserved: ReservedKeys) {
-    const { inherit, set, identify } = spec;
     this.policy = policy;
     this.index = index;
     this.spec = spec;
     this.to = spec.to?.map((matcher) => new Matcher(matcher));
     this.exclude = (spec.exclude ?? []).map((matcher) => new Matcher(matcher));
     this.usesNamespaceSelector = usesNamespaceSelector(this.matchers);
-    this.inherited = inherit && new InheritedKeys(inherit, reserved);
-    this.at = inherit?.at === undefined || inherit.at === 'metadata' ? undefined : parsePath(inherit.at);
-    this.identity = identify && identityKeys(identify);
-    this.mayBeInvalid = this.at !== undefined || inherit?.into === 'Labels';
+    this.content = contentOf(this, spec, reserved);
+    this.mayBeInvalid = this.storedAt !== undefined || spec.inherit?.into === 'Labels';
     this.exclusive = spec.onConflict === 'Exclusive' && !spec.fallback;
-    this.literals = new Map(
-      fields.flatMap((field) =>
-        Object.entries(set?.[field] ?? {}).map(([key, value]) => {
-          const metadataKey = keyIn(field, key);
-          return [metadataKey, { value, origin: 'set', key: metadataKey, source: undefined, rule: this }] as const;
-        }),
-      ),
-    );
+  }
+
+  /** The path at which sources store what the rule hands down, if that is not their own metadata. */
+  get storedAt(): Path | undefined {
+    return this.content.kind === 'inherit' ? this.content.at : undefined;
+  }
+
+  /** The label that the rule gives its sources as their ID, if it gives one. */
+  get idLabel(): MetadataKey | undefined {
+    return this.content.kind === 'identify' ? this.content.keys.id : undefined;
   }
 
   get matchers(): Matcher[] {
     return [...(this.to ?? []), ...this.exclude];
   }
 
-  /** Whether this is a rule for that key. */
   writes(key: MetadataKey): boolean {
-    if (this.inherited) return this.inherited.writes(key);
-    return this.identity ? Object.values(this.identity).includes(key) : this.literals.has(key);
+    const { content } = this;
+    switch (content.kind) {
+      case 'inherit':
+        return content.keys.writes(key);
+      case 'set':
+        return content.values.has(key);
+      case 'identify':
+        return Object.values(content.keys).includes(key);
+    }
   }
 
-  /** The written keys that the rule spells out. */
+  /** The key under which the rule hands on this key of a source's metadata, if it reads it. */
+  handsOnAs(key: MetadataKey): MetadataKey | undefined {
+    const { content } = this;
+    if (content.kind === 'inherit') return content.at ? undefined : content.keys.written(key) || undefined;
+    return this.idLabel === key ? key : undefined;
+  }
+
+  /** The keys of a source from which the rule may get this written key. */
+  sourcesOf(key: MetadataKey): MetadataKey[] {
+    return this.content.kind === 'inherit' ? this.content.keys.sourcesOf(key) : [];
+  }
+
+  /** The written keys that the rule names without a glob. */
   exactKeys(): MetadataKey[] {
-    return this.inherited?.exactKeys() ?? (this.identity ? Object.values(this.identity) : [...this.literals.keys()]);
+    const { content } = this;
+    switch (content.kind) {
+      case 'inherit':
+        return content.keys.exactKeys();
+      case 'set':
+        return [...content.values.keys()];
+      case 'identify':
+        return Object.values(content.keys);
+    }
   }
 
   outranks(other: Rule): boolean {

@@ -8,7 +8,7 @@ import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
-import { handOn, receive } from './hand-on.ts';
+import { handOn, receive, handedOn } from './hand-on.ts';
 import { type MaybeValue, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch, Visit } from './policy-match.ts';
 import { type Hold, Ranker, type Ranking, winnerOf } from './ranking.ts';
@@ -62,15 +62,16 @@ export function decide(
     match.readsWritten = false;
     for (const rule of match.policy.rules.toReversed()) {
       if (context.forSelectors && rule.usesNamespaceSelector) continue;
-      const received = rule.spec.set ? literalsOf(rule, match) : receive(rule, match, context);
+      const received = receive(rule, match, context);
       const why = whyUnwritten(rule, node, match, context);
       const written = !why;
-      if (why === 'sensitive' && (received.size > 0 || (rule.identity && match.source))) spared = [...spared, rule];
+      const isIdentified = rule.idLabel !== undefined && match.source;
+      if (why === 'sensitive' && (received.size > 0 || isIdentified)) spared = [...spared, rule];
       const each = { rule, match, received, written };
       applied.push(each);
       if (rule.spec.locked && match.reached && match.open && (written || match.source)) ranker.locks.push(rule);
-      if (!written || (rule.identity && match.source)) continue;
-      enter(ranker, node, each, Boolean(rule.inherited) && match.topmost);
+      if (!written || isIdentified) continue;
+      enter(ranker, node, each, rule.content.kind === 'inherit' && match.topmost);
     }
   }
 
@@ -83,7 +84,7 @@ export function decide(
   const identified = identify(node, applied, rankings, context, context.config.settings.files ? '' : seed);
 
   for (const { rule, match, received } of applied) {
-    if (!rule.spec.set) match.handed[rule.index] = handOn({ node, rule, match, received, rankings });
+    match.handed[rule.index] = handOn({ node, rule, match, received, rankings });
   }
 
   const templates = hasWritableTemplates(node.object)
@@ -92,13 +93,9 @@ export function decide(
   return { node, parents, matches, rankings, templates, identified, locks: ranker.locks, spared };
 }
 
-function literalsOf(rule: Rule, match: PolicyMatch): ReadonlyMap<MetadataKey, MaybeValue> {
-  return match.reached ? rule.literals : emptyMap;
-}
-
 function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, keepsOwn: boolean): void {
   for (const [key, maybe] of received) {
-    const noNamespace = rule.identity?.namespace === key && valueIn(maybe)?.value === '';
+    const noNamespace = rule.content.kind === 'identify' && rule.content.keys.namespace === key && valueIn(maybe)?.value === '';
     if (!noNamespace && !skips(node, rule, key)) ranker.offer(key, maybe, rule, match);
   }
   if (rule.exclusive && match.reached && !keepsOwn) ranker.exclude(rule, match);
@@ -112,7 +109,7 @@ function templateRanker(node: Node, index: number, applied: readonly Applied[], 
     const { rule, match } = each;
     if (!each.written || !rule.spec.podTemplates) continue;
     if (!templatePathsOf(rule.policy, type).includes(templates[index]?.path ?? '')) continue;
-    const received = rule.spec.set ? each.received : (match.handed[rule.index] ?? emptyMap);
+    const received = handedOn(rule, match);
     enter(ranker, node, { ...each, received }, false);
   }
   return ranker;
@@ -128,7 +125,7 @@ function identify(
 ): ReadonlyMap<MetadataKey, Rule> {
   let identified: Map<MetadataKey, Rule> | undefined;
   for (const { rule, match } of applied) {
-    const key = rule.identity?.id;
+    const key = rule.idLabel;
     if (key === undefined || !match.source || identified?.has(key)) continue;
     // `to` picks what is written below a source. The source itself needs its ID all the same.
     const why = whyUnwritten(rule, node, match, context);

@@ -36,7 +36,9 @@ function firstOfEach(candidates: ReadonlyMap<MetadataKey, MaybeValue[]>, receivi
 }
 
 /** What an object receives by one rule: for each key, the value of the first parent that hands one on. */
-export function receive(rule: Rule, { policy, route }: PolicyMatch, context: EvaluationContext): MaybeValues {
+export function receive(rule: Rule, match: PolicyMatch, context: EvaluationContext): MaybeValues {
+  if (rule.content.kind === 'set') return handedOn(rule, match);
+  const { route, policy } = match;
   const handed = route.parents.map(
     ({ node }) => context.flowOf(node).reach.get(policy)?.handed[rule.index] ?? emptyMap,
   );
@@ -52,19 +54,37 @@ export interface Passage {
   readonly rankings: ReadonlyMap<MetadataKey, Ranking>;
 }
 
-/** What an object hands on by one rule. */
+/** Works out what an object hands on by one rule, for its match to keep. */
 export function handOn(passage: Passage): MaybeValues {
   const { rule, match, received } = passage;
-  if (match.source && rule.identity) return identityOf(passage, rule.identity);
-  const held = match.uncertain ? heldBy(passage) : emptyMap;
-  const counts = match.source && (rule.spec.onConflict !== 'Exclusive' || match.topmost);
-  if (!counts || !rule.inherited) return held.size === 0 ? received : merge([received, held], false);
-  const read = readSource(passage, rule.inherited);
-  return merge(rule.spec.onConflict === 'Overwrite' ? [received, read, held] : [read, received, held], false);
+  const { content, spec } = rule;
+  switch (content.kind) {
+    case 'set':
+      // Every object that is reached gets the same values, so none need travel.
+      return emptyMap;
+    case 'identify':
+      return match.source ? identityOf(passage, content.keys) : passedOn(passage);
+    case 'inherit': {
+      if (!match.source || (spec.onConflict === 'Exclusive' && !match.topmost)) return passedOn(passage);
+      const [read, held] = [readSource(passage, content.keys), heldBy(passage)];
+      return merge(spec.onConflict === 'Overwrite' ? [received, read, held] : [read, received, held], false);
+    }
+  }
+}
+
+/** What a rule gives to the objects below one that has been decided. */
+export function handedOn({ content, index }: Rule, match: PolicyMatch): MaybeValues {
+  return content.kind === 'set' && match.reached ? content.values : (match.handed[index] ?? emptyMap);
+}
+
+function passedOn(passage: Passage): MaybeValues {
+  const held = heldBy(passage);
+  return held.size === 0 ? passage.received : merge([passage.received, held], false);
 }
 
 /** The policy's held values that stand. One that an offer replaces is not handed on, or each write would spread. */
-function heldBy({ rule, rankings }: Passage): MaybeValues {
+function heldBy({ rule, match, rankings }: Passage): MaybeValues {
+  if (!match.uncertain) return emptyMap;
   const held = new Map<MetadataKey, MaybeValue>();
   for (const [key, ranking] of rankings) {
     const winner = winnerOf(ranking);
@@ -91,7 +111,7 @@ function identityOf({ node, rankings }: Passage, keys: IdentityKeys): MaybeValue
 /** A source's values, under the keys they travel by. */
 function readSource(passage: Passage, keys: InheritedKeys): MaybeValues {
   const { node, rule, rankings } = passage;
-  const stored = rule.at && metadataAt(node, rule.at);
+  const stored = rule.storedAt && metadataAt(node, rule.storedAt);
   const metadataKeys = stored ? stored.keys() : new Set([...node.ownership.metadata.values.keys(), ...rankings.keys()]);
   const read = [...metadataKeys].filter((key) => keys.written(key));
   read.sort((a, b) => Number(keys.renames(b)) - Number(keys.renames(a)) || compareText(b, a));

@@ -180,7 +180,7 @@ export class Ranker {
 
   #displaces({ rule, match }: Offer, key: MetadataKey, own: string): boolean {
     if (rule.spec.fallback) return false;
-    if (own === '' && rule.identity?.id === key) return true;
+    if (own === '' && rule.idLabel === key) return true;
     const isTemplate = this.#ownership !== this.#node.ownership;
     switch (rule.spec.onConflict) {
       case 'Keep':
@@ -190,7 +190,7 @@ export class Ranker {
       case 'Overwrite':
         return true;
       case 'Exclusive':
-        return isTemplate || !rule.inherited || !match.topmost;
+        return isTemplate || rule.content.kind !== 'inherit' || !match.topmost;
     }
   }
 }

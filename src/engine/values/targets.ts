@@ -42,7 +42,7 @@ export function whyUnwritten(
   if (rule.usesNamespaceSelector && lacksNamespace(node, context)) return 'namespace-unknown';
   if (matchesAny(rule.exclude, node, context.namespaceLabels)) return 'excluded';
   if (rule.to && !matchesAny(rule.to, node, context.namespaceLabels)) return 'not-in-to';
-  const unnamedPod = rule.identity && isKind(type, kinds.pod) && !rule.to?.some(({ spec }) => spec.kind === 'Pod');
+  const unnamedPod = rule.idLabel && isKind(type, kinds.pod) && !rule.to?.some(({ spec }) => spec.kind === 'Pod');
   if (unnamedPod) return 'pod-not-named';
   return sparedBy(rule, node, context) && 'sensitive';
 }

@@ -125,11 +125,7 @@ function isOrdinary(engine: Engine, { object }: Node, reached: boolean): boolean
 function spelledOut(engine: Engine): MetadataKey[] {
   return engine.config.policies
     .flatMap(({ rules }) => rules)
-    .flatMap(({ inherited, identity, spec }) => [
-      ...(inherited?.exactKeys() ?? []),
-      ...(identity ? [identity.id] : []),
-      ...fields.flatMap((field) => Object.keys(spec.set?.[field] ?? {}).map((key) => keyIn(field, key))),
-    ]);
+    .flatMap((rule) => rule.idLabel ?? rule.exactKeys());
 }
 
 function mostUsed(engine: Engine, uses: ReadonlyMap<MetadataKey, number>): MetadataKey[] {
