@@ -64,12 +64,12 @@ function evaluate(engine: Engine, objects: Iterable<object>, expectedWrites: num
   let spent = 0;
   for (const raw of objects) {
     const start = performance.now();
-    engine.put(engine.project(raw));
+    engine.upsert(engine.project(raw));
     spent += performance.now() - start;
   }
   const start = performance.now();
   let writes = 0;
-  for (const node of engine.drain()) writes += engine.plan(node).writes.length;
+  for (const node of engine.changed()) writes += engine.plan(node).writes.length;
   if (writes < expectedWrites) throw new Error('some objects got no write');
   return spent + performance.now() - start;
 }

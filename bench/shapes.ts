@@ -1,5 +1,4 @@
 // The engine on awkward graphs: each is built, written, relabelled at its root and written again, at two sizes.
-import { mergePatchFor } from '../src/engine/plan/write.ts';
 import { count, interleaved, median, seconds, table } from './support/figures.ts';
 import { engineWith, stored, through } from './support/memory.ts';
 import { configMap, namespace, policy, service } from './support/objects.ts';
@@ -63,26 +62,29 @@ function play(objects: readonly object[], size: number): number {
   const engine = engineWith([
     policy('team', { from: [{ kind: 'Namespace' }], through, rules: [{ inherit: { labels: ['team'] } }] }),
   ]);
-  const raws = new Map(objects.map((raw) => [engine.put(engine.project(raw)), raw]));
+  const raws = new Map(objects.map((raw) => [engine.upsert(engine.project(raw)), raw]));
   const [root] = objects;
   let longest = 0;
   for (const team of ['a', 'b']) {
     root.metadata.labels.team = team;
-    engine.put(engine.project(root));
+    engine.upsert(engine.project(root));
     let writes = 0;
     let last = performance.now();
-    for (const node of engine.drain()) {
+    for (const node of engine.changed()) {
       const [write] = engine.plan(node).writes;
       if (write) {
         const raw = raws.get(node);
-        const { labels, annotations } = mergePatchFor(write, node.object).metadata;
+        const { labels, annotations } = write.mergePatch(node.object).metadata;
         Object.assign(raw.metadata, { labels: Object.assign(raw.metadata.labels, labels), annotations });
-        engine.put(engine.project(raw));
+        engine.upsert(engine.project(raw));
         writes++;
       }
       longest = Math.max(longest, performance.now() - last);
       last = performance.now();
     }
+    engine.writesFinished();
+    for (const node of engine.changed()) writes += engine.plan(node).writes.length;
+    longest = Math.max(longest, performance.now() - last);
     if (writes < size) throw new Error('some objects got no write');
   }
   return longest;

@@ -1,8 +1,8 @@
 // The library: the engine and the renderer, with no I/O.
 import { handDownTo } from './library/hand-down.ts';
+import { renderText } from './library/render.ts';
 import { checkRenderArguments } from './library/render-options.ts';
 import type { HandDownOptions, HandedDown, KubernetesObject, Rendered, RenderOptions } from './library/types.ts';
-import { renderText } from './manifests/render.ts';
 
 export type * from './library/types.ts';
 

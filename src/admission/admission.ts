@@ -1,11 +1,10 @@
+import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Address } from '../cluster/endpoints.ts';
 import type { Metrics } from '../cluster/metrics.ts';
 import type { ReadyReason } from '../cluster/ready-reason.ts';
+import { readyCondition } from '../cluster/resources.ts';
 import { serviceName } from '../cluster/webhook-names.ts';
-import type { Controller } from '../controller/controller.ts';
-import { readyCondition } from '../controller/policy/status.ts';
-import { lockedRules } from '../engine/locks.ts';
-import type { Policy } from '../engine/policies/policy.ts';
+import { lockedRules, type Policy } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { type Clock, doubling } from '../util/clock.ts';
@@ -21,7 +20,7 @@ import { SharedCertificates } from './shared-certificates.ts';
 import { type Registration, registrationFor } from './webhooks.ts';
 
 export interface AdmissionOptions {
-  readonly controller: Controller;
+  readonly controller: AdmissionHost;
   readonly client: Client;
   readonly clock: Clock;
   readonly log: Logger;
@@ -41,7 +40,7 @@ const patienceMs = 5000;
 /** Serves the webhooks on every replica. The leader also keeps them registered, and says when they are in effect. */
 export class Admission {
   readonly #options: AdmissionOptions;
-  readonly #controller: Controller;
+  readonly #host: AdmissionHost;
   readonly #stop = new AbortController();
   readonly #server: WebhookServer;
   readonly #registrar: Registrar;
@@ -62,7 +61,7 @@ export class Admission {
   constructor(options: AdmissionOptions) {
     const { controller, client, clock, log, namespace, url, certificateFolder } = options;
     this.#options = options;
-    this.#controller = controller;
+    this.#host = controller;
     this.#server = new WebhookServer(
       new Handlers(controller, clock, options.newSeed, () => this.#user).routes,
       options,
@@ -148,8 +147,8 @@ export class Admission {
   }
 
   async #register(): Promise<void> {
-    const { writtenKinds, store } = this.#controller;
-    const needs = this.#controller.leading ? this.#presentNeeds() : undefined;
+    const { writtenKinds, store } = this.#host;
+    const needs = this.#host.leading ? this.#presentNeeds() : undefined;
     if (!needs) {
       this.#failing = undefined;
       return;
@@ -178,9 +177,9 @@ export class Admission {
         if (policy && (this.#wrote || !policies.every((id) => this.#isReady(id))))
           await this.#registrar.probe(registration, policy);
         this.#proven = registration.revision;
-        this.#controller.wake();
+        this.#host.wake();
       }
-      if (this.#failing?.reported) this.#controller.wake();
+      if (this.#failing?.reported) this.#host.wake();
       this.#failing = undefined;
     } catch (error) {
       if (!this.#stop.signal.aborted) this.#fail(reason, messageOf(error));
@@ -198,16 +197,16 @@ export class Admission {
         : 'The webhooks cannot be registered';
     this.#failing.reported = { reason, message: `${remedy}: ${cause.slice(0, 600)}` };
     log.warn({ error: cause }, 'the webhooks are not in effect');
-    this.#controller.wake();
+    this.#host.wake();
   }
 
   /** Undefined until the engine has the policies: an empty registration would lift every lock. */
   #presentNeeds(): Needs | undefined {
-    const { engine, clusters, ready } = this.#controller;
+    const { engine, hub, ready } = this.#host;
     if (!ready) return undefined;
-    const basis = [engine.config, clusters.hub.discovery.resources];
+    const basis = [engine.config, hub.discovery.resources];
     if (!this.#needs?.basis.every((part, index) => part === basis[index]))
-      this.#needs = { basis, needs: needsOf(this.#controller) };
+      this.#needs = { basis, needs: needsOf(this.#host) };
     return this.#needs.needs;
   }
 
@@ -226,13 +225,13 @@ export class Admission {
   }
 
   #isReady(id: string): boolean {
-    const installed = this.#controller.store.policy(id);
+    const installed = this.#host.store.policy(id);
     const condition = installed && readyCondition(installed);
     return condition?.status === 'True' && condition.observedGeneration === installed?.object.metadata.generation;
   }
 
   #problem(policy: Policy): ReadyReason | undefined {
-    const { writtenKinds, store } = this.#controller;
+    const { writtenKinds, store } = this.#host;
     if (!isAdmitted(policy) && lockedRules(policy).length === 0) return undefined;
     if (this.#failing?.reported) return this.#failing.reported;
     if (this.#isReady(policy.id)) return undefined;

@@ -2,7 +2,7 @@
 import { apiGroup, fieldManager, parentLabel, restoreManager } from '../api/names.ts';
 import type { Path } from '../api/path.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
-import type { KeyPattern, LockInputs } from '../engine/lock-inputs.ts';
+import type { KeyPattern, LockInputs } from '../engine/index.ts';
 import { type Field, fields } from '../model/key.ts';
 import type { GroupKind } from '../model/type.ts';
 import { append } from '../util/collections.ts';

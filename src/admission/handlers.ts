@@ -1,25 +1,17 @@
 // The webhooks' answers. The engine decides; this waits for it, feeds it, and words what it says.
-import { parentLabel } from '../api/names.ts';
+import { localCluster, parentLabel } from '../api/names.ts';
+import type { AdmissionHost, WatchedKind } from '../cluster/admission-host.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
-import type { Controller } from '../controller/controller.ts';
-import type { KindInformer } from '../controller/watch/kind-informer.ts';
-import { admit, displacedValues } from '../engine/admit.ts';
-import { breachByCreate, breachByUpdate, lockedRules } from '../engine/locks.ts';
-import { fieldSet, owns } from '../engine/objects/managed-fields.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import { topLevel } from '../engine/objects/project.ts';
-import type { Change } from '../engine/plan/change.ts';
-import type { Policy } from '../engine/policies/policy.ts';
+import { lockedRules, type Observed, type Policy, settleClaims } from '../engine/index.ts';
 import { namespaces } from '../kube/core.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { unlessStatus } from '../kube/errors.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
-import { describeKey, fields, keyIn, type MetadataKey } from '../model/key.ts';
+import { describeKey, fields, keyIn } from '../model/key.ts';
 import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import { pause } from '../util/waiting.ts';
 import { Ancestry, isPathSegment } from './ancestry.ts';
 import { managers } from './conditions.ts';
-import { patchFor } from './patch.ts';
 import { describeBreach, quoted } from './refusals.ts';
 import type { Answer, Review } from './review.ts';
 import type { Handler } from './server.ts';
@@ -37,18 +29,18 @@ async function until(holds: () => boolean, deadline: AbortSignal): Promise<boole
 }
 
 export class Handlers {
-  readonly #controller: Controller;
+  readonly #host: AdmissionHost;
   readonly #clock: Clock;
   readonly #newSeed: () => string;
   readonly #ownUser: () => string;
   readonly #ancestry: Ancestry;
 
-  constructor(controller: Controller, clock: Clock, newSeed: () => string, ownUser: () => string) {
+  constructor(host: AdmissionHost, clock: Clock, newSeed: () => string, ownUser: () => string) {
     this.#ownUser = ownUser;
-    this.#controller = controller;
+    this.#host = host;
     this.#clock = clock;
     this.#newSeed = newSeed;
-    this.#ancestry = new Ancestry(controller);
+    this.#ancestry = new Ancestry(host);
   }
 
   /** By the first segment of their paths. */
@@ -63,43 +55,40 @@ export class Handlers {
 
   /** Whatever cannot be done in time is left to the controller. */
   async #mutate(review: Review, deadline: AbortSignal): Promise<Answer> {
-    const { engine, writtenKinds, writer } = this.#controller;
+    const { engine, writtenKinds } = this.#host;
     const keepsLedger = managers.includes(review.fieldManager);
     if (keepsLedger && review.user === this.#ownUser()) return this.#settle(review);
-    if (!(await until(() => this.#controller.inSync && !engine.rebuilding, deadline))) return {};
+    if (!(await until(() => this.#host.inSync && engine.state !== 'rebuilding', deadline))) return {};
     const informer = this.#informer(review.kind);
     // In another version, the fields that a policy reads may lie elsewhere.
     if (!informer || (informer.reads.full && informer.resource.version !== review.kind.version)) return {};
-    const { object, old } = this.#observe(review, informer);
+    const objects = this.#observe(review, informer);
 
-    return this.#ancestry.with([object], { deadline, afresh: isMove(review) }, () => {
-      const admitted = admit(engine, {
-        object,
-        old,
-        seed: this.#newSeed(),
-        keepsLedger,
-        wasApplied: (key) => wasApplied(review, key),
-        ensureRecorded: (change: Change) => writtenKinds.ensureRecorded(change, informer.type),
-        refused: (policy) => writer.wasRefused(object, policy),
-      });
-      return {
-        patch: patchFor(review, object, admitted, this.#clock.timestamp()),
-        warnings: admitted.keptIds.map((key) => `the ${describeKey(key)} is a permanent ID, and keeps its value`),
-      };
+    const { parents } = await this.#ancestry.fetch({ ...objects, old: undefined }, deadline, isMove(review));
+    const { patch, keptIds } = engine.admit({
+      ...objects,
+      parents,
+      review,
+      now: this.#clock.timestamp(),
+      seed: this.#newSeed(),
+      keepsLedger,
+      ensureRecorded: (change) => writtenKinds.ensureRecorded(change, informer.type),
+      refused: (policy) => this.#host.wasRefused(objects.object, policy),
     });
+    return { patch, warnings: keptIds.map((key) => `the ${describeKey(key)} is a permanent ID, and keeps its value`) };
   }
 
   /** The controller has decided its own write. All that is left is to give up its claims, which saves it a second one. */
   #settle(review: Review): Answer {
     const informer = this.#informer(review.kind);
     if (!informer) return {};
-    const object = this.#controller.engine.project(review.object, informer.type);
-    return { patch: patchFor(review, object, { edits: [] }, this.#clock.timestamp()) };
+    const object = this.#host.engine.project(review.object, informer.type);
+    return { patch: settleClaims(review, object, this.#clock.timestamp()) };
   }
 
   /** The API server has already let through those who may update the policy. */
   async #lock(review: Review, deadline: AbortSignal, name: string): Promise<Answer> {
-    const { engine } = this.#controller;
+    const { engine } = this.#host;
     // A create that cannot be judged is let through, as with the webhook down, unless it plainly brings a locked key.
     const mustBeSure = (): boolean => review.old !== undefined || bringsLockedKey(review, engine.config.policy(name));
     if (!engine.config.policy(name)) {
@@ -109,45 +98,40 @@ export class Handlers {
     }
     // Only namespaces and anchors lie above a locked object, so a kind that a tenant's policy adds is no cause to wait.
     const inView = (): boolean =>
-      this.#controller.ready &&
+      this.#host.ready &&
       engine.config.policy(name) !== undefined &&
       [review.kind, kinds.namespace].every((kind) => this.#informer(kind)?.state !== 'syncing');
     if (!(await until(inView, deadline))) return mustBeSure() ? notReady : {};
     const informer = this.#informer(review.kind);
     if (!informer) return {};
-    const { object, old } = this.#observe(review, informer);
+    const objects = this.#observe(review, informer);
 
     // A watch that has failed may have missed a change above.
     const afresh = isMove(review) || this.#informer(kinds.namespace)?.state === 'failed';
-    return this.#ancestry.with(old ? [object, old] : [object], { deadline, afresh }, (complete) => {
-      const policy = engine.config.policy(name);
-      if (!policy || lockedRules(policy).length === 0) return {};
-      if (!complete) return mustBeSure() ? notReady : {};
-      const breach = old ? breachByUpdate(engine, policy, old, object) : breachByCreate(engine, policy, object);
-      return { refusal: breach && { code: 403, message: describeBreach(breach, name, !old) } };
-    });
+    const { parents, complete } = await this.#ancestry.fetch(objects, deadline, afresh);
+    const policy = engine.config.policy(name);
+    if (!policy || lockedRules(policy).length === 0) return {};
+    if (!complete) return mustBeSure() ? notReady : {};
+    const breach = engine.checkLock({ ...objects, parents }, policy);
+    return { refusal: breach && { code: 403, message: describeBreach(breach, name, !objects.old) } };
   }
 
   /** Refuses a cycle, and warns of the values that a new parent displaces. */
   async #tree(review: Review, deadline: AbortSignal): Promise<Answer> {
-    const { engine } = this.#controller;
+    const { engine } = this.#host;
     const cycle = await this.#cycleThrough(review.object, deadline);
     if (cycle) {
       const message = `${parentLabel} would close a cycle (${cycle.join(' under ')}): choose a parent that is not this namespace or below it`;
       return { refusal: { code: 403, message } };
     }
     const informer = this.#informer(kinds.namespace);
-    if (!informer || !this.#controller.inSync || engine.rebuilding) return {};
-    const { object, old } = this.#observe(review, informer);
-    return this.#ancestry.with([object], { deadline, afresh: false }, () => {
-      const before = old && displacedValues(engine, old);
-      const warnings = [...displacedValues(engine, object)]
-        .filter(([key, value]) => before?.get(key) !== value)
-        .map(
-          ([key, value]) => `under ${parentOf(review.object)}, the ${describeKey(key)}=${quoted(value)} is displaced`,
-        );
-      return { warnings };
-    });
+    if (!informer || !this.#host.inSync || engine.state === 'rebuilding') return {};
+    const objects = this.#observe(review, informer);
+    const { parents } = await this.#ancestry.fetch({ ...objects, old: undefined }, deadline, false);
+    const warnings = [...engine.displacedValues({ ...objects, parents })].map(
+      ([key, value]) => `under ${parentOf(review.object)}, the ${describeKey(key)}=${quoted(value)} is displaced`,
+    );
+    return { warnings };
   }
 
   /** Reads the namespaces above as they are now: no policy need be watching them. */
@@ -165,18 +149,15 @@ export class Handlers {
   async #get(resource: ResourceAddress, name: string, signal: AbortSignal): Promise<KubeObject | undefined> {
     if (!isPathSegment(name)) return undefined;
     const options = { metadataOnly: true, signal, retry: false, unthrottled: true };
-    return this.#controller.clusters.hub.client
-      .get(resource, { name }, options)
-      .catch((error) => (hasStatus(error, 404) ? undefined : Promise.reject(error)));
+    return this.#host.hub.client.get(resource, { name }, options).catch(unlessStatus(404));
   }
 
-  #informer({ group, kind }: GroupKind): KindInformer | undefined {
-    const { hub } = this.#controller.clusters;
-    return hub.informer(objectType(hub.name, group, kind));
+  #informer({ group, kind }: GroupKind): WatchedKind | undefined {
+    return this.#host.hub.informer(objectType(localCluster, group, kind));
   }
 
-  #observe({ object, old }: Review, { type }: KindInformer): { object: Observed; old: Observed | undefined } {
-    const { engine } = this.#controller;
+  #observe({ object, old }: Review, { type }: WatchedKind): { object: Observed; old: Observed | undefined } {
+    const { engine } = this.#host;
     // Under generateName only the start of the name is known, which is all that a glob can sensibly test.
     const { name, generateName = '' } = object.metadata as { name?: string; generateName?: string };
     const named = name ? object : { ...object, metadata: { ...object.metadata, name: `${generateName}?????` } };
@@ -187,12 +168,6 @@ export class Handlers {
 function bringsLockedKey({ object }: Review, policy: Policy | undefined): boolean {
   const keys = fields.flatMap((field) => Object.keys(object.metadata[field] ?? {}).map((key) => keyIn(field, key)));
   return (policy ? lockedRules(policy) : []).some((rule) => keys.some((metadataKey) => rule.writes(metadataKey)));
-}
-
-function wasApplied({ old, fieldManager }: Review, key: MetadataKey): boolean {
-  return (old?.metadata.managedFields ?? []).some(
-    (entry) => entry.manager === fieldManager && entry.operation === 'Apply' && owns(fieldSet(entry, topLevel), key),
-  );
 }
 
 function parentOf(namespace: KubeObject | undefined): string | undefined {

@@ -1,15 +1,20 @@
 // What the policies need of the webhooks: which kinds, and which requests for them.
 
+import { localCluster } from '../api/names.ts';
 import { parsePath } from '../api/path.ts';
 import type { WrittenKind } from '../api/status.ts';
-import type { Controller } from '../controller/controller.ts';
-import { writtenKind } from '../controller/policy/sweep.ts';
-import { lockInputsOf, pathsRead } from '../engine/lock-inputs.ts';
-import { lockedRules } from '../engine/locks.ts';
-import { Configuration } from '../engine/policies/configuration.ts';
-import type { Policy } from '../engine/policies/policy.ts';
-import { Scope } from '../engine/scope.ts';
-import { templatePathsOf } from '../engine/values/targets.ts';
+import type { AdmissionHost } from '../cluster/admission-host.ts';
+import { type ServedKind, servedKinds } from '../cluster/served.ts';
+import { writtenKind } from '../cluster/written-kinds.ts';
+import {
+  Configuration,
+  lockedRules,
+  lockInputsOf,
+  type Policy,
+  pathsRead,
+  Scope,
+  templatePathsOf,
+} from '../engine/index.ts';
 import type { Resource } from '../kube/objects.ts';
 import { fields } from '../model/key.ts';
 import { systemNamespaces } from '../model/left-alone.ts';
@@ -34,16 +39,11 @@ export interface Needs {
   readonly writes: ReadonlyMap<string, readonly WrittenKind[]>;
 }
 
-interface Kind {
-  readonly type: ObjectType;
-  readonly resource: Resource;
-}
-
 export function isAdmitted({ state, input }: Policy): boolean {
   return state === 'enforce' && !input.namespace && input.spec?.admission === true;
 }
 
-export function needsOf({ engine, store, clusters }: Controller): Needs {
+export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
   // The kinds that a policy once wrote are the controller's to clean, and no reason to call a webhook.
   const config = new Configuration(
     {
@@ -55,15 +55,14 @@ export function needsOf({ engine, store, clusters }: Controller): Needs {
     engine.config.settings,
   );
   const scope = new Scope(config, new Set());
-  const served = clusters.hub
-    .types()
+  const served = servedKinds(localCluster, hub.discovery)
     .filter(({ resource }) => resource.verbs.includes('patch'))
     .sort((a, b) => compareText(a.type.id, b.type.id));
   const system = [...systemNamespaces, config.settings.namespace];
 
   const admitted = config.enforced.filter(isAdmitted);
   const rules = admitted.flatMap((policy) => policy.rules);
-  const writtenBy = (policy: Policy): Kind[] => served.filter(({ type }) => scope.mayWrite(policy, type));
+  const writtenBy = (policy: Policy): ServedKind[] => served.filter(({ type }) => scope.mayWrite(policy, type));
   const written = served.filter(({ type }) => admitted.some((policy) => scope.mayWrite(policy, type)));
   const otherChanges = (type: ObjectType): string => {
     const templates = admitted.flatMap((policy) => templatesOf(policy, type));

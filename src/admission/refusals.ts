@@ -1,4 +1,4 @@
-import type { Breach } from '../engine/locks.ts';
+import type { Breach } from '../engine/index.ts';
 import { describeKey, isLabel, type MetadataKey } from '../model/key.ts';
 import { printable } from '../util/printable.ts';
 

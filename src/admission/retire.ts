@@ -1,10 +1,10 @@
+import type { AdmissionHost } from '../cluster/admission-host.ts';
 import {
   admissionManager,
   configurationName,
   mutatingConfigurations,
   validatingConfigurations,
 } from '../cluster/webhook-names.ts';
-import type { Controller } from '../controller/controller.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { type Logger, messageOf } from '../util/log.ts';
@@ -13,7 +13,7 @@ import { type Logger, messageOf } from '../util/log.ts';
  * For a controller without webhooks: once it leads, it empties the configurations that an earlier one filled.
  * Nothing answers them any more, and a lock would refuse requests for good.
  */
-export function retireWebhooks(controller: Controller, client: Client, log: Logger): void {
+export function retireWebhooks(controller: AdmissionHost, client: Client, log: Logger): void {
   let started = false;
   controller.onChange(() => {
     if (started || !controller.leading) return;

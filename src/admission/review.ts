@@ -1,6 +1,7 @@
 // AdmissionReview, as far as Heirloom reads and writes it.
 import { z } from 'zod';
 import { formatPath } from '../api/path.ts';
+import type { PatchOperation } from '../engine/index.ts';
 import type { KubeObject } from '../kube/objects.ts';
 
 const version = { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview' } as const;
@@ -45,12 +46,6 @@ export interface Review {
   readonly object: KubeObject;
   /** Undefined for a create. */
   readonly old: KubeObject | undefined;
-}
-
-export interface PatchOperation {
-  readonly op: 'add' | 'remove';
-  readonly path: string;
-  readonly value?: unknown;
 }
 
 export interface Answer {

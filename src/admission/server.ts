@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { type Address, listen } from '../cluster/endpoints.ts';
-import type { AdmissionResult } from '../cluster/metrics.ts';
-import type { Shared } from '../controller/shared.ts';
-import { messageOf } from '../util/log.ts';
+import type { AdmissionResult, Metrics } from '../cluster/metrics.ts';
+import type { Clock } from '../util/clock.ts';
+import { type Logger, messageOf } from '../util/log.ts';
 import type { KeyPair } from './key-pair.ts';
 import { type Answer, formatAnswer, parseReview, type Review } from './review.ts';
 import { timeoutSeconds } from './webhooks.ts';
@@ -18,7 +18,11 @@ const deadlineMs = timeoutSeconds * 1000 - 500;
 /** `argument` is the path's second segment. `deadline` aborts when waiting must end. */
 export type Handler = (review: Review, deadline: AbortSignal, argument: string) => Promise<Answer>;
 
-type Host = Pick<Shared, 'clock' | 'log' | 'metrics'>;
+interface Host {
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+}
 
 class BadRequest extends Error {
   readonly status: number;

@@ -2,10 +2,10 @@
 import { apiGroup } from '../api/names.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
 import { probeLabel, serviceName, servicePort } from '../cluster/webhook-names.ts';
-import { digest } from '../engine/ledger/names.ts';
 import { namespaces } from '../kube/core.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
 import { append } from '../util/collections.ts';
+import { digest } from '../util/digest.ts';
 import { getsNewParent, hasApplier, mayNotUpdate, notOwnWrite } from './conditions.ts';
 import type { Interest, Needs } from './needs.ts';
 

@@ -1,7 +1,7 @@
 // What plan, sync, withdraw and adopt do. It is imported on demand.
 
 import { isDeepStrictEqual } from 'node:util';
-import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { type PolicyInput, policyId } from '../engine/index.ts';
 import { describeType } from '../model/type.ts';
 import { type ApplyOptions, applyOnce } from '../oneshot/apply.ts';
 import { enforce, tryDryRuns } from '../oneshot/dry-run.ts';
@@ -145,7 +145,7 @@ function checkAdopter(id: string, policies: readonly PolicyInput[], namespace: s
 /** The installed policies, and those that the ledgers name. */
 function policiesIn({ engine, installed }: Snapshot): Set<string> {
   const ids = new Set(installed.policies.keys());
-  for (const { ownership } of engine.nodes())
+  for (const { ownership } of engine.objects())
     for (const { policy } of ownership.ledger.others.values()) ids.add(policy);
   return ids;
 }

@@ -1,10 +1,7 @@
 // The files that `--policy` and `--with` name, for the commands that read a cluster.
 import { apiGroup } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
-import { LinkCatalogue, linkIssues } from '../engine/links/catalogue.ts';
-import { ReservedKeys } from '../engine/match/reserved.ts';
-import type { Inputs } from '../engine/policies/configuration.ts';
-import { policyIssues } from '../engine/policies/validate.ts';
+import { type Inputs, LinkCatalogue, linkIssues, policyIssues, ReservedKeys } from '../engine/index.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { PolicySet } from '../manifests/index.ts';
 import { groupOf } from '../model/type.ts';

@@ -1,5 +1,4 @@
 // What explain, tree and audit do. It is imported on demand.
-import { explainObject } from '../engine/explain/explain.ts';
 import { nameOfKey } from '../model/key.ts';
 import { type ObjectType, objectType } from '../model/type.ts';
 import { applyOnce } from '../oneshot/apply.ts';
@@ -54,12 +53,9 @@ export async function runExplain(
         return { namespace: namespace || (type.kind === 'Namespace' ? object.name : undefined), types: [type] };
       },
     });
-    const node = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
+    const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
     warnOfUnknownKeys(snapshot, flags.key, terminal);
-    const explanation = withReported(
-      explainObject(snapshot.engine, node, { keys: flags.key }),
-      reportedProblems(snapshot),
-    );
+    const explanation = withReported(snapshot.engine.explain(handle, { keys: flags.key }), reportedProblems(snapshot));
     if (flags.output === 'text') terminal.print(explanationText(explanation, terminal.colours));
     else terminal.print(documentText(flags.output, 'Explanation', explanation, snapshot.gaps));
   });
@@ -126,7 +122,7 @@ function warnOfUnknownKeys({ engine }: Snapshot, keys: readonly string[] | undef
   const known = new Set(
     engine.config.policies.flatMap(({ rules }) => rules.flatMap((rule) => rule.exactKeys().map(nameOfKey))),
   );
-  for (const { object } of engine.nodes())
+  for (const { object } of engine.objects())
     for (const metadataKey of object.metadata.values.keys()) known.add(nameOfKey(metadataKey));
   for (const key of keys) {
     const suggestion = known.has(key) ? '' : didYouMean(key, known);

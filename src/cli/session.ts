@@ -1,9 +1,8 @@
 // This pulls in the engine and the Kubernetes layer: a command imports it on demand, in its action.
 
-import { refTo } from '../engine/explain/explanation.ts';
-import { inputsFrom } from '../engine/inputs.ts';
-import type { Inputs } from '../engine/policies/configuration.ts';
+import { type Inputs, inputsFrom } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
+import { refTo } from '../model/object-ref.ts';
 import { loadSnapshot, type Snapshot, type SnapshotOptions } from '../oneshot/load.ts';
 import { isImagined } from '../oneshot/objects.ts';
 import { checkNamespace } from '../oneshot/target.ts';
@@ -80,8 +79,8 @@ export async function withSession<T>(
 /** A mistyped name in a `--with` file makes a new object with nothing below it, which changes nothing. */
 function noteNewObjects({ engine, gaps, covers }: Snapshot, terminal: Terminal): void {
   if (gaps.length > 0) return;
-  const objects = [...engine.nodes()]
-    .filter((node) => isImagined(node.object) && covers(node))
+  const objects = [...engine.objects()]
+    .filter((handle) => isImagined(handle.object) && covers(handle))
     .map(({ object }) => refTo(object));
   if (objects.length > 0)
     terminal.warn(`--with: not on the cluster, so taken as new: ${someObjects(objects)}`, 'notice');

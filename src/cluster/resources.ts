@@ -2,8 +2,7 @@ import { apiGroup, apiVersion, apiVersionName, finalizer } from '../api/names.ts
 import { type Issue, parseResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
 import { type LinkStatus, type PolicyStatus, policyStatusSchema } from '../api/status.ts';
-import { type LinkInput, linkIssues } from '../engine/links/catalogue.ts';
-import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { type LinkInput, linkIssues, type PolicyInput, policyId } from '../engine/index.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
 import { child } from '../util/json.ts';
 
@@ -109,4 +108,10 @@ export function accountOf({ object }: InstalledPolicy): { namespace: string; nam
 
 export function describeIssue({ path, message }: Issue): string {
   return `${formatPath(path)}: ${message}`;
+}
+
+export function readyCondition({
+  status,
+}: Installed): NonNullable<Installed['status']['conditions']>[number] | undefined {
+  return status.conditions?.find(({ type }) => type === 'Ready');
 }

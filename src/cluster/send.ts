@@ -1,6 +1,4 @@
-import type { Observed } from '../engine/objects/observed.ts';
-import { needsManagedFields } from '../engine/plan/claims.ts';
-import { mergePatchFor, settlingPatchFor, type Write } from '../engine/plan/write.ts';
+import type { Observed, Write } from '../engine/index.ts';
 import { ApiError, type Client } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { apiVersionOf, type KubeObject, type Resource, withKind } from '../kube/objects.ts';
@@ -45,14 +43,12 @@ export async function sendWrite(write: Write, object: Observed, destination: Des
     return full && !sameVersion ? read() : written;
   };
 
-  const live = needsManagedFields(write)
-    ? await client.get(storage, object, { metadataOnly: true, signal })
-    : undefined;
-  let written = await send(mergePatchFor(write, object, live));
+  const live = write.needsManagedFields ? await client.get(storage, object, { metadataOnly: true, signal }) : undefined;
+  let written = await send(write.mergePatch(object, live));
   if (!dryRun && write.edits.length === 0 && written.metadata.resourceVersion === object.resourceVersion)
     throw new Error('the API server ignored a change to managedFields');
   for (let tries = 0; tries < settlingTries && !dryRun; tries++) {
-    const patch = settlingPatchFor(write, written);
+    const patch = write.settlingPatch(written);
     if (!patch) break;
     try {
       written = await send(patch);

@@ -1,12 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
+import { mayList } from '../cluster/access.ts';
+import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Metrics } from '../cluster/metrics.ts';
 import type { ReadyReason } from '../cluster/ready-reason.ts';
 import { revisionOf } from '../cluster/resources.ts';
-import { Engine } from '../engine/engine.ts';
-import type { Node } from '../engine/links/graph.ts';
-import type { Inputs, Settings } from '../engine/policies/configuration.ts';
-import type { Policy } from '../engine/policies/policy.ts';
-import type { Scope } from '../engine/scope.ts';
+import {
+  createEngine,
+  type Engine,
+  type Inputs,
+  isDryRun,
+  type ObjectHandle,
+  type Observed,
+  type Policy,
+  type Scope,
+  type Settings,
+} from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import type { WatchOptions } from '../kube/watch.ts';
 import { objectId } from '../model/type.ts';
@@ -19,10 +27,11 @@ import { Statuses } from './policy/status.ts';
 import { StatusWriter } from './policy/status-writer.ts';
 import { WrittenKinds } from './policy/written-kinds.ts';
 import type { Shared } from './shared.ts';
+import type { ClusterView } from './watch/cluster-view.ts';
 import { Clusters } from './watch/clusters.ts';
 import type { Sink } from './watch/kind-informer.ts';
 import { PolicyStore } from './watch/policy-store.ts';
-import { mayList, Tenants } from './watch/tenants.ts';
+import { Tenants } from './watch/tenants.ts';
 import { ReactionDetector } from './write/reactions.ts';
 import { Writer } from './write/writer.ts';
 
@@ -54,13 +63,12 @@ function noWebhook(policy: Policy): ReadyReason | undefined {
  * Watches → engine → patches. Every event only changes state and wakes one loop, which works from the present
  * state: it configures the engine, aligns the watches, plans what is affected, writes, and reports.
  */
-export class Controller {
+export class Controller implements AdmissionHost {
   readonly engine: Engine;
   readonly store: PolicyStore;
   readonly clusters: Clusters;
   readonly writtenKinds: WrittenKinds;
   readonly writer: Writer;
-  /** Why admission cannot do its part for a policy yet. Call `wake` when the answer may have changed. */
   admissionProblem: (policy: Policy) => ReadyReason | undefined = noWebhook;
 
   readonly #shared: Shared;
@@ -79,7 +87,6 @@ export class Controller {
   /** Set when policies, links, rights, kinds or clusters may have changed. */
   #outdated = true;
   #configured = '';
-  #ownerTypes = 0;
   /** The scope that the watches were last aligned with. */
   #scope: Scope | undefined;
   #wasReady = false;
@@ -91,7 +98,7 @@ export class Controller {
     const { client, clock, log, metrics, watch = {} } = options;
     const { signal } = this.#stop;
     this.#leaderSignal.abort();
-    this.engine = new Engine(options.settings);
+    this.engine = createEngine(options.settings);
     this.store = new PolicyStore(client, log, this.wake);
     this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake });
     this.#shared = {
@@ -120,17 +127,22 @@ export class Controller {
     this.store.watch({ ...watch, signal });
   }
 
-  /** Whether the first lists are in and evaluated. It stays true, even while the API server is away. */
+  get hub(): ClusterView {
+    return this.clusters.hub;
+  }
+
+  wasRefused(object: Observed, policy: string): boolean {
+    return this.writer.wasRefused(object, policy);
+  }
+
   get ready(): boolean {
     return this.#wasReady;
   }
 
-  /** Whether the engine has the present policies and all the hub's objects that they need, so that its plans hold. */
   get inSync(): boolean {
     return this.#configured !== '' && this.clusters.hub.state === 'ready';
   }
 
-  /** Whether this replica may write, at this very moment. */
   get leading(): boolean {
     return !this.#leaderSignal.signal.aborted && this.#isLeader();
   }
@@ -150,12 +162,10 @@ export class Controller {
     this.#leaderSignal.abort();
   }
 
-  /** Calls back after the policies, the kinds served or the leadership may have changed. */
   onChange(listener: () => void): void {
     this.#listeners.push(listener);
   }
 
-  /** Has the controller look at its policies, kinds and clusters again. */
   readonly wake = (): void => {
     this.#outdated = true;
     this.#schedule();
@@ -184,21 +194,21 @@ export class Controller {
         const object = engine.project(raw, type, reads);
         const known = engine.get(object.id);
         const before = known && { object: known.object, ownership: known.ownership, templates: known.templates };
-        const node = engine.put(object);
-        this.#dryRun?.engine.put(node.object);
-        if (before && before.object.uid !== object.uid) this.writer.forget(node);
-        else if (before && !ours && (before.ownership !== node.ownership || before.templates !== node.templates))
-          this.writer.reverts.disturbed(node, raw);
+        const handle = engine.upsert(object);
+        this.#dryRun?.engine.upsert(handle.object);
+        if (before && before.object.uid !== object.uid) this.writer.forget(handle);
+        else if (before && !ours && (before.ownership !== handle.ownership || before.templates !== handle.templates))
+          this.writer.reverts.disturbed(handle, raw);
         if (!ours && this.leading && this.clusters.view(type.cluster)?.informer(type)?.state === 'synced')
-          this.#reactions.seen(node, before);
+          this.#reactions.seen(handle, before);
         this.#schedule();
-        return node;
+        return handle;
       },
-      remove: (node) => {
-        engine.remove(node);
-        this.#reactions.gone(node);
-        this.#dryRun?.remove(node.object.id);
-        this.writer.forget(node);
+      remove: (handle) => {
+        engine.remove(handle);
+        this.#reactions.gone(handle);
+        this.#dryRun?.remove(handle.object.id);
+        this.writer.forget(handle);
         this.#schedule();
       },
     };
@@ -217,56 +227,54 @@ export class Controller {
     const { engine, clusters } = this;
     const { clock, log } = this.#shared;
     if (!this.store.synced || !clusters.hub.discovered) return;
-    if (this.#outdated || this.#ownerTypes !== engine.ownerTypeCount || this.#scope !== engine.scope) this.#realign();
+    if (this.#outdated || this.#scope !== engine.scope) this.#realign();
 
     const within = (ms: number): (() => boolean) => {
       const deadline = clock.now() + ms;
       return () => clock.now() < deadline;
     };
     if (clusters.hub.state === 'syncing') {
-      if (!this.#wasReady && !this.#evaluate(within(sliceMs), (node) => this.writer.triageEarly(node)))
+      if (!this.#wasReady && !this.#evaluate(within(sliceMs), (handle) => this.writer.triageEarly(handle)))
         this.#schedule();
       return;
     }
     if (!this.#wasReady) this.writer.listed();
-    const evaluated = this.#evaluate(within(sliceMs), (node) => this.writer.triage(node));
+    const evaluated = this.#evaluate(within(sliceMs), (handle) => this.writer.triage(handle));
     if (evaluated && !this.#wasReady)
       log.info({ objects: engine.size, policies: engine.config.policies.length }, 'ready');
     this.#wasReady ||= evaluated;
 
     // Writing starts while a large change is still being planned.
     const inTime = within(sliceMs);
-    const writable = engine.busy ? [] : clusters.views.filter(({ state }) => state === 'ready');
+    const settled = engine.state === 'planning' || engine.state === 'idle';
+    const writable = clusters.views.filter(({ state }) => settled && state === 'ready');
     let writing = true;
     while (writing && inTime()) writing = this.leading && this.writer.dispatch(writable);
-    while (this.#dryRun?.busy && inTime()) this.#dryRun.step();
+    const tried = this.#dryRun?.advance(inTime) ?? true;
 
     // A standby's queue empties as the leader's writes come in.
-    if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.rest();
-    const planned = evaluated && !engine.busy && !this.#dryRun?.busy;
+    if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.writesFinished();
+    const planned = engine.state === 'idle' && tried;
     if (writing || !planned) this.#schedule();
     if (planned) this.#considerReport();
   }
 
   /** Plans affected objects while there is time. Returns whether none is left. */
-  #evaluate(inTime: () => boolean, triage: (node: Node) => void): boolean {
+  #evaluate(inTime: () => boolean, triage: (handle: ObjectHandle) => void): boolean {
     const { engine } = this;
     let planned = 0;
-    while ((engine.busy || engine.affectedCount > 0) && inTime()) {
-      const node = engine.busy ? void engine.step() : engine.takeAffected();
-      if (!node) continue;
-      triage(node);
+    for (const handle of engine.changed(inTime)) {
+      triage(handle);
       planned++;
     }
     if (planned > 0) this.#shared.metrics.evaluated(planned);
-    return !engine.busy && engine.affectedCount === 0;
+    return engine.state === 'idle';
   }
 
   #realign(): void {
     const { engine, clusters, store, writtenKinds } = this;
     const { policies, links } = store;
     this.#outdated = false;
-    this.#ownerTypes = engine.ownerTypeCount;
     this.#news++;
     this.#tenants.follow(policies);
 
@@ -296,9 +304,9 @@ export class Controller {
 
     this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
-    const visibility = clusters.visibility(engine);
-    engine.setVisibility(visibility);
-    this.#dryRun?.engine.setVisibility(visibility);
+    const facts = clusters.facts(engine.config);
+    engine.setVisibility(facts);
+    this.#dryRun?.engine.setVisibility(facts);
     this.writer.writtenKindsChanged();
     if (this.leading) writtenKinds.advance();
     for (const listener of this.#listeners) listener();
@@ -306,7 +314,7 @@ export class Controller {
 
   #configure(inputs: Inputs): void {
     this.engine.configure(inputs);
-    this.#dryRun = DryRunEvaluator.isNeeded(inputs) ? (this.#dryRun ?? new DryRunEvaluator(this.engine)) : undefined;
+    this.#dryRun = inputs.policies.some(isDryRun) ? (this.#dryRun ?? new DryRunEvaluator(this.engine)) : undefined;
     this.#dryRun?.configure(inputs);
   }
 

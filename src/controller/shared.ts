@@ -1,5 +1,5 @@
 import type { Metrics } from '../cluster/metrics.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { Engine } from '../engine/index.ts';
 import type { Clock } from '../util/clock.ts';
 import type { Logger } from '../util/log.ts';
 import type { Clusters } from './watch/clusters.ts';

@@ -1,8 +1,11 @@
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
+import type { MetadataKey } from '../model/key.ts';
 import { groupOf, type ObjectType, objectType } from '../model/type.ts';
-import { emptyList } from '../util/collections.ts';
 import { Pool } from '../util/pool.ts';
 import { FairQueue, UniqueQueue } from '../util/queue.ts';
+import { Explainer, type ExplainOptions, outlineOf } from './explain/explain.ts';
+import type { Explanation } from './explain/explanation.ts';
+import type { Outline, Engine as PublicEngine } from './interface.ts';
 import type { Node } from './links/graph.ts';
 import { OwnerTypes } from './links/owner-types.ts';
 import { fullVisibility, type Visibility } from './links/visibility.ts';
@@ -10,10 +13,16 @@ import { nextVersion, type Observed, sameObserved } from './objects/observed.ts'
 import { Projector, type RawObject, type Reads } from './objects/project.ts';
 import { SelectorGuard } from './plan/guard.ts';
 import { LedgerOriginals } from './plan/originals.ts';
-import { type Plan, type PlanOptions, planFor } from './plan/plan.ts';
+import { type PlanOptions, planFor } from './plan/plan.ts';
+import type { Plan } from './plan/result.ts';
 import { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
+import type { Policy } from './policies/policy.ts';
 import { SourceSearch } from './policies/sources.ts';
-import { Scope } from './scope.ts';
+import { admit, newlyDisplaced } from './requests/admit.ts';
+import { type Breach, breachByCreate, breachByUpdate } from './requests/locks.ts';
+import { missingParents, type ParentRef } from './requests/parents.ts';
+import type { AdmissionRequest, Admitted, Arrival } from './requests/request.ts';
+import { type ClusterFacts, Scope } from './scope.ts';
 import type { EvaluationContext } from './values/policy-match.ts';
 import { World } from './world.ts';
 
@@ -25,24 +34,21 @@ const defaults: Settings = {
   partial: false,
 };
 
-/**
- * Turns objects, links and policies into plans with reasons. It does no I/O, and has no clock and no randomness.
- *
- * A host configures it, shows it the kinds in its `scope`, and asks for the plan of each object that
- * `takeAffected` returns. A plan is that of the present state, whatever work is still outstanding, but see `rest`.
- */
-export class Engine {
+/** The implementation of `Engine`, where its members are described. The rest serve admission and explanations. */
+export class Engine implements PublicEngine {
   readonly #settings: Settings;
   readonly #nodes = new Map<string, Node>();
   readonly #affected = new FairQueue<Node>((node) => node.object.namespace);
-  readonly #guard = new SelectorGuard();
+  readonly #guard = new SelectorGuard((node) => this.has(node));
   readonly #originals = new LedgerOriginals((id) => this.#nodes.get(id));
   readonly #projector = new Projector();
   readonly #types = new Pool<ObjectType>();
   readonly #ownerTypes = new OwnerTypes();
   readonly #sources = new SourceSearch();
+  #facts: ClusterFacts = { served: new Map(), unlistable: [] };
   #visibility: Visibility = fullVisibility;
   #scope: Scope;
+  #explainer: Explainer | undefined;
   #world: World;
   /** The nodes that have not moved into the present world yet. */
   #behind = new UniqueQueue<Node>();
@@ -58,18 +64,8 @@ export class Engine {
     return this.#world.config;
   }
 
-  /** Read it again when `config` changes, as it can when a missing source arrives, and when `ownerTypeCount` grows. */
   get scope(): Scope {
     return this.#scope;
-  }
-
-  get ownerTypeCount(): number {
-    return this.#ownerTypes.named.size;
-  }
-
-  /** Whether some object has named this type as its owner's. */
-  isOwnerType(type: ObjectType): boolean {
-    return this.#ownerTypes.named.has(type.id);
   }
 
   get visibility(): Visibility {
@@ -80,7 +76,6 @@ export class Engine {
     return this.#nodes.size;
   }
 
-  /** Replaces all policies and links. Every object is then affected. */
   configure(inputs: Inputs): void {
     this.#sources.configure(inputs, this.#nodes.values());
     this.#compile();
@@ -89,11 +84,13 @@ export class Engine {
   #compile(): void {
     const config = new Configuration(this.#sources.inputs, this.#settings);
     this.#scope = new Scope(config, this.#ownerTypes.named);
+    this.#visibility = this.#scope.visibility(this.#facts);
     this.#world = this.#newWorld(config);
   }
 
-  /** Says what is out of sight. If that has changed, every object is affected. */
-  setVisibility(visibility: Visibility): void {
+  setVisibility(facts: ClusterFacts): void {
+    this.#facts = facts;
+    const visibility = this.#scope.visibility(facts);
     if (JSON.stringify(visibility) === JSON.stringify(this.#visibility)) return;
     this.#visibility = visibility;
     this.#world = this.#newWorld(this.config);
@@ -108,15 +105,17 @@ export class Engine {
     return this.#projector.project(raw, type, reads);
   }
 
-  /** Adds an object, or replaces the one of the same name. */
-  put(seen: Observed): Node {
+  upsert(seen: Observed): Node {
     let node = this.#nodes.get(seen.id);
     if (node && sameObserved(node.object, seen)) {
       node.object = nextVersion(node.object, node.object, seen.resourceVersion);
       return node;
     }
     const object = node?.object.uid === seen.uid ? nextVersion(node.object, seen, seen.resourceVersion) : seen;
+    this.#explainer = undefined;
+    const ownerTypes = this.#ownerTypes.named.size;
     this.#ownerTypes.add(object);
+    if (this.#ownerTypes.named.size > ownerTypes) this.#scope = new Scope(this.config, this.#ownerTypes.named);
     this.#indexOwnersOf(object);
     for (const copy of this.#originals.update(node?.object, object)) this.#affect(copy);
     if (node && !this.#behind.has(node)) {
@@ -134,6 +133,7 @@ export class Engine {
 
   remove(node: Node): void {
     if (!this.has(node)) return;
+    this.#explainer = undefined;
     if (!this.#behind.delete(node)) this.#world.remove(node);
     this.#nodes.delete(node.object.id);
     this.#affected.delete(node);
@@ -150,67 +150,78 @@ export class Engine {
     return this.#nodes.get(node.object.id) === node;
   }
 
-  nodes(): Iterable<Node> {
+  objects(): Iterable<Node> {
     return this.#nodes.values();
   }
 
-  /** Whether `step` has work left, which may affect more objects. */
-  get busy(): boolean {
-    return this.#behind.size > 0 || this.#world.busy;
+  get state(): PublicEngine['state'] {
+    if (this.#behind.size > 0) return 'rebuilding';
+    if (this.#world.busy) return 'evaluating';
+    return this.#affected.size > 0 ? 'planning' : 'idle';
   }
 
-  /** Whether a plan would first have to go over every object, as it must just after `configure`. */
-  get rebuilding(): boolean {
-    return this.#behind.size > 0;
+  *changed(hasTime = (): boolean => true): Iterable<Node> {
+    while (hasTime()) {
+      if (this.#moveOne()) continue;
+      const node = this.#world.busy ? void this.#world.step() : this.#affected.shift();
+      if (node) yield node;
+      else if (this.state === 'idle') return;
+    }
   }
 
-  /** Does a small piece of the outstanding work, so that a host can spread it over time. */
-  step(): void {
-    const node = this.#behind.shift();
-    if (node) this.#world.add(Object.assign(node, this.#world.read(node.object)));
-    else this.#world.step();
-  }
-
-  get affectedCount(): number {
-    return this.#affected.size;
-  }
-
-  /** Takes one object out of turn, and returns whether it was affected. */
-  takeIfAffected(node: Node): boolean {
+  takeChanged(node: Node): boolean {
     return this.#affected.delete(node);
   }
 
-  /** The next object whose plan may have changed. Namespaces take turns. */
-  takeAffected(): Node | undefined {
-    return this.#affected.shift();
-  }
-
-  /** Has an object planned again, for a reason that only the host knows. */
   revisit(node: Node): void {
     this.#affect(node);
   }
 
-  /**
-   * Call when no write is due. A cycle is decided as a whole, so the writes to its members do not have it decided
-   * again one by one, but here. Until then they are planned as they were decided together.
-   */
-  rest(): void {
+  writesFinished(): void {
+    this.#explainer = undefined;
     this.#world.resume();
-  }
-
-  /** Finishes all outstanding work, and gives each affected object. */
-  *drain(): Iterable<Node> {
-    for (;;) {
-      if (this.#affected.size === 0) this.rest();
-      while (this.busy) this.step();
-      const node = this.takeAffected();
-      if (!node) return;
-      yield node;
-    }
   }
 
   plan(node: Node, options: PlanOptions = {}): Plan {
     return this.#plan(node, options);
+  }
+
+  explain(node: Node, options?: ExplainOptions): Explanation {
+    this.#explainer ??= new Explainer(this);
+    return this.#explainer.explain(node, options);
+  }
+
+  outline(node: Node): Outline {
+    return outlineOf(this, this.plan(node));
+  }
+
+  missingParents(request: AdmissionRequest, afresh: boolean): ParentRef[] {
+    return this.#with(request, () => missingParents(this, request, afresh));
+  }
+
+  admit(request: Arrival): Admitted {
+    return this.#with(request, () => admit(this, request));
+  }
+
+  checkLock(request: AdmissionRequest, policy: Policy): Breach | undefined {
+    const { old, object } = request;
+    return this.#with(request, () =>
+      old ? breachByUpdate(this, policy, old, object) : breachByCreate(this, policy, object),
+    );
+  }
+
+  displacedValues(request: AdmissionRequest): Map<MetadataKey, string> {
+    return this.#with(request, () => newlyDisplaced(this, request));
+  }
+
+  /** A request's parents count only for that request. No host can see them, and none is left behind if it is deleted. */
+  #with<T>({ parents }: AdmissionRequest, work: () => T): T {
+    const lent = parents.filter(({ id }) => !this.#nodes.has(id)).map((parent) => this.upsert(parent));
+    try {
+      return work();
+    } finally {
+      for (const node of lent) this.remove(node);
+    }
   }
 
   /**
@@ -230,18 +241,9 @@ export class Engine {
     return node;
   }
 
-  /** The objects that may hang directly below one; a child's `decision.kin` has the last word. */
-  childrenOf(node: Node): Iterable<Node> {
+  children(node: Node): Iterable<Node> {
     this.#catchUp();
     return this.#world.graph.childrenOf(node);
-  }
-
-  /** The parents that should be written before an object: all but those in its own cycle. */
-  parentsOf({ decision }: Plan): readonly Node[] {
-    if (decision.parents.found.length === 0) return emptyList;
-    return decision.parents.found
-      .map(({ node }) => node)
-      .filter((node) => !this.#world.values.inOneCycle(node, decision.node));
   }
 
   /** For explaining a decision. Valid for the parents of an object that was just planned. */
@@ -269,7 +271,14 @@ export class Engine {
   }
 
   #catchUp(): void {
-    while (this.rebuilding) this.step();
+    while (this.#moveOne());
+  }
+
+  /** Moves one node into the present world. Returns false if none was left. */
+  #moveOne(): boolean {
+    const node = this.#behind.shift();
+    if (node) this.#world.add(Object.assign(node, this.#world.read(node.object)));
+    return node !== undefined;
   }
 
   readonly #find = (id: string): Node | undefined => this.#nodes.get(id);
@@ -278,6 +287,7 @@ export class Engine {
     find: this.#find,
     decide: (node: Node) => this.#world.decide(node),
     ownedBy: (node: Node) => this.#world.ownedBy(node),
+    inOneCycle: (a: Node, b: Node) => this.#world.values.inOneCycle(a, b),
   };
 
   readonly #affect = (node: Node): void => {
@@ -285,6 +295,7 @@ export class Engine {
   };
 
   #newWorld(config: Configuration): World {
+    this.#explainer = undefined;
     this.#behind = new UniqueQueue();
     for (const node of this.#nodes.values()) this.#behind.push(node);
     return new World(config, this.#visibility, {

@@ -6,8 +6,8 @@ import { Engine } from './engine.ts';
 import { inputsFrom } from './inputs.ts';
 import { linkIssues } from './links/catalogue.ts';
 import type { RawObject } from './objects/project.ts';
-import type { Plan } from './plan/plan.ts';
 import { describeProblem } from './plan/problems.ts';
+import type { Plan } from './plan/result.ts';
 import { valueIn } from './values/placeholder.ts';
 import { winnerOf } from './values/ranking.ts';
 
@@ -63,9 +63,9 @@ export function planManifests({
   // Files may hold one name twice, as overlays do, or none, under generateName. Each is an object of its own.
   const nodes = objects.map((raw, index) => {
     const object = engine.project(raw);
-    return engine.put(engine.get(object.id) ? { ...object, id: `${object.id}#${index}` } : object);
+    return engine.upsert(engine.get(object.id) ? { ...object, id: `${object.id}#${index}` } : object);
   });
-  for (const object of context.map((raw) => engine.project(raw))) if (!engine.get(object.id)) engine.put(object);
+  for (const object of context.map((raw) => engine.project(raw))) if (!engine.get(object.id)) engine.upsert(object);
 
   const reached = new Map(engine.config.policies.map(({ id }) => [id, 0]));
   const problems: ManifestPlans['problems'][number][] = [];

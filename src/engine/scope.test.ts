@@ -76,7 +76,7 @@ test('an event affects only what it can change', () => {
   const affectedBy = (patch) => {
     bench.store.patch('Namespace/n', patch);
     bench.deliver('Namespace/n');
-    return [...bench.engine.drain()].map(({ object }) => object.name);
+    return [...bench.engine.changed()].map(({ object }) => object.name);
   };
   expect(affectedBy({ status: { phase: 'Active' } })).toEqual([]);
   expect(affectedBy({ metadata: { labels: { other: 'x' } } })).toEqual(['n']);

@@ -5,9 +5,10 @@ import { isExact } from '../model/glob.ts';
 import { fields } from '../model/key.ts';
 import { shapeOf } from '../model/paths.ts';
 import { selecting } from '../model/selecting.ts';
-import { type GroupKind, isKind, kinds, type ObjectType, objectType } from '../model/type.ts';
+import { type GroupKind, isKind, kinds, type ObjectType, objectType, type TypePattern } from '../model/type.ts';
 import { Pool } from '../util/pool.ts';
 import { identityLink } from './links/catalogue.ts';
+import type { Visibility } from './links/visibility.ts';
 import { isInMetadata, readsBody } from './match/read.ts';
 import type { Reads } from './objects/project.ts';
 import type { Configuration } from './policies/configuration.ts';
@@ -129,6 +130,27 @@ export class Scope {
     );
   }
 
+  isOwnerType({ id }: ObjectType): boolean {
+    return this.#ownerTypes.has(id);
+  }
+
+  /** Adds to the facts the kinds that the policies name in vain. */
+  visibility({ served, unlistable }: ClusterFacts): Visibility {
+    const uninstalled = new Map<string, TypePattern>();
+    const unserved: NamedKind[] = [];
+    for (const policy of this.#live) {
+      const clusters = [...served].filter(([cluster]) => entersCluster(policy, cluster));
+      for (const named of this.namedKinds(policy)) {
+        const { group, kind, link } = named;
+        const lacking = clusters.filter(([, each]) => !each.some((type) => isKind(named, type)));
+        if (lacking.length > 0 && lacking.length === clusters.length) unserved.push(named);
+        for (const [cluster] of link ? lacking : [])
+          uninstalled.set(`${cluster}/${group}/${kind}`, { cluster, group, kind });
+      }
+    }
+    return { unlistable, uninstalled: [...uninstalled.values()], unserved };
+  }
+
   #paths(type: ObjectType): Path[] {
     const paths = this.#live.flatMap((policy) => [
       ...[...policy.from, ...policy.rules.flatMap((rule) => rule.matchers)]
@@ -211,4 +233,12 @@ function targets(policy: Policy, type: ObjectType): boolean {
       (!isLeftAloneKind(type) || policy.namesKind(type.kind, rule)) &&
       ((rule.idLabel && source) || !rule.to || rule.to.some((matcher) => matcher.matchesType(type))),
   );
+}
+
+/** What a host has found out about its clusters. */
+export interface ClusterFacts {
+  /** The kinds that each cluster serves, by its name. A cluster that has not answered is left out. */
+  readonly served: ReadonlyMap<string, readonly GroupKind[]>;
+  /** The kinds, groups and clusters that cannot be listed in full. */
+  readonly unlistable: readonly TypePattern[];
 }

@@ -1,4 +1,5 @@
 import type { Labels } from '../model/key.ts';
+import { namespaceOf } from '../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../model/type.ts';
 import { emptyList, sameMap } from '../util/collections.ts';
 import { isBookkeeping } from './ledger/names.ts';
@@ -9,7 +10,7 @@ import { Graph, type JoinUse, type Node, sameWayUp } from './links/graph.ts';
 import { type IdentityFamily, identityFamilies } from './links/identity.ts';
 import type { Visibility } from './links/visibility.ts';
 import type { Subject } from './match/read.ts';
-import { namespaceOf, type Observed, sameApartFromMetadata } from './objects/observed.ts';
+import { type Observed, sameApartFromMetadata } from './objects/observed.ts';
 import { deploymentIdOf } from './plan/copies.ts';
 import type { Configuration } from './policies/configuration.ts';
 import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';

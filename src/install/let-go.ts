@@ -1,7 +1,7 @@
 // The middle of `uninstall`: deletes every policy, takes back what it wrote, and clears its finalizer.
 import { clusterPolicies, type InstalledPolicy, namespacedPolicies, readResource } from '../cluster/resources.ts';
-import { describeRef } from '../engine/explain/explanation.ts';
 import type { Client } from '../kube/client.ts';
+import { describeRef } from '../model/object-ref.ts';
 import { PolicyRecords } from '../oneshot/records.ts';
 import { unreadFor } from '../oneshot/unread.ts';
 import { type Load, type Withdrawal, withdrawPolicies } from '../oneshot/withdraw.ts';

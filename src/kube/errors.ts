@@ -98,3 +98,10 @@ export function explainFailure(server: string, error: Error): ConnectionError {
   }
   return explained('unusable', error.message.split('\n')[0] || code, checkCluster);
 }
+
+/** For `catch`: an answer with one of these statuses gives undefined, and any other error is thrown again. */
+export function unlessStatus(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+  };
+}

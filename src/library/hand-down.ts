@@ -3,7 +3,7 @@ import type { linkSpecSchema } from '../api/link.ts';
 import { type Issue, parseResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
 import type { clusterPolicySpecSchema } from '../api/policy.ts';
-import { planManifests } from '../engine/manifests.ts';
+import { planManifests } from '../engine/index.ts';
 import { isRecord } from '../util/json.ts';
 import type { Change, HandDownOptions, HandedDown, KubernetesObject, LinkSpec, PolicySpec } from './types.ts';
 

@@ -1,7 +1,6 @@
 // What an HNC installation says, worked out from its objects. No I/O.
 import { parentLabel } from '../api/names.ts';
-import { hncParents, isExternalToHnc } from '../engine/links/hnc.ts';
-import { isNeverWritten } from '../engine/match/reserved.ts';
+import { hncParents, isExternalToHnc, isNeverWritten } from '../engine/index.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { describeKey, fields, keyIn, type MetadataKey } from '../model/key.ts';
 import { select } from '../model/paths.ts';

@@ -1,5 +1,4 @@
 import { apiGroup, migrateManager, parentLabel } from '../api/names.ts';
-import { describeRef } from '../engine/explain/explanation.ts';
 import { toYaml } from '../install/yaml.ts';
 import type { Client } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
@@ -7,6 +6,7 @@ import { Discovery } from '../kube/discovery.ts';
 import { asError, hasStatus } from '../kube/errors.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
 import { describeKey, type MetadataKey } from '../model/key.ts';
+import { describeRef } from '../model/object-ref.ts';
 import { hnc } from '../model/tenancy.ts';
 import type { GroupKind } from '../model/type.ts';
 import { applyOnce } from '../oneshot/apply.ts';

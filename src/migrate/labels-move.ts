@@ -1,8 +1,12 @@
-import { encode } from '../engine/ledger/format.ts';
-import { entryKey, ledgerKey, splitsEntries } from '../engine/ledger/names.ts';
-import type { Custodian } from '../engine/ledger/ownership.ts';
-import { LedgerReader } from '../engine/ledger/reader.ts';
-import type { Observed } from '../engine/objects/observed.ts';
+import {
+  type Custodian,
+  encode,
+  entryKey,
+  LedgerReader,
+  ledgerKey,
+  type Observed,
+  splitsEntries,
+} from '../engine/index.ts';
 import { keyIn, nameOfKey } from '../model/key.ts';
 
 export interface MoveProblem {

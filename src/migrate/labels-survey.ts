@@ -1,8 +1,5 @@
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import { Projector, type Reads } from '../engine/objects/project.ts';
-import { Configuration } from '../engine/policies/configuration.ts';
-import { isLeftAloneKind } from '../engine/values/targets.ts';
+import { Configuration, isLeftAloneKind, type Observed, Projector, type Reads } from '../engine/index.ts';
 import { ApiError, type Client, type KubeObject, type Resource } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { isKind, kinds, objectType } from '../model/type.ts';

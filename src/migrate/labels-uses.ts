@@ -1,8 +1,5 @@
 import { localCluster } from '../api/names.ts';
-import { bundledLinkNames, LinkCatalogue } from '../engine/links/catalogue.ts';
-import type { Join } from '../engine/links/join.ts';
-import { karmadaIdLabels } from '../engine/links/karmada.ts';
-import type { Policy } from '../engine/policies/policy.ts';
+import { bundledLinkNames, type Join, karmadaIdLabels, LinkCatalogue, type Policy } from '../engine/index.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
 import { selecting } from '../model/selecting.ts';
 import { describeObject, isKind, objectType } from '../model/type.ts';

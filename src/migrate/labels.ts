@@ -1,7 +1,7 @@
 import { keyProblem } from '../api/keys.ts';
 import { migrateManager } from '../api/names.ts';
 import { isStale } from '../cluster/send.ts';
-import { isNeverWritten } from '../engine/match/reserved.ts';
+import { isNeverWritten } from '../engine/index.ts';
 import { ApiError, type Client, hasStatus } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
 import type { Discovery } from '../kube/discovery.ts';

@@ -1,7 +1,7 @@
 import { apiVersion } from '../api/names.ts';
+import { type Access, readAccess } from '../cluster/access.ts';
 import { accountOf, namespacedPolicies, readResource } from '../cluster/resources.ts';
-import { type Access, readAccess } from '../controller/watch/tenants.ts';
-import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { type PolicyInput, policyId } from '../engine/index.ts';
 import { inParallel } from '../util/parallel.ts';
 import type { Cluster } from './cluster.ts';
 

@@ -1,14 +1,15 @@
-import type { Engine } from '../engine/engine.ts';
-import { refTo } from '../engine/explain/explanation.ts';
-import type { Node } from '../engine/links/graph.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import type { Change } from '../engine/plan/change.ts';
-import type { Plan, PlanOptions } from '../engine/plan/plan.ts';
-import { afterWrite } from '../engine/plan/simulate.ts';
-import type { Write } from '../engine/plan/write.ts';
-import { winnerOf } from '../engine/values/ranking.ts';
-import { knownSensitivity, sensitivityOf } from '../engine/values/sensitivity.ts';
+import {
+  type Engine,
+  type Gate,
+  type ObjectHandle,
+  type Observed,
+  type Plan,
+  type PlanOptions,
+  sensitivityOf,
+  type Write,
+} from '../engine/index.ts';
 import { asError, ConnectionError, hasStatus } from '../kube/errors.ts';
+import { refTo } from '../model/object-ref.ts';
 import { append, compareText } from '../util/collections.ts';
 import { components } from '../util/components.ts';
 import { inParallel } from '../util/parallel.ts';
@@ -61,12 +62,12 @@ class SyncRun {
   readonly #options: ApplyOptions;
   readonly #planOptions: PlanOptions;
   readonly #records: PolicyRecords;
-  readonly #written = new Map<Node, Written>();
-  readonly #problems = new Map<Node, ObjectProblem[]>();
-  readonly #held = new Set<Node>();
-  readonly #leftAlone = new Map<Node, SensitiveObject>();
-  readonly #failures = new Map<Node, Failure>();
-  readonly #attempts = new Map<Node, Attempts>();
+  readonly #written = new Map<ObjectHandle, Written>();
+  readonly #problems = new Map<ObjectHandle, ObjectProblem[]>();
+  readonly #held = new Set<ObjectHandle>();
+  readonly #leftAlone = new Map<ObjectHandle, SensitiveObject>();
+  readonly #failures = new Map<ObjectHandle, Failure>();
+  readonly #attempts = new Map<ObjectHandle, Attempts>();
   /** Why each lost cluster is. */
   readonly #lost = new Map<string, string>();
 
@@ -76,27 +77,27 @@ class SyncRun {
     this.#options = options;
     this.#records = new PolicyRecords(snapshot, options.signal);
     const { adopt, allowDisruption } = options;
-    // To adopt, every other change is put off, as if contested.
-    const contested = ({ action, policy }: Change) => (action === 'record' && policy === adopt ? undefined : '');
-    this.#planOptions = adopt ? { adopt, contested } : { allowDisruption };
+    // To adopt, every other change is put off.
+    const defer: Gate = ({ action, policy }) => (action === 'record' && policy === adopt ? undefined : {});
+    this.#planOptions = adopt ? { adopt, defer } : { allowDisruption };
   }
 
   async run(): Promise<Outcome> {
     const { signal, progress } = this.#options;
     let [done, total] = [0, 0];
-    for (const node of this.#engine.nodes()) this.#engine.revisit(node);
+    for (const handle of this.#engine.objects()) this.#engine.revisit(handle);
     // A write can make work for others: a ReplicaSet's copy can go only once its Deployment has lost the original.
     for (let due = this.#due(); due.size > 0 && !signal?.aborted; due = this.#due()) {
       total += due.size;
       progress?.(done, total);
       for (const generation of this.#generations(due)) {
-        await inParallel(generation, writesAtOnce, async (node) => {
-          await this.#settle(node);
+        await inParallel(generation, writesAtOnce, async (handle) => {
+          await this.#settle(handle);
           progress?.(++done, total);
         });
       }
     }
-    const inOrder = <T>(map: Map<Node, T>): T[] =>
+    const inOrder = <T>(map: Map<ObjectHandle, T>): T[] =>
       [...map].sort(([a], [b]) => compareText(a.object.id, b.object.id)).map(([, value]) => value);
     return {
       written: inOrder(this.#written),
@@ -109,94 +110,93 @@ class SyncRun {
   }
 
   /** The affected objects that need a write, each with its parents. */
-  #due(): Map<Node, readonly Node[]> {
-    const due = new Map<Node, readonly Node[]>();
-    for (const node of this.#engine.drain()) {
-      const next = this.#snapshot.covers(node) && this.#next(node);
-      if (next) due.set(node, this.#engine.parentsOf(next.plan));
-    }
+  #due(): Map<ObjectHandle, readonly ObjectHandle[]> {
+    const due = new Map<ObjectHandle, readonly ObjectHandle[]>();
+    do {
+      for (const handle of this.#engine.changed()) {
+        const next = this.#snapshot.covers(handle) && this.#next(handle);
+        if (next) due.set(handle, next.plan.writeAfter);
+      }
+      if (due.size === 0) this.#engine.writesFinished();
+    } while (this.#engine.state !== 'idle');
     return due;
   }
 
   /** Each object comes in a later generation than all that it hangs below. */
-  #generations(due: ReadonlyMap<Node, readonly Node[]>): Node[][] {
+  #generations(due: ReadonlyMap<ObjectHandle, readonly ObjectHandle[]>): ObjectHandle[][] {
     const parents = new Map(due);
-    const parentsOf = (node: Node): readonly Node[] => {
-      const above = parents.get(node) ?? this.#engine.parentsOf(this.#engine.plan(node));
-      parents.set(node, above);
+    const parentsOf = (handle: ObjectHandle): readonly ObjectHandle[] => {
+      const above = parents.get(handle) ?? this.#engine.plan(handle).writeAfter;
+      parents.set(handle, above);
       return above;
     };
-    const depths = new Map<Node, number>();
-    for (const node of components(due.keys(), parentsOf).flat()) {
-      const deepest = (parents.get(node) ?? []).reduce((most, parent) => Math.max(most, depths.get(parent) ?? 0), 0);
-      depths.set(node, deepest + 1);
+    const depths = new Map<ObjectHandle, number>();
+    for (const handle of components(due.keys(), parentsOf).flat()) {
+      const deepest = (parents.get(handle) ?? []).reduce((most, parent) => Math.max(most, depths.get(parent) ?? 0), 0);
+      depths.set(handle, deepest + 1);
     }
-    const generations = new Map<number, Node[]>();
-    for (const node of due.keys()) append(generations, depths.get(node) ?? 0, node);
-    return [...generations].sort(([a], [b]) => a - b).map(([, nodes]) => nodes);
+    const generations = new Map<number, ObjectHandle[]>();
+    for (const handle of due.keys()) append(generations, depths.get(handle) ?? 0, handle);
+    return [...generations].sort(([a], [b]) => a - b).map(([, handles]) => handles);
   }
 
   /** Plans an object as it is now, and notes what the plan reports. */
-  #next(node: Node): { plan: Plan; write: Write } | undefined {
-    if (!this.#engine.has(node) || this.#lost.has(node.object.type.cluster)) return undefined;
-    const plan = this.#engine.plan(node, this.#planOptions);
-    this.#note(node, plan);
-    const refused = this.#attempts.get(node)?.refused;
+  #next(handle: ObjectHandle): { plan: Plan; write: Write } | undefined {
+    if (!this.#engine.has(handle) || this.#lost.has(handle.object.type.cluster)) return undefined;
+    const plan = this.#engine.plan(handle, this.#planOptions);
+    this.#note(handle, plan);
+    const refused = this.#attempts.get(handle)?.refused;
     const write = plan.writes.find(
       ({ tenant, changes }) => !refused?.has(tenant) && (!this.#options.adopt || changes.length > 0),
     );
     return write && { plan, write };
   }
 
-  #note(node: Node, plan: Plan): void {
-    const problems = problemsOf(plan).filter(({ reason }) => reason !== 'Contested');
-    if (problems.length > 0) this.#problems.set(node, problems);
-    else this.#problems.delete(node);
-    const held = [...plan.decision.rankings.values()].some((ranking) => {
-      const winner = winnerOf(ranking);
-      return winner?.kind === 'held' && winner.cause !== 'template';
-    });
-    if (held) this.#held.add(node);
-    else this.#held.delete(node);
-    // A reaction that was learned is reported as a problem.
-    const known = plan.decision.spared.length > 0 && knownSensitivity(node);
-    if (known) this.#leftAlone.set(node, { object: refTo(node.object), effect: known.effect, setting: known.setting });
+  #note(handle: ObjectHandle, plan: Plan): void {
+    const problems = problemsOf(plan);
+    if (problems.length > 0) this.#problems.set(handle, problems);
+    else this.#problems.delete(handle);
+    if (plan.counts.held.length > 0) this.#held.add(handle);
+    else this.#held.delete(handle);
+    const known = plan.leftAlone;
+    if (known)
+      this.#leftAlone.set(handle, { object: refTo(handle.object), effect: known.effect, setting: known.setting });
   }
 
-  async #settle(node: Node): Promise<void> {
+  async #settle(handle: ObjectHandle): Promise<void> {
     const { signal } = this.#options;
-    const attempts = this.#attempts.get(node) ?? { writes: 0, conflicts: 0, refused: new Set() };
-    this.#attempts.set(node, attempts);
+    const attempts = this.#attempts.get(handle) ?? { writes: 0, conflicts: 0, refused: new Set() };
+    this.#attempts.set(handle, attempts);
     while (!signal?.aborted) {
-      const next = this.#next(node);
+      const next = this.#next(handle);
       if (!next) return;
       const { plan, write } = next;
       try {
         if (attempts.writes === mostWrites) throw new Error('another writer or a webhook keeps undoing the change');
-        const sent = await this.#write(node, write, attempts.conflicts < mostConflicts);
+        const sent = await this.#write(handle, write, attempts.conflicts < mostConflicts);
         attempts[sent ? 'writes' : 'conflicts']++;
         // The next round sees whether that was really all.
-        if (sent && write.changes.length === plan.changes.length) return this.#engine.revisit(node);
+        if (sent && write.changes.length === plan.changes.length) return this.#engine.revisit(handle);
       } catch (error) {
         if (signal?.aborted) return;
         const { message } = asError(error);
         if (error instanceof ConnectionError || hasStatus(error, 401))
-          this.#lost.set(node.object.type.cluster, message);
-        else this.#failures.set(node, { object: refTo(node.object), message });
+          this.#lost.set(handle.object.type.cluster, message);
+        else this.#failures.set(handle, { object: refTo(handle.object), message });
         attempts.refused.add(write.tenant);
       }
     }
   }
 
   /** Returns false if the object had changed or gone; the engine then has it as it is. */
-  async #write(node: Node, write: Write, mayRetry: boolean): Promise<boolean> {
+  async #write(handle: ObjectHandle, write: Write, mayRetry: boolean): Promise<boolean> {
     const { dryRun, signal } = this.#options;
-    const before = node.object;
+    const before = handle.object;
     const disruption = write.changes
-      .map(({ policy, key }) => [sensitivityOf(node, this.#engine.config.policy(policy)), key] as const)
+      .map(({ policy, key }) => [sensitivityOf(handle, this.#engine.config.policy(policy)), key] as const)
       .find(([found, key]) => found && !found.reservedLabels?.includes(key))?.[0]?.effect;
     let after: Observed;
-    if (dryRun) after = afterWrite(before, write);
+    if (dryRun) after = write.simulate(before);
     else {
       await this.#records.beforeWrite(before.type, write);
       try {
@@ -205,22 +205,22 @@ class SyncRun {
         if (!mayRetry || !isOutdated(error)) throw error;
         const present = await readAgain(this.#snapshot, before, signal);
         if (present?.resourceVersion === before.resourceVersion) throw error;
-        if (present) this.#engine.put(present);
-        else this.#forget(node);
+        if (present) this.#engine.upsert(present);
+        else this.#forget(handle);
         return false;
       }
     }
-    const written = this.#written.get(node) ?? { before, after, changes: [], disruption };
+    const written = this.#written.get(handle) ?? { before, after, changes: [], disruption };
     written.after = after;
     written.changes.push(...write.changes.map(keyChange));
-    this.#written.set(node, written);
-    this.#engine.put(after);
+    this.#written.set(handle, written);
+    this.#engine.upsert(after);
     return true;
   }
 
-  #forget(node: Node): void {
-    this.#engine.remove(node);
-    this.#problems.delete(node);
-    this.#held.delete(node);
+  #forget(handle: ObjectHandle): void {
+    this.#engine.remove(handle);
+    this.#problems.delete(handle);
+    this.#held.delete(handle);
   }
 }

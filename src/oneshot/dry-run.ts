@@ -1,4 +1,4 @@
-import { policyId } from '../engine/policies/policy.ts';
+import { enforced, isDryRun, policyId } from '../engine/index.ts';
 import { applyOnce } from './apply.ts';
 import type { Snapshot } from './load.ts';
 import type { Outcome } from './outcome.ts';
@@ -11,19 +11,13 @@ export interface DryRunOutcome {
 
 /** From now on the snapshot's engine takes these policies as enforced, whatever their mode. */
 export function enforce({ engine, inputs }: Snapshot, ids: readonly string[]): void {
-  const policies = inputs.policies.map((policy) =>
-    policy.spec && ids.includes(policyId(policy))
-      ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' as const } }
-      : policy,
-  );
+  const policies = inputs.policies.map((policy) => (ids.includes(policyId(policy)) ? enforced(policy) : policy));
   engine.configure({ ...inputs, policies });
 }
 
 /** Undefined if no policy is in DryRun. It spends the snapshot. */
 export async function tryDryRuns(snapshot: Snapshot): Promise<DryRunOutcome | undefined> {
-  const policies = snapshot.inputs.policies
-    .filter(({ spec, deleting }) => spec?.mode === 'DryRun' && !deleting)
-    .map(policyId);
+  const policies = snapshot.inputs.policies.filter(isDryRun).map(policyId);
   if (policies.length === 0) return undefined;
   enforce(snapshot, policies);
   const outcome = await applyOnce(snapshot, { dryRun: true });

@@ -6,7 +6,7 @@ import {
   namespacedPolicies,
   readResource,
 } from '../cluster/resources.ts';
-import type { LinkInput } from '../engine/links/catalogue.ts';
+import type { LinkInput } from '../engine/index.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
 import type { Cluster } from './cluster.ts';
 import { type Gap, gapFor } from './gaps.ts';

@@ -1,24 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defaultHubName, defaultNamespace } from '../api/names.ts';
-import { writtenKind } from '../controller/policy/sweep.ts';
-import { mayList } from '../controller/watch/tenants.ts';
-import { Engine } from '../engine/engine.ts';
-import type { Node } from '../engine/links/graph.ts';
-import { namespaceOf } from '../engine/objects/observed.ts';
-import type { Reads } from '../engine/objects/project.ts';
-import type { Inputs } from '../engine/policies/configuration.ts';
-import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
-import { entersCluster } from '../engine/scope.ts';
-import { bundledTemplatePaths } from '../engine/values/targets.ts';
+import { mayList } from '../cluster/access.ts';
+import { writtenKind } from '../cluster/written-kinds.ts';
+import {
+  bundledTemplatePaths,
+  createEngine,
+  type Engine,
+  entersCluster,
+  type Inputs,
+  type ObjectHandle,
+  type PolicyInput,
+  policyId,
+  type Reads,
+} from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import { namespaceOf } from '../model/object-ref.ts';
 import { groupOf, type ObjectType } from '../model/type.ts';
 import { type Account, readAccounts } from './accounts.ts';
 import { type ClusterOptions, type Clusters, openHub, openMembers } from './clusters.ts';
 import type { Gap } from './gaps.ts';
 import { type Installed, readInstalled } from './installed.ts';
 import { type LoadedKind, readObjectsInto, servedBy } from './objects.ts';
-import { clusterGaps, isConfined, visibilityOf } from './visibility.ts';
+import { clusterFacts, clusterGaps, isConfined } from './visibility.ts';
 
 /** What a command is about, once it knows what the clusters serve. */
 export interface Aim {
@@ -70,7 +74,7 @@ export interface Snapshot {
   readonly gaps: readonly Gap[];
   readonly namespace: string | undefined;
   /** Whether an object is one that the snapshot is about, rather than one read for its sake. */
-  covers(node: Node): boolean;
+  covers(handle: ObjectHandle): boolean;
 }
 
 /** Reads the clusters once, and changes nothing. */
@@ -79,7 +83,7 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
   const installed = await readInstalled(hub);
   const chosen = choose(installed, options);
   options.check?.(chosen);
-  const engine = new Engine({
+  const engine = createEngine({
     namespace: options.ownNamespace ?? defaultNamespace,
     hubName: options.hubName ?? defaultHubName,
     reservedKeys: options.reservedKeys ?? [],
@@ -110,8 +114,8 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
   });
   options.signal?.throwIfAborted();
   const gaps = [...clusterGaps(engine, clusters), ...read.gaps];
-  engine.setVisibility(visibilityOf(engine, clusters, gaps));
-  const covers = ({ object }: Node): boolean => namespace === undefined || namespaceOf(object) === namespace;
+  engine.setVisibility(clusterFacts(engine, clusters, gaps));
+  const covers = ({ object }: ObjectHandle): boolean => namespace === undefined || namespaceOf(object) === namespace;
   const { kinds } = read;
   return {
     engine,

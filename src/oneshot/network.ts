@@ -1,11 +1,11 @@
 // The guards keep Services and workloads selecting what they did. A NetworkPolicy is often meant to follow
 // handed-down labels, so it is not guarded: a plan says what it would come to match.
 import { namespaceNameLabel } from '../api/names.ts';
-import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
-import type { Observed } from '../engine/objects/observed.ts';
+import type { Observed } from '../engine/index.ts';
 import { ApiError, ConnectionError } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { Labels } from '../model/key.ts';
+import { type ObjectRef, refTo } from '../model/object-ref.ts';
 import { type Selector, selectorFrom, selects } from '../model/selectors.ts';
 import { isKind, kinds, objectId, objectType } from '../model/type.ts';
 import { append } from '../util/collections.ts';

@@ -1,18 +1,15 @@
-import type { Engine } from '../engine/engine.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import type { Reads } from '../engine/objects/project.ts';
-import type { KubeObject, Resource } from '../kube/objects.ts';
-import { groupOf, isKind, type ObjectType, objectId, objectType } from '../model/type.ts';
+import { type ServedKind, servedKinds } from '../cluster/served.ts';
+import type { Engine, Observed, Reads } from '../engine/index.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import { groupOf, isKind, type ObjectType, objectId } from '../model/type.ts';
 import { inParallel } from '../util/parallel.ts';
 import type { Cluster } from './cluster.ts';
 import { type Gap, gapFor, unreachable } from './gaps.ts';
 import { asIfApplied } from './overlay.ts';
 
 /** A kind that a cluster serves, and that Heirloom could follow. */
-export interface Served {
+export interface Served extends ServedKind {
   readonly cluster: Cluster;
-  readonly resource: Resource;
-  readonly type: ObjectType;
 }
 
 export interface LoadedKind extends Served {
@@ -20,9 +17,7 @@ export interface LoadedKind extends Served {
 }
 
 export function servedBy(cluster: Cluster): Served[] {
-  return cluster.discovery.resources
-    .filter(({ verbs }) => verbs.includes('list') && verbs.includes('watch'))
-    .map((resource) => ({ cluster, resource, type: objectType(cluster.name, resource.group, resource.kind) }));
+  return servedKinds(cluster.name, cluster.discovery).map((kind) => ({ ...kind, cluster }));
 }
 
 export interface Reading {
@@ -96,8 +91,8 @@ async function readKind(reading: Reading, kind: LoadedKind, counted: () => void)
       return overlay ? project(object, overlay) : engine.project(object, type, reads);
     },
   });
-  for (const object of items) engine.put(object);
-  for (const [id, overlay] of overlays) if (!engine.get(id)) engine.put(project(undefined, overlay));
+  for (const object of items) engine.upsert(object);
+  for (const [id, overlay] of overlays) if (!engine.get(id)) engine.upsert(project(undefined, overlay));
   // A 404 is a kind that has gone since discovery, and its objects with it.
   return refusal && refusal.status !== 404 ? [gapFor(type, refusal, seenIn)] : [];
 }

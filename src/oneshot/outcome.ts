@@ -1,11 +1,7 @@
 import type { StatusProblem } from '../api/status.ts';
-import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import type { Action, Change } from '../engine/plan/change.ts';
-import type { Plan } from '../engine/plan/plan.ts';
-import { describeProblem, type Problem } from '../engine/plan/problems.ts';
-import { valueIn } from '../engine/values/placeholder.ts';
+import { type Action, type Change, describeProblem, type Observed, type Plan, type Sides } from '../engine/index.ts';
 import { type Field, fieldOf, nameOfKey } from '../model/key.ts';
+import { type ObjectRef, refTo } from '../model/object-ref.ts';
 
 /** One change to one key, as plain data. */
 export interface KeyChange {
@@ -41,12 +37,6 @@ export interface SensitiveObject {
   readonly setting?: string | undefined;
 }
 
-/** What an object has under a problem's key, and what is handed down to it. */
-export interface Sides {
-  readonly value?: string | undefined;
-  readonly offered?: string | undefined;
-}
-
 /** Only a `Conflict` has its sides. */
 export interface ObjectProblem extends Omit<StatusProblem, 'object'>, Sides {
   readonly object: ObjectRef;
@@ -73,8 +63,7 @@ export interface Outcome {
   readonly stopped?: string | undefined;
 }
 
-export function keyChange({ action, key, place, from, to, policy, offer }: Change): KeyChange {
-  const source = valueIn(offer?.maybe)?.source;
+export function keyChange({ action, key, place, from, to, policy, rule, source }: Change): KeyChange {
   return {
     action,
     field: fieldOf(key),
@@ -83,24 +72,14 @@ export function keyChange({ action, key, place, from, to, policy, offer }: Chang
     from,
     to,
     policy,
-    rule: offer?.rule.index,
+    rule,
     source: source && refTo(source.object),
   };
 }
 
-export function sidesOf({ places, withheld }: Plan, { key, template, policy }: Problem): Sides {
-  const place = places.find((each) => each.template === template);
-  if (key === undefined || !place) return {};
-  const barred = place.rankings
-    .get(key)
-    ?.barred.find(({ offer }) => offer.rule.policy.id === policy && !offer.rule.spec.fallback);
-  const change = withheld.find((each) => each.key === key && each.place === place);
-  return { value: place.ownership.present(key), offered: change ? change.to : valueIn(barred?.offer.maybe)?.value };
-}
-
 export function problemsOf(plan: Plan): ObjectProblem[] {
-  const { decision, problems, withheld } = plan;
-  const { object } = decision.node;
+  const { handle, problems, withheld } = plan;
+  const { object } = handle;
   return problems.map((problem) => {
     const change =
       problem.reason === 'Conflict'
@@ -110,7 +89,7 @@ export function problemsOf(plan: Plan): ObjectProblem[] {
       ...describeProblem(object, problem),
       object: refTo(object),
       policy: problem.policy,
-      ...(problem.reason === 'Conflict' && sidesOf(plan, problem)),
+      ...(problem.reason === 'Conflict' && plan.sidesOf(problem)),
       withheld: change && keyChange(change),
     };
   });

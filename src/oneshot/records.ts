@@ -3,11 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { fieldManager, finalizer } from '../api/names.ts';
 import { policyStatusSchema, type WrittenKind } from '../api/status.ts';
 import type { InstalledPolicy } from '../cluster/resources.ts';
-import { writtenKind } from '../controller/policy/sweep.ts';
-import { includesKind, mergeKinds } from '../controller/policy/written-kinds.ts';
-import type { Node } from '../engine/links/graph.ts';
-import type { Write } from '../engine/plan/write.ts';
-import { hasWritableTemplates } from '../engine/values/targets.ts';
+import { includesKind, mergeKinds, writtenKind } from '../cluster/written-kinds.ts';
+import { hasWritableTemplates, type ObjectHandle, type Write } from '../engine/index.ts';
 import type { KubeObject } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { ObjectType } from '../model/type.ts';
@@ -15,7 +12,7 @@ import { child } from '../util/json.ts';
 import type { Snapshot } from './load.ts';
 
 /** Where an object's bookkeeping names a policy and can be written: undefined for the top level, or a template's path. */
-function placesNaming({ object, ownership, templates }: Node, policy: string): (string | undefined)[] {
+function placesNaming({ object, ownership, templates }: ObjectHandle, policy: string): (string | undefined)[] {
   const inTemplates = hasWritableTemplates(object)
     ? object.templates.filter((_, index) => templates[index]?.ledger.mentions.includes(policy)).map(({ path }) => path)
     : [];
@@ -108,8 +105,8 @@ export class PolicyRecords {
   #sweptFor(id: string, { input }: InstalledPolicy): WrittenKind[] | undefined {
     const { engine, gaps, namespace, swept, clusters } = this.#snapshot;
     if (input.written || !swept || clusters.mayBeMore || gaps.length > 0 || namespace !== undefined) return undefined;
-    return [...engine.nodes()].flatMap((node) =>
-      placesNaming(node, id).map((path) => writtenKind(node.object.type, path)),
+    return [...engine.objects()].flatMap((handle) =>
+      placesNaming(handle, id).map((path) => writtenKind(handle.object.type, path)),
     );
   }
 

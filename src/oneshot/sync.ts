@@ -1,4 +1,4 @@
-import { policyId } from '../engine/policies/policy.ts';
+import { policyId } from '../engine/index.ts';
 import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot } from './load.ts';
 import type { Outcome } from './outcome.ts';

@@ -1,5 +1,5 @@
 import { localCluster } from '../api/names.ts';
-import type { Node } from '../engine/links/graph.ts';
+import type { ObjectHandle } from '../engine/index.ts';
 import { namespaces } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Resource } from '../kube/objects.ts';
@@ -50,14 +50,14 @@ export function resolveTarget({ all, gaps }: Clusters, named: Named): Target {
 }
 
 /** Throws, with a suggestion, if there is no such object. */
-export async function findTarget({ engine }: Snapshot, target: Target): Promise<Node> {
+export async function findTarget({ engine }: Snapshot, target: Target): Promise<ObjectHandle> {
   const { cluster, resource, type, namespace, name } = target;
   const listed = engine.get(objectId(type, namespace, name));
   if (listed) return listed;
   try {
     // A user may be allowed to get what they may not list.
     const metadataOnly = !engine.scope.reads(type).full;
-    return engine.put(engine.project(await cluster.client.get(resource, target, { metadataOnly }), type));
+    return engine.upsert(engine.project(await cluster.client.get(resource, target, { metadataOnly }), type));
   } catch (error) {
     if (!hasStatus(error, 404)) throw error;
     throw new Error(`there is no ${describeObject(target)}${await suggestion(target)}`);
@@ -82,7 +82,7 @@ async function suggestion({ cluster, resource, namespace, name }: Target): Promi
 
 /** An answer about a mistyped namespace would be an empty one, and pass for good news. */
 export async function checkNamespace(snapshot: Snapshot, name: string): Promise<void> {
-  for (const node of snapshot.engine.nodes()) if (snapshot.covers(node)) return;
+  for (const handle of snapshot.engine.objects()) if (snapshot.covers(handle)) return;
   const names: string[] = [];
   for (const cluster of snapshot.clusters.all.values()) {
     const { items, refusal } = await cluster.read(namespaces, {

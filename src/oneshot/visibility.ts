@@ -1,9 +1,6 @@
 import { localCluster } from '../api/names.ts';
-import type { Engine } from '../engine/engine.ts';
-import type { Visibility } from '../engine/links/visibility.ts';
-import type { Policy } from '../engine/policies/policy.ts';
-import { entersCluster, type NamedKind } from '../engine/scope.ts';
-import { isKind, type TypePattern } from '../model/type.ts';
+import type { ClusterFacts, Engine, Policy } from '../engine/index.ts';
+import type { TypePattern } from '../model/type.ts';
 import type { Clusters } from './clusters.ts';
 import { type Gap, staleGaps } from './gaps.ts';
 
@@ -26,45 +23,20 @@ export function clusterGaps(engine: Engine, { all, gaps }: Clusters): Gap[] {
   return [...gaps, ...unconnected, ...[...all.values()].flatMap(staleGaps)];
 }
 
-export function visibilityOf(engine: Engine, clusters: Clusters, gaps: readonly Gap[]): Visibility {
-  return {
-    unlistable: unlistable(engine, gaps),
-    uninstalled: uninstalled(engine, clusters),
-    unserved: unserved(engine, clusters),
-  };
+export function clusterFacts(engine: Engine, { all }: Clusters, gaps: readonly Gap[]): ClusterFacts {
+  const served = new Map([...all].map(([name, { discovery }]) => [name, discovery.resources]));
+  return { served, unlistable: unlistable(engine, gaps) };
 }
 
 /** Where no link leaves a namespace, a kind is in full view if it was listed in each that has anything in view. */
 function unlistable(engine: Engine, gaps: readonly Gap[]): TypePattern[] {
   const inUse = new Map<string, Set<string>>();
   const confined = isConfined(engine) && gaps.some(({ seenIn }) => seenIn);
-  for (const { object } of confined ? engine.nodes() : []) {
+  for (const { object } of confined ? engine.objects() : []) {
     const { cluster } = object.type;
     if (object.namespace) inUse.set(cluster, (inUse.get(cluster) ?? new Set<string>()).add(object.namespace));
   }
   const seenEnough = ({ cluster, seenIn }: Gap): boolean =>
     confined && seenIn !== undefined && new Set([...seenIn, ...(inUse.get(cluster) ?? [])]).size === seenIn.length;
   return gaps.filter((gap) => !seenEnough(gap)).map(({ cluster, group, kind }) => ({ cluster, group, kind }));
-}
-
-function uninstalled(engine: Engine, { all }: Clusters): TypePattern[] {
-  return engine.config.policies.flatMap((policy) =>
-    [...all.values()]
-      .filter(({ name }) => entersCluster(policy, name))
-      .flatMap(({ name, discovery }) =>
-        engine.scope
-          .namedKinds(policy)
-          .filter((named) => !discovery.resources.some((resource) => isKind(named, resource)))
-          .map(({ group, kind }) => ({ cluster: name, group, kind })),
-      ),
-  );
-}
-
-function unserved(engine: Engine, { all }: Clusters): NamedKind[] {
-  return engine.config.policies.flatMap((policy) => {
-    const served = [...all.values()]
-      .filter(({ name }) => entersCluster(policy, name))
-      .flatMap(({ discovery }) => discovery.resources);
-    return engine.scope.namedKinds(policy).filter((named) => !served.some((resource) => isKind(named, resource)));
-  });
 }

@@ -1,7 +1,6 @@
 import { localCluster } from '../api/names.ts';
-import { type ObjectRef, refTo } from '../engine/explain/explanation.ts';
-import type { Node } from '../engine/links/graph.ts';
-import { type PolicyInput, policyId } from '../engine/policies/policy.ts';
+import { type ObjectHandle, type PolicyInput, policyId } from '../engine/index.ts';
+import { type ObjectRef, refTo } from '../model/object-ref.ts';
 import { append } from '../util/collections.ts';
 import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot, SnapshotOptions } from './load.ts';
@@ -80,12 +79,12 @@ type Carriers = Map<string, ObjectRef[]>;
 /** By policy: the objects that have its bookkeeping, sorted as their plans sort it. */
 function carriers({ engine, covers }: Snapshot, allowDisruption?: boolean): Record<'owed' | 'stays', Carriers> {
   const found: Record<'owed' | 'stays', Carriers> = { owed: new Map(), stays: new Map() };
-  for (const node of engine.nodes()) {
-    if (!covers(node)) continue;
-    const plan = engine.plan(node, { allowDisruption });
-    const object = refTo(node.object);
+  for (const handle of engine.objects()) {
+    if (!covers(handle)) continue;
+    const { counts } = engine.plan(handle, { allowDisruption });
+    const object = refTo(handle.object);
     for (const side of ['owed', 'stays'] as const)
-      for (const policy of plan[side]) if (policy) append(found[side], policy, object);
+      for (const policy of counts[side]) if (policy) append(found[side], policy, object);
   }
   return found;
 }
@@ -97,9 +96,10 @@ export async function withdrawFromSensitive(
 ): Promise<Outcome & { snapshot: Snapshot }> {
   const snapshot = await load({ signal: options.signal });
   const { engine } = snapshot;
-  const keeps = (node: Node): boolean => engine.plan(node).problems.some(({ reason }) => reason === 'Sensitive');
-  const chosen = new Set([...engine.nodes()].filter((node) => snapshot.covers(node) && keeps(node)));
-  const narrowed = { ...snapshot, covers: (node: Node) => chosen.has(node) };
+  const keeps = (handle: ObjectHandle): boolean =>
+    engine.plan(handle).problems.some(({ reason }) => reason === 'Sensitive');
+  const chosen = new Set([...engine.objects()].filter((handle) => snapshot.covers(handle) && keeps(handle)));
+  const narrowed = { ...snapshot, covers: (handle: ObjectHandle) => chosen.has(handle) };
   return { ...(await applyOnce(narrowed, { ...options, asUser: true, allowDisruption: true })), snapshot };
 }
 

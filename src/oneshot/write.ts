@@ -1,6 +1,5 @@
 import { isStale, sendWrite } from '../cluster/send.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import type { Write } from '../engine/plan/write.ts';
+import type { Observed, Write } from '../engine/index.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Snapshot } from './load.ts';
 import type { LoadedKind } from './objects.ts';

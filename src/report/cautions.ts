@@ -1,7 +1,6 @@
 import { apiGroup, localCluster } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
-import { describeMissingSource } from '../engine/explain/missing-source.ts';
-import type { Policy } from '../engine/policies/policy.ts';
+import { describeMissingSource, type Policy } from '../engine/index.ts';
 import { describeType, isKind, kinds } from '../model/type.ts';
 import type { Gap } from '../oneshot/gaps.ts';
 import type { Snapshot } from '../oneshot/load.ts';
@@ -62,7 +61,7 @@ function invalidPolicies({ engine }: Snapshot): string[] {
 /** As in the controller, a policy that has no record and has written nothing is only waiting for its source. */
 function missingSources({ engine }: Snapshot): string[] {
   const hasWritten = ({ id }: Policy): boolean =>
-    [...engine.nodes()].some(({ ownership }) => ownership.ledger.mentions.includes(id));
+    [...engine.objects()].some(({ ownership }) => ownership.ledger.mentions.includes(id));
   return engine.config.enforced
     .filter((policy) => policy.lacksSource && (policy.input.lastFrom !== 'unknown' || hasWritten(policy)))
     .map(

@@ -1,13 +1,7 @@
 import type { StatusProblem } from '../api/status.ts';
-import {
-  describeRef,
-  type Explanation,
-  type KeyExplanation,
-  type KeyState,
-  type Provenance,
-  type Step,
-} from '../engine/explain/explanation.ts';
+import type { Explanation, KeyExplanation, KeyState, Provenance, Step } from '../engine/index.ts';
 import { describeKey, keyIn } from '../model/key.ts';
+import { describeRef } from '../model/object-ref.ts';
 import type { ReportedProblem } from '../oneshot/reported.ts';
 import { printable } from '../util/printable.ts';
 import { describeAlike } from './changes/diff.ts';

@@ -1,6 +1,4 @@
-import type { Engine } from '../engine/engine.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import type { Policy } from '../engine/policies/policy.ts';
+import type { Engine, Observed, Policy } from '../engine/index.ts';
 import { describeKey, fields, keyIn, nameOfKey } from '../model/key.ts';
 import { didYouMean } from '../util/nearest.ts';
 import { count, someOf } from './words.ts';
@@ -16,10 +14,10 @@ export function idlePolicies(engine: Engine, ids: readonly string[]): string[] {
       .map((policy) => [policy, { sources: [] as Observed[], below: false }]),
   );
   if (reach.size === 0) return [];
-  for (const node of engine.nodes()) {
-    for (const { policy, source, reached, topmost } of engine.plan(node).decision.matches) {
+  for (const handle of engine.objects()) {
+    for (const { policy, source, reached, topmost } of engine.plan(handle).matches) {
       const found = reach.get(policy);
-      if (found && source) found.sources.push(node.object);
+      if (found && source) found.sources.push(handle.object);
       if (found && reached && !topmost) found.below = true;
     }
   }

@@ -1,4 +1,4 @@
-import { isTenant } from '../engine/policies/policy.ts';
+import { isTenant } from '../engine/index.ts';
 import { didYouMean, nearest } from '../util/nearest.ts';
 import { someOf } from './words.ts';
 

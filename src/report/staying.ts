@@ -1,4 +1,4 @@
-import type { ObjectRef } from '../engine/explain/explanation.ts';
+import type { ObjectRef } from '../model/object-ref.ts';
 import { someObjects } from './words.ts';
 
 /** For each policy that was withdrawn: what stays on sensitive objects, and the command that removes it. */

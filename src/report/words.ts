@@ -1,6 +1,6 @@
-import { describeRef, type ObjectRef } from '../engine/explain/explanation.ts';
+import type { Sides } from '../engine/index.ts';
 import type { Field } from '../model/key.ts';
-import type { Sides } from '../oneshot/outcome.ts';
+import { describeRef, type ObjectRef } from '../model/object-ref.ts';
 import { append } from '../util/collections.ts';
 import { printable } from '../util/printable.ts';
 

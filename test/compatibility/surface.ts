@@ -77,7 +77,7 @@ function metricLines(): string[] {
 
 /** The controller's reasons and states have no list of their own, so these are all the words that it quotes. */
 function quotedWords(): string[] {
-  return ['src/controller', 'src/admission']
+  return ['src/cluster', 'src/controller', 'src/admission']
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
     .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
     .flatMap((file) => readFileSync(file, 'utf8').match(/(?<=')[A-Za-z]+(?=')/g) ?? []);

@@ -98,7 +98,7 @@ describe('reasons', () => {
 
   test('policy.md lists those of statuses and Events', () => {
     // The reasons in review.ts are those of HTTP answers.
-    const files = ['src/api', 'src/controller', 'src/admission', 'src/engine/plan']
+    const files = ['src/api', 'src/cluster', 'src/controller', 'src/admission', 'src/engine/plan']
       .flatMap(sources)
       .filter((file) => file !== 'src/admission/review.ts');
     expect(sorted(column('Reason', 'docs/policy.md', 'Reasons'))).toEqual(sorted(reasonsIn(files)));

@@ -10,7 +10,7 @@ export function largeEstate(): Engine {
     const apiVersion = ['Deployment', 'ReplicaSet'].includes(kind) ? 'apps/v1' : 'v1';
     const uid = `uid-${serial++}`;
     const metadata = { name, namespace, uid, labels, ownerReferences: owner && [owner] };
-    engine.put(engine.project({ apiVersion, kind, metadata }));
+    engine.upsert(engine.project({ apiVersion, kind, metadata }));
     return { apiVersion, kind, name, uid, controller: true };
   };
   const divisions = ['retail', 'data', 'platform', 'media', 'logistics', 'finance', 'research', 'support'];

@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { renderText } from '../../src/manifests/render.ts';
+import { renderText } from '../../src/library/render.ts';
 import * as samples from '../../src/manifests/testing/samples.ts';
 import { condaTool, kubernetesTools } from '../support/tools.ts';
 import { repository, workspace } from './workspace.ts';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { renderText } from '../../src/manifests/render.ts';
+import { renderText } from '../../src/library/render.ts';
 import { helmRelease, kustomization, markedBy } from '../cluster/operators/flux.ts';
 import { karmadaObjects } from '../cluster/operators/karmada.ts';
 import { klusterletObjects } from '../cluster/operators/klusterlet.ts';

@@ -1,8 +1,8 @@
 import type { DisruptiveKind } from '../../api/status.ts';
 import type { InstalledPolicy } from '../../cluster/resources.ts';
-import type { Observed } from '../../engine/objects/observed.ts';
+import { writtenKind } from '../../cluster/written-kinds.ts';
+import type { Observed } from '../../engine/index.ts';
 import type { Shared } from '../shared.ts';
-import { writtenKind } from './sweep.ts';
 
 /** A status must stay well within the size of one object. Further kinds are remembered until a restart. */
 const mostStored = 2000;

@@ -1,16 +1,17 @@
 import type { PolicyStatus } from '../../api/status.ts';
-import { Engine } from '../../engine/engine.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import type { Change } from '../../engine/plan/change.ts';
-import type { Inputs } from '../../engine/policies/configuration.ts';
-import { policyId } from '../../engine/policies/policy.ts';
+import {
+  type Change,
+  createEngine,
+  type Engine,
+  enforced,
+  type Inputs,
+  isDryRun,
+  type ObjectHandle,
+  policyId,
+} from '../../engine/index.ts';
 import { describeKey, isLabel } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import { firstById, StatusCounts } from './status-counts.ts';
-
-function isDryRun({ spec, deleting }: Inputs['policies'][number]): boolean {
-  return spec?.mode === 'DryRun' && !deleting;
-}
 
 /**
  * A second engine, over the same projections, in which the policies in DryRun are enforced. Its plans are
@@ -19,68 +20,53 @@ function isDryRun({ spec, deleting }: Inputs['policies'][number]): boolean {
 export class DryRunEvaluator {
   readonly engine: Engine;
   readonly counts = new StatusCounts();
-  readonly #changing = new Map<string, Set<Node>>();
+  readonly #changing = new Map<string, Set<ObjectHandle>>();
   /** The real engine's objects are copied a few at a time, so that nothing else has to wait. */
-  #unloaded: Iterator<Node> | undefined;
-
-  static isNeeded(inputs: Inputs): boolean {
-    return inputs.policies.some(isDryRun);
-  }
+  #unloaded: Iterator<ObjectHandle> | undefined;
 
   constructor(real: Engine) {
-    this.engine = new Engine(real.config.settings);
-    this.engine.setVisibility(real.visibility);
-    this.#unloaded = real.nodes()[Symbol.iterator]();
+    this.engine = createEngine(real.config.settings);
+    this.#unloaded = real.objects()[Symbol.iterator]();
   }
 
   configure({ policies, links }: Inputs): void {
     this.#changing.clear();
     for (const policy of policies.filter(isDryRun)) this.#changing.set(policyId(policy), new Set());
-    this.engine.configure({
-      links,
-      policies: policies.map((policy) =>
-        policy.spec && isDryRun(policy) ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' } } : policy,
-      ),
-    });
+    this.engine.configure({ links, policies: policies.map(enforced) });
   }
 
   has(policy: string): boolean {
     return this.#changing.has(policy);
   }
 
-  get busy(): boolean {
-    return this.#unloaded !== undefined || this.engine.busy || this.engine.affectedCount > 0;
+  /** Works for as long as there is time. Returns whether every object has been planned. */
+  advance(hasTime: () => boolean): boolean {
+    while (this.#unloaded && hasTime()) {
+      const next = this.#unloaded.next();
+      if (next.done) this.#unloaded = undefined;
+      else this.engine.upsert(next.value.object);
+    }
+    this.engine.writesFinished();
+    for (const handle of this.engine.changed(hasTime)) this.#count(handle);
+    return !this.#unloaded && this.engine.state === 'idle';
   }
 
-  step(): void {
-    const next = this.#unloaded?.next();
-    if (next && !next.done) {
-      this.engine.put(next.value.object);
-      return;
-    }
-    this.#unloaded = undefined;
-    if (this.engine.busy) {
-      this.engine.step();
-      return;
-    }
-    const node = this.engine.takeAffected();
-    if (this.engine.affectedCount === 0) this.engine.rest();
-    if (!node) return;
-    const plan = this.engine.plan(node);
+  #count(handle: ObjectHandle): void {
+    const plan = this.engine.plan(handle);
     this.counts.record(plan, this.engine.config, { pending: [], failed: [] });
     this.counts.version++;
-    for (const [policy, nodes] of this.#changing) {
-      if (changesOf(policy, plan.changes).length > 0) nodes.add(node);
-      else nodes.delete(node);
+    for (const [policy, handles] of this.#changing) {
+      if (changesOf(policy, plan.changes).length > 0) handles.add(handle);
+      else handles.delete(handle);
     }
   }
 
   remove(id: string): void {
-    const node = this.engine.get(id);
-    if (!node) return;
-    this.engine.remove(node);
-    this.counts.forget(node);
-    for (const nodes of this.#changing.values()) nodes.delete(node);
+    const handle = this.engine.get(id);
+    if (!handle) return;
+    this.engine.remove(handle);
+    this.counts.forget(handle);
+    for (const handles of this.#changing.values()) handles.delete(handle);
   }
 
   /** How many objects a policy would change, and the first few changes. */
@@ -88,9 +74,9 @@ export class DryRunEvaluator {
     const covered = [...(this.#changing.get(policy) ?? [])].filter(({ object }) =>
       this.engine.config.policy(policy)?.covers(object),
     );
-    const changes = firstById(covered, most).flatMap((node) =>
-      changesOf(policy, this.engine.plan(node).changes).map(({ place, key, action, to }) => ({
-        object: describeObject(node.object),
+    const changes = firstById(covered, most).flatMap((handle) =>
+      changesOf(policy, this.engine.plan(handle).changes).map(({ place, key, action, to }) => ({
+        object: describeObject(handle.object),
         key: describeKey(key) + (place.template ? ` in ${place.template}` : ''),
         action,
         value: isLabel(key) ? to : undefined,

@@ -1,7 +1,7 @@
 import { finalizer, localCluster } from '../../api/names.ts';
 import { hasFinalizer, type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
 import { describeUnswept } from '../../cluster/unswept.ts';
-import type { Policy } from '../../engine/policies/policy.ts';
+import type { Policy } from '../../engine/index.ts';
 import { namespaces } from '../../kube/core.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { describeType, objectType } from '../../model/type.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bench } from '../../engine/testing/bench.ts';
-import { policy } from '../../engine/testing/objects.ts';
+import { policy, serving } from '../../engine/testing/objects.ts';
 import { unservedNote } from './kind-problems.ts';
 
 test.each([
@@ -12,6 +12,6 @@ test.each([
   const from = ['A', 'B', 'C', 'D'].map((kind) => ({ kind }));
   const { engine } = new Bench()
     .configure([policy('p', { from, rules: [{ set: { labels: { team: 'a' } } }] })])
-    .setVisibility({ unserved: unserved.map((kind) => ({ kind })) });
+    .setVisibility(serving(...['A', 'B', 'C', 'D', 'Other'].filter((kind) => !unserved.includes(kind))));
   expect(unservedNote(engine.config.policy('p'), engine)).toBe(note);
 });

@@ -1,7 +1,5 @@
 import type { StatusProblem } from '../../api/status.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { Policy } from '../../engine/policies/policy.ts';
-import { entersCluster, type NamedKind } from '../../engine/scope.ts';
+import { type Engine, entersCluster, type NamedKind, type Policy } from '../../engine/index.ts';
 import { describeType } from '../../model/type.ts';
 import { type Clusters, lacksKind } from '../watch/clusters.ts';
 
@@ -22,7 +20,7 @@ export function notInstalled(kind: NamedKind): StatusProblem {
 /** For a Ready policy's message: the kinds that its own matchers name in vain, as after a typing error. */
 export function unservedNote(policy: Policy, { scope, visibility }: Engine): string {
   const isUnserved = ({ group, kind, link }: NamedKind): boolean =>
-    link === undefined && (visibility.unserved ?? []).some((each) => each.kind === kind && each.group === group);
+    link === undefined && visibility.unserved.some((each) => each.kind === kind && each.group === group);
   const names = [...new Set(scope.namedKinds(policy).filter(isUnserved).map(nameOf))];
   return names.length === 0
     ? ''

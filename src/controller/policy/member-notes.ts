@@ -1,6 +1,6 @@
 import { localCluster } from '../../api/names.ts';
 import type { PolicyStatus } from '../../api/status.ts';
-import type { Policy } from '../../engine/policies/policy.ts';
+import type { Policy } from '../../engine/index.ts';
 import { isExact } from '../../model/glob.ts';
 
 type Members = NonNullable<PolicyStatus['members']>;

@@ -1,11 +1,12 @@
 import type { StatusProblem } from '../../api/status.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import { isUnsettled } from '../../engine/plan/claims.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { describeProblem, type Problem } from '../../engine/plan/problems.ts';
-import type { Write } from '../../engine/plan/write.ts';
-import type { Configuration } from '../../engine/policies/configuration.ts';
-import { winnerOf } from '../../engine/values/ranking.ts';
+import {
+  type Configuration,
+  describeProblem,
+  type ObjectHandle,
+  type Plan,
+  type Problem,
+  type Write,
+} from '../../engine/index.ts';
 import { Pool } from '../../util/pool.ts';
 
 /** Numbers of objects. `pending` ones have a write ahead that has not failed. `owed` and `stays` are as in a plan. */
@@ -24,13 +25,13 @@ export interface Outlook {
 }
 
 /** The first few of many, by name, so that the same state always gives the same status. */
-export function firstById(nodes: Iterable<Node>, count: number): Node[] {
-  const first: Node[] = [];
-  for (const node of nodes) {
+export function firstById(handles: Iterable<ObjectHandle>, count: number): ObjectHandle[] {
+  const first: ObjectHandle[] = [];
+  for (const handle of handles) {
     const last = first[count - 1];
-    if (last && last.object.id < node.object.id) continue;
-    const at = first.findIndex((other) => other.object.id > node.object.id);
-    first.splice(at < 0 ? first.length : at, 0, node);
+    if (last && last.object.id < handle.object.id) continue;
+    const at = first.findIndex((other) => other.object.id > handle.object.id);
+    first.splice(at < 0 ? first.length : at, 0, handle);
     first.length = Math.min(first.length, count);
   }
   return first;
@@ -38,10 +39,10 @@ export function firstById(nodes: Iterable<Node>, count: number): Node[] {
 
 /** Keeps each policy's counts and problems up to date, one plan at a time. */
 export class StatusCounts {
-  readonly #marks = new Map<Node, Marks>();
+  readonly #marks = new Map<ObjectHandle, Marks>();
   readonly #shared = new Pool<Marks>();
   readonly #counts = new Map<string, number>();
-  readonly #findings = new Map<Node, readonly Finding[]>();
+  readonly #findings = new Map<ObjectHandle, readonly Finding[]>();
   /** Grows whenever a count or a problem may have changed. */
   version = 0;
 
@@ -50,12 +51,11 @@ export class StatusCounts {
   }
 
   record(plan: Plan, config: Configuration, { pending, failed }: Outlook): void {
-    const { node, matches } = plan.decision;
+    const { handle, matches, counts } = plan;
     // A tenant's status must name, and count, no object outside its namespace.
-    const covers = (policy: string): boolean => config.policy(policy)?.covers(node.object) ?? policy === '';
-    const mentioned = node.object.deleting ? [] : plan.places.flatMap(({ ownership }) => ownership.ledger.mentions);
+    const covers = (policy: string): boolean => config.policy(policy)?.covers(handle.object) ?? policy === '';
     const authors = (write: Write): readonly string[] =>
-      write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : plan.owed;
+      write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : counts.owed;
 
     const marks = new Set<string>();
     const mark = (counter: Counter, policy: string): unknown => covers(policy) && marks.add(`${counter} ${policy}`);
@@ -63,48 +63,44 @@ export class StatusCounts {
       if (source) marks.add(`sources ${policy.id}`);
       if (reached) marks.add(`reached ${policy.id}`);
     }
-    for (const policy of mentioned) mark('written', policy);
-    for (const policy of plan.owed) mark('owed', policy);
-    for (const policy of plan.stays) mark('stays', policy);
+    for (const counter of ['written', 'held', 'owed', 'stays'] as const)
+      for (const policy of counts[counter]) mark(counter, policy);
     // No policy may go, and take its watches with it, while a claim is still to be given up.
-    if (pending.some(({ places }) => places.some(isUnsettled))) mark('pending', '');
+    if (pending.some(({ settlesClaims }) => settlesClaims)) mark('pending', '');
     for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
-    for (const { rankings } of plan.places) {
-      for (const ranking of rankings.values()) {
-        const winner = winnerOf(ranking);
-        if (winner?.kind === 'held' && winner.cause !== 'template') mark('held', winner.policy.id);
-      }
-    }
     const list = [...marks];
-    this.#setMarks(node, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
+    this.#setMarks(handle, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
 
     const refused = failed.flatMap(({ write, problem }) =>
       [...new Set(authors(write))].map((policy) => ({ ...problem, policy })),
     );
     this.#setFindings(
-      node,
+      handle,
       [...plan.problems, ...refused].filter(({ policy }) => covers(policy)),
     );
   }
 
-  forget(node: Node): void {
-    this.#setMarks(node, undefined);
-    this.#setFindings(node, []);
+  forget(handle: ObjectHandle): void {
+    this.#setMarks(handle, undefined);
+    this.#setFindings(handle, []);
   }
 
   /** How many problems each policy has with single objects, and the first few. */
   problems(most: number): Map<string, { count: number; listed: StatusProblem[] }> {
-    const byPolicy = new Map<string, { count: number; nodes: Set<Node> }>();
-    for (const [node, findings] of this.#findings) {
+    const byPolicy = new Map<string, { count: number; handles: Set<ObjectHandle> }>();
+    for (const [handle, findings] of this.#findings) {
       for (const { policy } of findings) {
-        const group = byPolicy.get(policy) ?? { count: 0, nodes: new Set() };
+        const group = byPolicy.get(policy) ?? { count: 0, handles: new Set() };
         byPolicy.set(policy, group);
         group.count++;
-        group.nodes.add(node);
+        group.handles.add(handle);
       }
     }
     return new Map(
-      [...byPolicy].map(([policy, { count, nodes }]) => [policy, { count, listed: this.#list(policy, nodes, most) }]),
+      [...byPolicy].map(([policy, { count, handles }]) => [
+        policy,
+        { count, listed: this.#list(policy, handles, most) },
+      ]),
     );
   }
 
@@ -116,23 +112,23 @@ export class StatusCounts {
   }
 
   /** Conflicts are common and harmless, so they come last, and crowd out nothing that needs mending. */
-  #list(policy: string, nodes: ReadonlySet<Node>, most: number): StatusProblem[] {
+  #list(policy: string, handles: ReadonlySet<ObjectHandle>, most: number): StatusProblem[] {
     const pick = (conflicts: boolean): StatusProblem[] => {
-      const of = (node: Node): Finding[] =>
-        (this.#findings.get(node) ?? []).filter(
+      const of = (handle: ObjectHandle): Finding[] =>
+        (this.#findings.get(handle) ?? []).filter(
           (each) => each.policy === policy && (each.reason === 'Conflict') === conflicts,
         );
       const first = firstById(
-        [...nodes].filter((node) => of(node).length > 0),
+        [...handles].filter((handle) => of(handle).length > 0),
         most,
       );
-      return first.flatMap((node) => of(node).map((finding) => inWords(node, finding)));
+      return first.flatMap((handle) => of(handle).map((finding) => inWords(handle, finding)));
     };
     return [...pick(false), ...pick(true)].slice(0, most);
   }
 
-  #setMarks(node: Node, marks: Marks | undefined): void {
-    const before = this.#marks.get(node);
+  #setMarks(handle: ObjectHandle, marks: Marks | undefined): void {
+    const before = this.#marks.get(handle);
     if (before === marks) return;
     for (const mark of before ?? []) {
       const count = (this.#counts.get(mark) ?? 0) - 1;
@@ -140,20 +136,20 @@ export class StatusCounts {
       else this.#counts.set(mark, count);
     }
     for (const mark of marks ?? []) this.#counts.set(mark, (this.#counts.get(mark) ?? 0) + 1);
-    if (marks) this.#marks.set(node, marks);
-    else this.#marks.delete(node);
+    if (marks) this.#marks.set(handle, marks);
+    else this.#marks.delete(handle);
     this.version++;
   }
 
-  #setFindings(node: Node, findings: readonly Finding[]): void {
-    if (findings.length > 0) this.#findings.set(node, findings);
-    else if (!this.#findings.delete(node)) return;
+  #setFindings(handle: ObjectHandle, findings: readonly Finding[]): void {
+    if (findings.length > 0) this.#findings.set(handle, findings);
+    else if (!this.#findings.delete(handle)) return;
     this.version++;
   }
 }
 
-function inWords(node: Node, finding: Finding): StatusProblem {
-  if (!('remedy' in finding)) return describeProblem(node.object, finding);
+function inWords(handle: ObjectHandle, finding: Finding): StatusProblem {
+  if (!('remedy' in finding)) return describeProblem(handle.object, finding);
   const { policy: _, ...problem } = finding;
   return problem;
 }

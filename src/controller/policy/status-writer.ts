@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition, LinkStatus, PolicyStatus } from '../../api/status.ts';
-import type { Installed } from '../../cluster/resources.ts';
+import { type Installed, readyCondition } from '../../cluster/resources.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { doubling } from '../../util/clock.ts';
 import { messageOf } from '../../util/log.ts';
 import type { Shared } from '../shared.ts';
 import { type Notice, postEvent } from './events.ts';
-import { readyCondition } from './status.ts';
 
 type Status = PolicyStatus | LinkStatus;
 

@@ -1,4 +1,4 @@
-import type { Condition, LinkStatus, PolicyStatus, StatusProblem } from '../../api/status.ts';
+import type { LinkStatus, PolicyStatus, StatusProblem } from '../../api/status.ts';
 import type { ReadyReason } from '../../cluster/ready-reason.ts';
 import {
   accountOf,
@@ -6,11 +6,10 @@ import {
   type Installed,
   type InstalledLink,
   type InstalledPolicy,
+  readyCondition,
 } from '../../cluster/resources.ts';
 import { unsweptProblems } from '../../cluster/unswept.ts';
-import { describeMissingSource } from '../../engine/explain/missing-source.ts';
-import type { Policy } from '../../engine/policies/policy.ts';
-import { entersCluster } from '../../engine/scope.ts';
+import { describeMissingSource, entersCluster, type Policy } from '../../engine/index.ts';
 import { isExact } from '../../model/glob.ts';
 import type { Shared } from '../shared.ts';
 import { lacksKind } from '../watch/clusters.ts';
@@ -36,10 +35,6 @@ export interface StatusSources {
   readonly disruptive: DisruptiveKinds;
   /** Why admission cannot do its part for a policy yet, if it cannot. */
   admissionProblem(policy: Policy): ReadyReason | undefined;
-}
-
-export function readyCondition({ status }: Installed): Condition | undefined {
-  return status.conditions?.find(({ type }) => type === 'Ready');
 }
 
 function invalid(

@@ -1,8 +1,7 @@
-import { localCluster } from '../../api/names.ts';
 import type { Unswept, WrittenKind } from '../../api/status.ts';
 import { anyMember, describeUnswept, overlaps } from '../../cluster/unswept.ts';
-import type { Ownership } from '../../engine/ledger/ownership.ts';
-import { LedgerReader } from '../../engine/ledger/reader.ts';
+import { writtenKind } from '../../cluster/written-kinds.ts';
+import { LedgerReader, type Ownership } from '../../engine/index.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import type { Resource } from '../../kube/objects.ts';
 import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
@@ -10,15 +9,6 @@ import { append, compareText } from '../../util/collections.ts';
 import { messageOf } from '../../util/log.ts';
 import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';
-
-export function writtenKind({ cluster, group, kind }: ObjectType, template: string | undefined): WrittenKind {
-  return {
-    cluster: cluster === localCluster ? undefined : cluster,
-    group,
-    kind,
-    templates: template === undefined ? undefined : [template],
-  };
-}
 
 function authorsOf({ ledger }: Ownership): string[] {
   return [...ledger.mine.values(), ...ledger.others.values(), ...ledger.ids.values()].map(({ policy }) => policy);

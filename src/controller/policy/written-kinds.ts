@@ -3,35 +3,15 @@ import { finalizer } from '../../api/names.ts';
 import type { Unswept, WrittenKind } from '../../api/status.ts';
 import { hasFinalizer, type InstalledPolicy } from '../../cluster/resources.ts';
 import { everything, overlaps } from '../../cluster/unswept.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import type { Change } from '../../engine/plan/change.ts';
+import { includesKind, mergeKinds, writtenKind } from '../../cluster/written-kinds.ts';
+import type { Change, ObjectHandle } from '../../engine/index.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { doubling } from '../../util/clock.ts';
-import { append, compareText } from '../../util/collections.ts';
+import { append } from '../../util/collections.ts';
 import { messageOf } from '../../util/log.ts';
 import type { Shared } from '../shared.ts';
-import { type Swept, sweep, writtenKind } from './sweep.ts';
-
-function nameOf({ cluster = '', group, kind }: WrittenKind): string {
-  return `${cluster}/${group}/${kind}`;
-}
-
-export function includesKind(record: readonly WrittenKind[] | undefined, wanted: WrittenKind): boolean {
-  const known = record?.find(
-    ({ cluster, group, kind }) => kind === wanted.kind && group === wanted.group && cluster === wanted.cluster,
-  );
-  return known !== undefined && (wanted.templates ?? []).every((path) => known.templates?.includes(path));
-}
-
-export function mergeKinds(kinds: readonly WrittenKind[]): WrittenKind[] {
-  const merged = new Map<string, WrittenKind>();
-  for (const kind of kinds) {
-    const templates = [...new Set([...(merged.get(nameOf(kind))?.templates ?? []), ...(kind.templates ?? [])])].sort();
-    merged.set(nameOf(kind), { ...kind, templates: templates.length > 0 ? templates : undefined });
-  }
-  return [...merged].sort(([a], [b]) => compareText(a, b)).map(([, kind]) => kind);
-}
+import { type Swept, sweep } from './sweep.ts';
 
 interface Progress {
   readonly uid: string | undefined;
@@ -84,7 +64,7 @@ export class WrittenKinds {
   }
 
   /** Records a kind that has a copy of a policy's ledger, so that it stays in view until the copy can be removed. */
-  noteCopies({ object, ownership }: Node): void {
+  noteCopies({ object, ownership }: ObjectHandle): void {
     for (const id of ownership.ledger.copies.flatMap(({ policies }) => policies)) {
       const policy = this.#shared.store.policy(id);
       if (policy && (policy.input.namespace ?? object.namespace) === object.namespace)

@@ -1,8 +1,8 @@
-import type { Scope } from '../../engine/scope.ts';
+import { type ServedKind, servedKinds } from '../../cluster/served.ts';
+import type { Scope } from '../../engine/index.ts';
 import type { Client } from '../../kube/client.ts';
 import { Discovery } from '../../kube/discovery.ts';
-import type { Resource } from '../../kube/objects.ts';
-import { describeType, type ObjectType, objectType, type TypePattern } from '../../model/type.ts';
+import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
 import { doubling } from '../../util/clock.ts';
 import { type Logger, messageOf } from '../../util/log.ts';
 import { type InformerOptions, KindInformer } from './kind-informer.ts';
@@ -13,11 +13,6 @@ export interface ViewOptions extends Pick<InformerOptions, 'sink' | 'clock' | 'w
 
 /** A cluster that says nothing for this long counts as out of reach, so that no policy waits for it to be Ready. */
 const patienceMs = 10_000;
-
-/** Kinds such as metrics and reviews can be listed or created, but are not stored objects. */
-function isStored({ verbs }: Resource): boolean {
-  return verbs.includes('list') && verbs.includes('watch');
-}
 
 /** What the controller sees of one cluster: its kinds, and a feed for each that the engine wants. */
 export class ClusterView {
@@ -67,11 +62,8 @@ export class ClusterView {
     return this.#informers.get(type.id);
   }
 
-  /** The stored kinds that the cluster serves. */
-  types(): { type: ObjectType; resource: Resource }[] {
-    return this.discovery.resources
-      .filter(isStored)
-      .map((resource) => ({ type: objectType(this.name, resource.group, resource.kind), resource }));
+  types(): ServedKind[] {
+    return servedKinds(this.name, this.discovery);
   }
 
   /** The kinds and groups that cannot be listed. With `whileSyncing`, also those that have not been yet. */

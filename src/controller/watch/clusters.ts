@@ -1,9 +1,7 @@
 import { localCluster } from '../../api/names.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { Visibility } from '../../engine/links/visibility.ts';
-import { entersCluster, type NamedKind } from '../../engine/scope.ts';
+import type { ClusterFacts, Configuration, NamedKind } from '../../engine/index.ts';
 import type { Client } from '../../kube/client.ts';
-import { isKind, type TypePattern } from '../../model/type.ts';
+import { isKind } from '../../model/type.ts';
 import { compareText } from '../../util/collections.ts';
 import { ClusterView, type ViewOptions } from './cluster-view.ts';
 
@@ -89,33 +87,18 @@ export class Clusters {
     this.#options.onChange();
   }
 
-  /** Nothing is written while the hub syncs, so only a member is out of sight for that reason. */
-  visibility({ config, scope }: Engine): Visibility {
+  /** Nothing is written while the hub syncs, so only a member counts as unlistable for that reason. */
+  facts(config: Configuration): ClusterFacts {
     const invalid = this.members.filter(({ state }) => state === 'Invalid').map(({ name }) => ({ cluster: name }));
-    const uninstalled: TypePattern[] = [];
-    for (const view of this.views) {
-      const named = config.enforced
-        .filter((policy) => entersCluster(policy, view.name))
-        .flatMap((policy) => scope.namedKinds(policy));
-      const lacking = named.filter((kind) => kind.link !== undefined && lacksKind(view, kind));
-      const distinct = new Map(
-        lacking.map(({ group, kind }) => [`${group}/${kind}`, { cluster: view.name, group, kind }]),
-      );
-      uninstalled.push(...distinct.values());
-    }
-    const unserved = config.enforced.flatMap((policy) => {
-      const views = this.views.filter((view) => entersCluster(policy, view.name) && view.state !== 'unreachable');
-      return scope
-        .namedKinds(policy)
-        .filter((kind) => views.length > 0 && views.every((view) => lacksKind(view, kind)));
-    });
+    const answered = this.views.filter(({ discovered, state }) => discovered && state !== 'unreachable');
+    const served = new Map(answered.map(({ name, discovery }) => [name, discovery.resources]));
     // A member that is not known yet may hold parents. A glob matches its own text, so it can stand for that member.
     const unknown = (this.#complete ? [] : config.enforced)
       .flatMap(({ joins }) => joins.flatMap(({ parent }) => parent?.cluster ?? []))
       .filter((cluster) => !this.view(cluster))
       .map((cluster) => ({ cluster }));
     const unlistable = this.views.flatMap((view) => view.unlistable(view !== this.hub));
-    return { unlistable: [...unlistable, ...invalid, ...unknown], uninstalled, unserved };
+    return { unlistable: [...unlistable, ...invalid, ...unknown], served };
   }
 
   async close(): Promise<void> {

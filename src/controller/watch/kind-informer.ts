@@ -1,5 +1,5 @@
-import type { Node } from '../../engine/links/graph.ts';
-import type { Reads } from '../../engine/objects/project.ts';
+import type { WatchedKind } from '../../cluster/admission-host.ts';
+import type { ObjectHandle, Reads } from '../../engine/index.ts';
 import type { Client } from '../../kube/client.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import { isOlder } from '../../kube/versions.ts';
@@ -10,9 +10,9 @@ import type { Clock } from '../../util/clock.ts';
 /** Where a feed's objects go. */
 export interface Sink {
   /** `ours` is set for the answer to Heirloom's own write. */
-  put(object: KubeObject, type: ObjectType, reads: Reads, ours: boolean): Node;
-  find(object: KubeObject, type: ObjectType): Node | undefined;
-  remove(node: Node): void;
+  put(object: KubeObject, type: ObjectType, reads: Reads, ours: boolean): ObjectHandle;
+  find(object: KubeObject, type: ObjectType): ObjectHandle | undefined;
+  remove(handle: ObjectHandle): void;
 }
 
 export interface InformerOptions {
@@ -31,21 +31,21 @@ export interface InformerOptions {
 const patienceMs = 15_000;
 
 /** Keeps the engine's objects of one kind in step with the cluster. */
-export class KindInformer {
+export class KindInformer implements WatchedKind {
   readonly type: ObjectType;
   readonly resource: Resource;
   readonly reads: Reads;
   /** While it is `failed`, the objects last seen stay, and are not written. */
-  state: 'syncing' | 'synced' | 'failed' = 'syncing';
+  state: WatchedKind['state'] = 'syncing';
   failure = '';
   readonly #options: InformerOptions;
   readonly #stop = new AbortController();
   readonly #watch: Watch;
-  readonly #nodes: Set<Node>;
+  readonly #handles: Set<ObjectHandle>;
   /** During a list: the objects that it has not shown yet. */
-  #unconfirmed: Set<Node>;
+  #unconfirmed: Set<ObjectHandle>;
   /** The versions that reads and writes of our own returned, until the watch has caught up with them. */
-  readonly #ahead = new Map<Node, string>();
+  readonly #ahead = new Map<ObjectHandle, string>();
   #listedOnce = false;
   #received = 0;
 
@@ -56,18 +56,18 @@ export class KindInformer {
     this.reads = options.reads;
     this.#options = options;
     if (predecessor) predecessor.#stop.abort();
-    this.#nodes = predecessor ? predecessor.#nodes : new Set();
-    this.#unconfirmed = new Set(this.#nodes);
+    this.#handles = predecessor ? predecessor.#handles : new Set();
+    this.#unconfirmed = new Set(this.#handles);
     const watchOptions = { ...options.watch, metadataOnly: !this.reads.full, signal: this.#stop.signal };
     this.#watch = listAndWatch(options.client, this.resource, watchOptions, {
       listStarted: () => {
-        this.#unconfirmed = new Set(this.#nodes);
+        this.#unconfirmed = new Set(this.#handles);
         this.#ahead.clear();
       },
       upsert: (object) => this.#upsert(object),
       remove: (object) => {
-        const node = options.sink.find(object, this.type);
-        if (node && !isOlder(object.metadata.resourceVersion, this.#ahead.get(node))) this.#remove(node);
+        const handle = options.sink.find(object, this.type);
+        if (handle && !isOlder(object.metadata.resourceVersion, this.#ahead.get(handle))) this.#remove(handle);
       },
       listed: () => {
         this.#dropUnconfirmed();
@@ -80,7 +80,7 @@ export class KindInformer {
   }
 
   get size(): number {
-    return this.#nodes.size;
+    return this.#handles.size;
   }
 
   /** Resolves once the kind has been read afresh. */
@@ -88,19 +88,18 @@ export class KindInformer {
     return this.#watch.relist();
   }
 
-  /** Takes in an object that a request of our own returned, unless the watch has already brought a newer one. */
-  accept(node: Node, object: KubeObject, ours: boolean): void {
+  accept(handle: ObjectHandle, object: KubeObject, ours: boolean): void {
     const version = object.metadata.resourceVersion ?? '';
-    const known = node.object.resourceVersion;
-    if (this.#stop.signal.aborted || !this.#nodes.has(node) || known === version || isOlder(version, known)) return;
-    this.#ahead.set(node, version);
+    const known = handle.object.resourceVersion;
+    if (this.#stop.signal.aborted || !this.#handles.has(handle) || known === version || isOlder(version, known)) return;
+    this.#ahead.set(handle, version);
     this.#options.sink.put(object, this.type, this.reads, ours);
   }
 
   /** Stops, and takes the kind's objects out of the engine. */
   close(): void {
     this.#stop.abort();
-    for (const node of this.#nodes) this.#remove(node);
+    for (const handle of this.#handles) this.#remove(handle);
   }
 
   #upsert(object: KubeObject): void {
@@ -115,19 +114,19 @@ export class KindInformer {
       this.#ahead.delete(known);
       if (version === ahead) return;
     }
-    const node = sink.put(object, this.type, this.reads, false);
-    this.#nodes.add(node);
-    this.#unconfirmed.delete(node);
+    const handle = sink.put(object, this.type, this.reads, false);
+    this.#handles.add(handle);
+    this.#unconfirmed.delete(handle);
   }
 
-  #remove(node: Node): void {
-    this.#nodes.delete(node);
-    this.#ahead.delete(node);
-    this.#options.sink.remove(node);
+  #remove(handle: ObjectHandle): void {
+    this.#handles.delete(handle);
+    this.#ahead.delete(handle);
+    this.#options.sink.remove(handle);
   }
 
   #dropUnconfirmed(): void {
-    for (const node of this.#unconfirmed) this.#remove(node);
+    for (const handle of this.#unconfirmed) this.#remove(handle);
     this.#unconfirmed = new Set();
   }
 

@@ -1,14 +1,16 @@
 // Notices a controller that is not in the table of sensitive objects, from what follows Heirloom's writes.
 
-import type { Engine } from '../../engine/engine.ts';
-import { ledgerKey } from '../../engine/ledger/names.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import type { Subject } from '../../engine/match/read.ts';
-import type { Observed } from '../../engine/objects/observed.ts';
-import { ownersAbove } from '../../engine/plan/originals.ts';
-import type { Write } from '../../engine/plan/write.ts';
-import { uptakeOf, uptakePaths } from '../../engine/uptake.ts';
-import { knownSensitivity } from '../../engine/values/sensitivity.ts';
+import {
+  type Engine,
+  knownSensitivity,
+  ledgerKey,
+  type ObjectHandle,
+  type Observed,
+  ownersAbove,
+  uptakeOf,
+  uptakePaths,
+  type Write,
+} from '../../engine/index.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
 import { describeKey, keyIn, type MetadataKey } from '../../model/key.ts';
 import { describeObject, isKind, kinds } from '../../model/type.ts';
@@ -54,7 +56,7 @@ export class ReactionDetector {
   /** The keys last handed down to objects that may own a workload, by the object's id. */
   readonly #keys: ExpiringMap<readonly WrittenKey[]>;
   /** Workloads that have just gone. An operator changes an immutable selector by replacing the workload. */
-  readonly #replaced: ExpiringMap<Subject>;
+  readonly #replaced: ExpiringMap<ObjectHandle>;
   readonly #written: ExpiringMap<Incarnations>;
   readonly #deleted: ExpiringMap<Incarnations>;
   readonly #remade: ExpiringMap<Incarnations>;
@@ -70,14 +72,14 @@ export class ReactionDetector {
   }
 
   /** Call before the write is sent, since the reaction may be seen before the answer. */
-  writing(node: Node, { changes }: Write): void {
-    const { object } = node;
+  writing(handle: ObjectHandle, { changes }: Write): void {
+    const { object } = handle;
     // What a workload makes is meant to take on a key that is written into its template.
     const inTemplates = changes.filter(({ place }) => place.template !== undefined).map(({ key }) => key);
     const keys = changes
       .filter(({ entry, issued, key }) => (entry ?? issued) && !inTemplates.includes(key))
       .map(({ policy, key, to: value }) => ({ policy, key, value }));
-    if (keys.length === 0 || knownSensitivity(node)) return;
+    if (keys.length === 0 || knownSensitivity(handle)) return;
     if (this.#mayOwnWorkloads(object)) {
       const earlier = this.#keys.get(object.id)?.filter((each) => !keys.some(({ key }) => key === each.key));
       this.#keys.set(object.id, [...(earlier ?? []), ...keys]);
@@ -86,17 +88,17 @@ export class ReactionDetector {
   }
 
   /** Someone else has created or changed an object. `before` is the last object of that name, if it was still in view. */
-  seen(node: Node, before: Subject | undefined): void {
-    const { object } = node;
+  seen(handle: ObjectHandle, before: ObjectHandle | undefined): void {
+    const { object } = handle;
     if (before && (before.object.uid !== object.uid || (object.deleting && !before.object.deleting))) this.gone(before);
     const isNew = before?.object.uid !== object.uid;
-    if (isNew) this.#wasCreated(node);
+    if (isNew) this.#wasCreated(handle);
     const predecessor = isNew ? this.#replaced.get(object.id) : before;
     if (predecessor && predecessor.object.body !== object.body && uptakePaths(object.type).length > 0)
-      this.#findUptake(predecessor, node);
+      this.#findUptake(predecessor, handle);
   }
 
-  gone({ object, ownership, templates }: Subject): void {
+  gone({ object, ownership, templates }: ObjectHandle): void {
     if (object.owners.length > 0 && uptakePaths(object.type).length > 0)
       this.#replaced.set(object.id, { object, ownership, templates });
     const written = this.#written.take(object.id);
@@ -108,18 +110,18 @@ export class ReactionDetector {
   /** Pods, ReplicaSets and Jobs are many, and no controller copies their metadata into a workload. */
   #mayOwnWorkloads({ type }: Observed): boolean {
     const own = [kinds.pod, kinds.replicaSet, kinds.job];
-    return !isBuiltIn(type.group) || (this.#engine.isOwnerType(type) && !own.some((kind) => isKind(type, kind)));
+    return !isBuiltIn(type.group) || (this.#engine.scope.isOwnerType(type) && !own.some((kind) => isKind(type, kind)));
   }
 
-  #findUptake(before: Subject, node: Node): void {
-    for (const { node: owner } of ownersAbove(node.object, (id) => this.#engine.get(id))) {
+  #findUptake(before: ObjectHandle, handle: ObjectHandle): void {
+    for (const { handle: owner } of ownersAbove(handle.object, (id) => this.#engine.get(id))) {
       if (!owner) continue;
       for (const { policy, key: metadataKey, value } of this.#keys.get(owner.object.id) ?? []) {
-        const key = uptakeOf(before, node, metadataKey, value);
-        const path = key ?? uptakeOf(before, node, ledgerKey(owner.object.type), undefined);
+        const key = uptakeOf(before, handle, metadataKey, value);
+        const path = key ?? uptakeOf(before, handle, ledgerKey(owner.object.type), undefined);
         if (!path) continue;
         const what = key ? `the ${describeKey(metadataKey)}` : 'the ledger';
-        const where = `${path} of ${describeObject(node.object)}`;
+        const where = `${path} of ${describeObject(handle.object)}`;
         this.#learn(
           policy,
           owner.object,
@@ -135,7 +137,7 @@ export class ReactionDetector {
     this.#written.set(object.id, { policies, deletions, owners: ownersOf(object) });
   }
 
-  #wasCreated({ object, ownership }: Node): void {
+  #wasCreated({ object, ownership }: ObjectHandle): void {
     const deleted = this.#deleted.take(object.id);
     // An object that was replaced together with its owner says nothing about its own controller.
     if (deleted?.owners === ownersOf(object)) {

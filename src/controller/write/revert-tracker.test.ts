@@ -22,7 +22,7 @@ function scene(rule = {}) {
     const { reverts } = state;
     const node = bench.node(ref);
     const [repairing, count] = [reverts.isDisturbed(node), bench.writes.length];
-    bench.options = { contested: reverts.contested(node) };
+    bench.options = { defer: reverts.gate(node) };
     bench.engine.revisit(node);
     bench.settle();
     for (const write of bench.writes.slice(count)) reverts.wrote(node, write, repairing);

@@ -1,6 +1,5 @@
 import { fieldManager, restoreManager } from '../../api/names.ts';
-import { ownedKeys } from '../../engine/objects/managed-fields.ts';
-import type { Change } from '../../engine/plan/change.ts';
+import { type Change, ownedKeys } from '../../engine/index.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 
 const mostSuspects = 3;

@@ -1,7 +1,6 @@
 import type { StatusProblem } from '../../api/status.ts';
 import { describeRefusal, isStale } from '../../cluster/send.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import type { Write } from '../../engine/plan/write.ts';
+import type { ObjectHandle, Write } from '../../engine/index.ts';
 import { ApiError, hasStatus } from '../../kube/errors.ts';
 import { describeKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
@@ -16,10 +15,10 @@ interface Refusal {
   readonly cancel: () => void;
 }
 
-function problemFor(node: Node, write: Write, error: unknown): StatusProblem {
+function problemFor(handle: ObjectHandle, write: Write, error: unknown): StatusProblem {
   const [change] = write.changes;
   const about = {
-    object: describeObject(node.object),
+    object: describeObject(handle.object),
     key: change && describeKey(change.key),
     message: describeRefusal(error, write),
   };
@@ -53,54 +52,54 @@ function pauseAfter(error: unknown, attempts: number): number {
 /** The writes that have failed, each with its own back-off, so that one object holds up no other. */
 export class WriteBackoff {
   readonly #clock: Clock;
-  readonly #retry: (node: Node) => void;
+  readonly #retry: (handle: ObjectHandle) => void;
   /** By the account that was refused. */
-  readonly #refusals = new Map<Node, Map<string | undefined, Refusal>>();
+  readonly #refusals = new Map<ObjectHandle, Map<string | undefined, Refusal>>();
 
-  constructor(clock: Clock, retry: (node: Node) => void) {
+  constructor(clock: Clock, retry: (handle: ObjectHandle) => void) {
     this.#clock = clock;
     this.#retry = retry;
   }
 
   /** Returns the problem to report, if it is one and is new. */
-  add(node: Node, write: Write, error: unknown): StatusProblem | undefined {
-    const before = this.#find(node, write);
+  add(handle: ObjectHandle, write: Write, error: unknown): StatusProblem | undefined {
+    const before = this.#find(handle, write);
     const attempts = (before?.attempts ?? 0) + 1;
     // An object that has changed or gone is no problem: its event is on the way.
     const passing = !isDenial(error) && (isStale(error) || hasStatus(error, 404));
-    const problem = passing && attempts < 8 ? undefined : problemFor(node, write, error);
+    const problem = passing && attempts < 8 ? undefined : problemFor(handle, write, error);
     const pauseMs = pauseAfter(error, attempts);
     const cancel = this.#clock.after(pauseMs, () => {
       refusal.paused = false;
-      this.#retry(node);
+      this.#retry(handle);
     });
     const refusal = { edits: JSON.stringify(write.edits), attempts, problem, paused: true, cancel };
-    const byAccount = this.#refusals.get(node) ?? new Map<string | undefined, Refusal>();
+    const byAccount = this.#refusals.get(handle) ?? new Map<string | undefined, Refusal>();
     byAccount.get(write.tenant)?.cancel();
-    this.#refusals.set(node, byAccount.set(write.tenant, refusal));
+    this.#refusals.set(handle, byAccount.set(write.tenant, refusal));
     return problem?.message === before?.problem?.message ? undefined : problem;
   }
 
-  isPaused(node: Node, write: Write): boolean {
-    return this.#find(node, write)?.paused === true;
+  isPaused(handle: ObjectHandle, write: Write): boolean {
+    return this.#find(handle, write)?.paused === true;
   }
 
-  problem(node: Node, write: Write): StatusProblem | undefined {
-    return this.#find(node, write)?.problem;
+  problem(handle: ObjectHandle, write: Write): StatusProblem | undefined {
+    return this.#find(handle, write)?.problem;
   }
 
   /** Whether the last write under Heirloom's own account was refused. */
-  isRefused(node: Node): boolean {
-    return this.#refusals.get(node)?.get(undefined)?.problem?.reason === 'WriteRefused';
+  isRefused(handle: ObjectHandle): boolean {
+    return this.#refusals.get(handle)?.get(undefined)?.problem?.reason === 'WriteRefused';
   }
 
-  clear(node: Node): void {
-    for (const { cancel } of this.#refusals.get(node)?.values() ?? []) cancel();
-    this.#refusals.delete(node);
+  clear(handle: ObjectHandle): void {
+    for (const { cancel } of this.#refusals.get(handle)?.values() ?? []) cancel();
+    this.#refusals.delete(handle);
   }
 
-  #find(node: Node, write: Write): Refusal | undefined {
-    const refusal = this.#refusals.get(node)?.get(write.tenant);
+  #find(handle: ObjectHandle, write: Write): Refusal | undefined {
+    const refusal = this.#refusals.get(handle)?.get(write.tenant);
     return refusal?.edits === (refusal && JSON.stringify(write.edits)) ? refusal : undefined;
   }
 }

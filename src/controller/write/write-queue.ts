@@ -1,4 +1,4 @@
-import type { Node } from '../../engine/links/graph.ts';
+import type { ObjectHandle } from '../../engine/index.ts';
 import { MultiMap } from '../../util/multimap.ts';
 import { FairQueue } from '../../util/queue.ts';
 
@@ -7,12 +7,12 @@ import { FairQueue } from '../../util/queue.ts';
  * Namespaces take turns, so that a large one starves no other, and a child waits for its parent.
  */
 export class WriteQueue {
-  readonly #ready = new FairQueue<Node>((node) => node.object.namespace);
+  readonly #ready = new FairQueue<ObjectHandle>((handle) => handle.object.namespace);
   /** When each object was queued, in whole milliseconds, which take no memory of their own. It stays here until its write has ended. */
-  readonly #since = new Map<Node, number>();
-  readonly #taken = new Set<Node>();
+  readonly #since = new Map<ObjectHandle, number>();
+  readonly #taken = new Set<ObjectHandle>();
   /** By parent. A child stays listed even if it stops waiting: an extra turn does no harm. */
-  readonly #waiters = new MultiMap<Node, Node>();
+  readonly #waiters = new MultiMap<ObjectHandle, ObjectHandle>();
 
   get size(): number {
     return this.#since.size;
@@ -22,48 +22,48 @@ export class WriteQueue {
     return this.#taken.size;
   }
 
-  isTaken(node: Node): boolean {
-    return this.#taken.has(node);
+  isTaken(handle: ObjectHandle): boolean {
+    return this.#taken.has(handle);
   }
 
-  queuedAt(node: Node): number | undefined {
-    return this.#since.get(node);
+  queuedAt(handle: ObjectHandle): number | undefined {
+    return this.#since.get(handle);
   }
 
   /** Queues an object, behind the first of its parents that is queued too. */
-  push(node: Node, parents: readonly Node[], now: number): void {
-    this.hold(node, now);
+  push(handle: ObjectHandle, parents: readonly ObjectHandle[], now: number): void {
+    this.hold(handle, now);
     const parent = parents.find((each) => this.#since.has(each));
-    if (parent) this.#waiters.add(parent, node);
-    else this.#ready.push(node);
+    if (parent) this.#waiters.add(parent, handle);
+    else this.#ready.push(handle);
   }
 
   /** Keeps an object that cannot be written just yet, so that its children wait for it. `push` it when it can. */
-  hold(node: Node, now: number): void {
-    if (!this.#since.has(node)) this.#since.set(node, Math.floor(now));
-    this.#ready.delete(node);
+  hold(handle: ObjectHandle, now: number): void {
+    if (!this.#since.has(handle)) this.#since.set(handle, Math.floor(now));
+    this.#ready.delete(handle);
   }
 
   /** The next object whose turn it is. Either `take`, `push`, `hold` or `delete` it. */
-  shift(): Node | undefined {
+  shift(): ObjectHandle | undefined {
     return this.#ready.shift();
   }
 
-  take(node: Node): void {
-    this.#taken.add(node);
-    this.#ready.delete(node);
+  take(handle: ObjectHandle): void {
+    this.#taken.add(handle);
+    this.#ready.delete(handle);
   }
 
   /** Ends an object's write, or its need of one, and lets its children go. */
-  delete(node: Node): void {
-    if (!this.#since.delete(node)) return;
-    this.#taken.delete(node);
-    this.#ready.delete(node);
-    for (const child of this.#waiters.take(node))
+  delete(handle: ObjectHandle): void {
+    if (!this.#since.delete(handle)) return;
+    this.#taken.delete(handle);
+    this.#ready.delete(handle);
+    for (const child of this.#waiters.take(handle))
       if (this.#since.has(child) && !this.#taken.has(child)) this.#ready.push(child);
   }
 
-  waitsForAny(parents: readonly Node[]): boolean {
+  waitsForAny(parents: readonly ObjectHandle[]): boolean {
     return parents.some((parent) => this.#since.has(parent));
   }
 }

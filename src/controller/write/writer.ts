@@ -1,10 +1,7 @@
 import type { StatusProblem } from '../../api/status.ts';
 import { accountOf, revisionOf } from '../../cluster/resources.ts';
 import { isStale, sendWrite } from '../../cluster/send.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import type { Observed } from '../../engine/objects/observed.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import type { Write } from '../../engine/plan/write.ts';
+import type { ObjectHandle, Observed, Plan, Write } from '../../engine/index.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { describeKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
@@ -32,10 +29,10 @@ export class Writer {
   readonly #backoff: WriteBackoff;
   readonly #queues = new Map<string, WriteQueue>();
   /** Objects with a missing parent: true while they wait for it, false once they have. */
-  readonly #grace = new Map<Node, boolean>();
+  readonly #grace = new Map<ObjectHandle, boolean>();
   /** Objects whose policy has not recorded their kind yet. */
-  readonly #unrecorded = new Set<Node>();
-  readonly #tooEarly = new Set<Node>();
+  readonly #unrecorded = new Set<ObjectHandle>();
+  readonly #tooEarly = new Set<ObjectHandle>();
   /** Each with its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
 
@@ -76,25 +73,25 @@ export class Writer {
   }
 
   /** Plans an affected object, counts it, and queues it if it needs a write. */
-  triage(node: Node): void {
-    const queue = this.#queueOf(node);
+  triage(handle: ObjectHandle): void {
+    const queue = this.#queueOf(handle);
     // It is planned again when its write has ended.
-    if (queue.isTaken(node)) return;
-    const due = this.#assess(node, queue);
-    if (due) queue.push(node, due.parents, this.#shared.clock.now());
+    if (queue.isTaken(handle)) return;
+    const due = this.#assess(handle, queue);
+    if (due) queue.push(handle, due.parents, this.#shared.clock.now());
   }
 
   /**
    * Makes use of the wait for the first lists. An object that needs nothing is counted, and is planned again if
    * something that bears on it is still to come. Nothing is concluded about any other until `listed`.
    */
-  triageEarly(node: Node): void {
+  triageEarly(handle: ObjectHandle): void {
     const { engine } = this.#shared;
-    const plan = engine.plan(node);
-    this.#writtenKinds.noteCopies(node);
-    const atRest = plan.writes.length + plan.problems.length === 0 && !this.reverts.isDisturbed(node);
+    const plan = engine.plan(handle);
+    this.#writtenKinds.noteCopies(handle);
+    const atRest = plan.writes.length + plan.problems.length === 0 && !this.reverts.isDisturbed(handle);
     if (atRest) this.counts.record(plan, engine.config, { pending: [], failed: [] });
-    else this.#tooEarly.add(node);
+    else this.#tooEarly.add(handle);
   }
 
   /** Every kind is in view. */
@@ -107,10 +104,10 @@ export class Writer {
     let worked = false;
     for (const view of views) {
       const queue = this.#queues.get(view.name);
-      const node = queue && queue.inFlight < this.#concurrency ? queue.shift() : undefined;
-      if (!queue || !node) continue;
+      const handle = queue && queue.inFlight < this.#concurrency ? queue.shift() : undefined;
+      if (!queue || !handle) continue;
       worked = true;
-      this.#start(node, queue, view);
+      this.#start(handle, queue, view);
     }
     return worked;
   }
@@ -118,10 +115,12 @@ export class Writer {
   /** Whether Heirloom has been refused a write to an object. A standby knows that only from the policy's status. */
   wasRefused(object: Observed, policy: string): boolean {
     const { engine, store } = this.#shared;
-    const node = engine.get(object.id);
+    const handle = engine.get(object.id);
     const reported = ({ reason, object: name }: StatusProblem): boolean =>
       reason === 'WriteRefused' && name === describeObject(object);
-    return (node && this.#backoff.isRefused(node)) || (store.policy(policy)?.status.problems?.some(reported) ?? false);
+    return (
+      (handle && this.#backoff.isRefused(handle)) || (store.policy(policy)?.status.problems?.some(reported) ?? false)
+    );
   }
 
   /** Some policy's record has changed. */
@@ -129,120 +128,120 @@ export class Writer {
     this.#revisit(this.#unrecorded);
   }
 
-  forget(node: Node): void {
-    const queue = this.#queueOf(node);
-    if (!queue.isTaken(node)) queue.delete(node);
-    this.counts.forget(node);
-    this.reverts.forget(node);
-    this.#backoff.clear(node);
-    this.#grace.delete(node);
-    this.#unrecorded.delete(node);
+  forget(handle: ObjectHandle): void {
+    const queue = this.#queueOf(handle);
+    if (!queue.isTaken(handle)) queue.delete(handle);
+    this.counts.forget(handle);
+    this.reverts.forget(handle);
+    this.#backoff.clear(handle);
+    this.#grace.delete(handle);
+    this.#unrecorded.delete(handle);
   }
 
-  readonly #retry = (node: Node): void => {
-    this.#shared.engine.revisit(node);
+  readonly #retry = (handle: ObjectHandle): void => {
+    this.#shared.engine.revisit(handle);
     this.#shared.wake();
   };
 
-  #revisit(nodes: Set<Node>): void {
-    for (const node of nodes) this.#shared.engine.revisit(node);
-    nodes.clear();
+  #revisit(handles: Set<ObjectHandle>): void {
+    for (const handle of handles) this.#shared.engine.revisit(handle);
+    handles.clear();
   }
 
-  #queueOf({ object: { type } }: Node): WriteQueue {
+  #queueOf({ object: { type } }: ObjectHandle): WriteQueue {
     const queue = this.#queues.get(type.cluster) ?? new WriteQueue();
     this.#queues.set(type.cluster, queue);
     return queue;
   }
 
-  #informerOf({ object: { type } }: Node): KindInformer | undefined {
+  #informerOf({ object: { type } }: ObjectHandle): KindInformer | undefined {
     return this.#shared.clusters.view(type.cluster)?.informer(type);
   }
 
   /** Plans an object. Returns the write that may be sent now; if there is none, the object loses its turn. */
-  #assess(node: Node, queue: WriteQueue): { write: Write; parents: readonly Node[] } | undefined {
+  #assess(handle: ObjectHandle, queue: WriteQueue): { write: Write; parents: readonly ObjectHandle[] } | undefined {
     const { engine, clock } = this.#shared;
-    const plan = engine.plan(node, { contested: this.reverts.contested(node) });
+    const plan = engine.plan(handle, { defer: this.reverts.gate(handle) });
     if (plan.writes.length === 0) {
-      this.#backoff.clear(node);
-      if (plan.withheld.length === 0) this.reverts.atPeace(node);
+      this.#backoff.clear(handle);
+      if (plan.withheld.length === 0) this.reverts.atPeace(handle);
     }
-    this.#writtenKinds.noteCopies(node);
-    if (!plan.waiting) this.#grace.delete(node);
+    this.#writtenKinds.noteCopies(handle);
+    if (!plan.waiting) this.#grace.delete(handle);
 
     // What is last known of a kind that is out of sight is not acted on; nor is a ledger tidied during a contest.
     const writes = plan.writes.filter(
-      (write) => this.#informerOf(node)?.state !== 'failed' && !(tidies(write) && this.reverts.isPaused(node)),
+      (write) => this.#informerOf(handle)?.state !== 'failed' && !(tidies(write) && this.reverts.isPaused(handle)),
     );
     const failed = writes.flatMap((write) => {
-      const problem = this.#backoff.problem(node, write);
+      const problem = this.#backoff.problem(handle, write);
       return problem ? [{ write, problem }] : [];
     });
     const pending = writes.filter((write) => !failed.some((each) => each.write === write));
     this.counts.record(plan, engine.config, { pending, failed });
 
-    const write = writes.find((each) => !this.#backoff.isPaused(node, each));
-    if (!write) queue.delete(node);
-    else if (this.#waitsForParent(plan) || !this.#isRecorded(node, write)) queue.hold(node, clock.now());
-    else return { write, parents: engine.parentsOf(plan) };
+    const write = writes.find((each) => !this.#backoff.isPaused(handle, each));
+    if (!write) queue.delete(handle);
+    else if (this.#waitsForParent(plan) || !this.#isRecorded(handle, write)) queue.hold(handle, clock.now());
+    else return { write, parents: plan.writeAfter };
     return undefined;
   }
 
-  #waitsForParent({ waiting, decision: { node } }: Plan): boolean {
+  #waitsForParent({ waiting, handle }: Plan): boolean {
     if (!waiting) return false;
-    if (!this.#grace.has(node)) {
-      this.#grace.set(node, true);
+    if (!this.#grace.has(handle)) {
+      this.#grace.set(handle, true);
       this.#shared.clock.after(graceMs, () => {
-        if (this.#grace.has(node)) this.#grace.set(node, false);
-        this.#retry(node);
+        if (this.#grace.has(handle)) this.#grace.set(handle, false);
+        this.#retry(handle);
       });
     }
-    return this.#grace.get(node) === true;
+    return this.#grace.get(handle) === true;
   }
 
-  #isRecorded(node: Node, write: Write): boolean {
+  #isRecorded(handle: ObjectHandle, write: Write): boolean {
     const recorded = write.changes
-      .map((change) => this.#writtenKinds.ensureRecorded(change, node.object.type))
+      .map((change) => this.#writtenKinds.ensureRecorded(change, handle.object.type))
       .every(Boolean);
-    if (!recorded) this.#unrecorded.add(node);
+    if (!recorded) this.#unrecorded.add(handle);
     return recorded;
   }
 
-  #start(node: Node, queue: WriteQueue, view: ClusterView): void {
-    const due = this.#assess(node, queue);
-    const informer = this.#informerOf(node);
+  #start(handle: ObjectHandle, queue: WriteQueue, view: ClusterView): void {
+    const due = this.#assess(handle, queue);
+    const informer = this.#informerOf(handle);
     if (!due) return;
-    for (const parent of due.parents) if (this.#shared.engine.takeIfAffected(parent)) this.triage(parent);
+    for (const parent of due.parents) if (this.#shared.engine.takeChanged(parent)) this.triage(parent);
     if (!informer) {
-      queue.delete(node);
+      queue.delete(handle);
     } else if (queue.waitsForAny(due.parents)) {
-      queue.push(node, due.parents, this.#shared.clock.now());
+      queue.push(handle, due.parents, this.#shared.clock.now());
     } else {
-      queue.take(node);
-      const sending = this.#send(node, due.write, view, informer, queue.queuedAt(node) ?? 0).finally(() => {
+      queue.take(handle);
+      const sending = this.#send(handle, due.write, view, informer, queue.queuedAt(handle) ?? 0).finally(() => {
         this.#inFlight.delete(sending);
-        queue.delete(node);
-        this.#retry(node);
+        queue.delete(handle);
+        this.#retry(handle);
       });
       this.#inFlight.set(sending, view.name);
     }
   }
 
   async #send(
-    node: Node,
+    handle: ObjectHandle,
     write: Write,
     { client, discovery }: ClusterView,
     informer: KindInformer,
     queuedAt: number,
   ): Promise<void> {
     const { engine, store, metrics, log, clock } = this.#shared;
-    const { object } = node;
+    const { object } = handle;
     const { resource, reads } = informer;
     const signal = this.#shared.leaderSignal();
-    const repairing = this.reverts.isDisturbed(node);
+    const repairing = this.reverts.isDisturbed(handle);
     const tenant = write.tenant === undefined ? undefined : store.policy(write.tenant);
     if (write.tenant !== undefined && !tenant) return;
-    this.#reactions.writing(node, write);
+    this.#reactions.writing(handle, write);
     try {
       const as = tenant && accountOf(tenant).user;
       const written = await sendWrite(write, object, { client, discovery, resource, full: reads.full, as, signal });
@@ -254,20 +253,20 @@ export class Writer {
         },
         'wrote',
       );
-      if (!engine.has(node)) return;
-      this.reverts.wrote(node, write, repairing);
-      informer.accept(node, written, true);
-      if (node.object.resourceVersion === written.metadata.resourceVersion && !tookEffect(node, write))
-        this.reverts.undone(node);
+      if (!engine.has(handle)) return;
+      this.reverts.wrote(handle, write, repairing);
+      informer.accept(handle, written, true);
+      if (handle.object.resourceVersion === written.metadata.resourceVersion && !tookEffect(handle, write))
+        this.reverts.undone(handle);
     } catch (error) {
-      if (signal.aborted || !engine.has(node)) return;
+      if (signal.aborted || !engine.has(handle)) return;
       metrics.wrote(isStale(error) || hasStatus(error, 404) ? 'stale' : 'failed');
-      const problem = this.#backoff.add(node, write, error);
+      const problem = this.#backoff.add(handle, write, error);
       if (problem) log.warn({ object: problem.object, reason: problem.reason, error: problem.message }, 'cannot write');
-      if (!isStale(error) || node.object.resourceVersion !== object.resourceVersion) return;
+      if (!isStale(error) || handle.object.resourceVersion !== object.resourceVersion) return;
       // The watch is behind. Reading the object is quicker than waiting, and works if the watch has gone silent.
       const fresh = await client.get(resource, object, { metadataOnly: !reads.full, signal }).catch(() => undefined);
-      if (fresh) informer.accept(node, fresh, false);
+      if (fresh) informer.accept(handle, fresh, false);
     }
   }
 }
@@ -276,9 +275,9 @@ function tidies(write: Write): boolean {
   return write.changes.length === 0 && write.edits.length > 0;
 }
 
-function tookEffect(node: Node, { edits }: Write): boolean {
+function tookEffect(handle: ObjectHandle, { edits }: Write): boolean {
   return edits.every(({ location, key, value }) => {
-    const template = node.object.templates.find((each) => each.location.join() === location.join());
-    return (template ?? node.object).metadata.values.get(key) === value;
+    const template = handle.object.templates.find((each) => each.location.join() === location.join());
+    return (template ?? handle.object).metadata.values.get(key) === value;
   });
 }

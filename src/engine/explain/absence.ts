@@ -92,7 +92,8 @@ function notReached({ through }: Policy, uncertain: boolean): string {
 
 /** Names the nearest object above that has the key but does not hand it on, since that is the usual surprise. */
 function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: boolean, decide: Decide): string {
-  const keys = rule.content.kind === 'inherit' ? rule.sourcesOf(key).filter((each) => rule.handsOnAs(each) === key) : [key];
+  const keys =
+    rule.content.kind === 'inherit' ? rule.sourcesOf(key).filter((each) => rule.handsOnAs(each) === key) : [key];
   const sources: string[] = [];
   for (const above of ancestors(decision, rule.policy, decide)) {
     const name = describeObject(above.node.object);

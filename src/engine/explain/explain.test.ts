@@ -3,11 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { inherit, onConflict, record, runs, sometimes } from '../testing/arbitrary.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, policy, treePolicy, workload } from '../testing/objects.ts';
-import { explainObject } from './explain.ts';
 
 const team = { inherit: { labels: ['team'] } };
 const explain = (bench: Bench, ref: string, ...keys: string[]) =>
-  explainObject(bench.engine, bench.node(ref), { keys: keys.length > 0 ? keys : undefined });
+  bench.engine.explain(bench.node(ref), { keys: keys.length > 0 ? keys : undefined });
 const route = ({ from }) =>
   from.path.map(({ object, link }) => (link ? `${link}:${object.name}` : object.name)).join(' ');
 

@@ -1,18 +1,20 @@
 import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { refTo } from '../../model/object-ref.ts';
 import { compareText } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
+import type { Outline } from '../interface.ts';
 import { isBookkeeping } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import type { Change, Place } from '../plan/change.ts';
-import type { Plan } from '../plan/plan.ts';
 import { describeProblem } from '../plan/problems.ts';
+import type { Plan } from '../plan/result.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { Decision } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import type { Value } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
-import { type Explanation, type KeyExplanation, type KeyState, type Loss, type LossReason, type Provenance, refTo, type Step } from './explanation.ts';
+import type { Explanation, KeyExplanation, KeyState, Loss, LossReason, Provenance, Step } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
 import { type Decide, type Hop, handedTo, matchIn, trace } from './trace.ts';
 
@@ -58,8 +60,8 @@ export class Explainer {
     this.#engine = engine;
   }
 
-  /** `plan` is the node's present plan, for a caller that has it already. */
-  explain(node: Node, options: ExplainOptions = {}, plan = this.#engine.plan(node)): Explanation {
+  explain(node: Node, options: ExplainOptions = {}): Explanation {
+    const plan = this.#engine.plan(node);
     const { parents, matches } = plan.decision;
     return {
       object: refTo(node.object),
@@ -170,12 +172,17 @@ export class Explainer {
   }
 }
 
-export function explainObject(engine: Engine, node: Node, options: ExplainOptions = {}): Explanation {
-  return new Explainer(engine).explain(node, options);
+export function outlineOf(engine: Engine, plan: Plan): Outline {
+  const { parents, rankings } = plan.decision;
+  return {
+    parents: parents.found.map(({ node, use }) => ({ handle: node, link: use.link })),
+    offered: [...rankings.keys()],
+    outcome: (key) => outcomeOf(engine, plan, plan.places[0] as Place, key),
+  };
 }
 
 /** A key's effective value and whose it is, without the reasons, which cost more to find. */
-export function outcomeOf(
+function outcomeOf(
   { config }: Engine,
   { decision, changes, withheld }: Plan,
   place: Place,

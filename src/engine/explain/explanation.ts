@@ -1,29 +1,11 @@
 // An explanation is plain data, so that it can be printed as JSON or put in a page as it is.
 import type { StatusProblem } from '../../api/status.ts';
 import type { Field } from '../../model/key.ts';
-import { describeObject, objectType } from '../../model/type.ts';
-import type { Observed } from '../objects/observed.ts';
+import type { ObjectRef } from '../../model/object-ref.ts';
 import type { Action } from '../plan/change.ts';
 import type { Bar, HoldCause } from '../values/ranking.ts';
 import type { Unwritten } from '../values/targets.ts';
 import type { Value } from '../values/value.ts';
-
-export interface ObjectRef {
-  readonly cluster: string;
-  readonly group: string;
-  readonly kind: string;
-  /** Empty for a cluster-scoped object. */
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export function refTo({ type: { cluster, group, kind }, namespace, name }: Observed): ObjectRef {
-  return { cluster, group, kind, namespace, name };
-}
-
-export function describeRef({ cluster, group, kind, namespace, name }: ObjectRef): string {
-  return describeObject({ type: objectType(cluster, group, kind), namespace, name });
-}
 
 /** One object on a path, with the link that led to it. The first has none. */
 export interface Step {

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, treePolicy } from '../testing/objects.ts';
-import { explainObject } from './explain.ts';
 
 const pod = 'Pod/shop/a';
 const filler = 'x'.repeat(256 * 1024 - 20);
@@ -17,7 +16,7 @@ test.each([
   const bench = new Bench()
     .add(namespace('shop', { team: 'a' }), objects)
     .configure([treePolicy('p', [{ inherit: { labels: ['team'] } }])]);
-  expect(explainObject(bench.engine, bench.node(pod), {}).keys).toMatchObject([
+  expect(bench.engine.explain(bench.node(pod), {}).keys).toMatchObject([
     {
       key: 'team',
       present: undefined,

@@ -3,8 +3,9 @@
 import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import type { GroupKind } from '../../model/type.ts';
 import { compareText } from '../../util/collections.ts';
+import { digest } from '../../util/digest.ts';
 import { child, isRecord } from '../../util/json.ts';
-import { digest, displacedKey, entryKey, ledgerKey, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
+import { displacedKey, entryKey, ledgerKey, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
 
 const ledgerVersion = 1;
 /** A longer value is recorded by its digest. */

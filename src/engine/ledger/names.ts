@@ -1,15 +1,10 @@
-import { createHash } from 'node:crypto';
 import { fieldOf, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { type GroupKind, isKind, kinds } from '../../model/type.ts';
+import { digest, digestLength } from '../../util/digest.ts';
 
 const ledgerPrefix = '@ledger.heirloom.dev/';
 const displacedPrefix = 'displaced.heirloom.dev/';
-const digestLength = 24;
 const entryPattern = new RegExp(`/[0-9a-f]{${digestLength}}$`);
-
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, digestLength);
-}
 
 /** `value` is what was written; undefined if the key was removed. */
 function writeDigest(key: MetadataKey, value: string | undefined): string {

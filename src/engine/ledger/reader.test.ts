@@ -217,7 +217,7 @@ describe('256 KiB', () => {
 
 test('a contested key is withheld, naming the writer, and the rest is written', () => {
   const bench = start();
-  bench.options = { contested: ({ key }) => (key === 'team' ? 'operator' : undefined) };
+  bench.options = { defer: ({ key }) => (key === 'team' ? { reason: 'Contested', detail: 'operator' } : undefined) };
   bench.patch(ref, { metadata: { labels: null, annotations: null } });
   expect(values(bench)).toEqual([undefined, 'n'.repeat(99)]);
   expect(bench.plan(ref).problems).toMatchObject([{ reason: 'Contested', detail: 'operator' }]);

@@ -1,3 +1,4 @@
+import { namespaceOf } from '../../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { emptyList, sameList } from '../../util/collections.ts';
 import { MultiMap } from '../../util/multimap.ts';
@@ -5,7 +6,7 @@ import { Pool } from '../../util/pool.ts';
 import type { Ownership } from '../ledger/ownership.ts';
 import type { NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
-import { namespaceOf, type Observed } from '../objects/observed.ts';
+import type { Observed } from '../objects/observed.ts';
 import { namespaceJoin, namespaceKey } from './builtin.ts';
 import { type Join, keyFrom } from './join.ts';
 

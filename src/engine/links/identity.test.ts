@@ -109,5 +109,5 @@ test('one more object that carries an ID affects no other', () => {
   bench.add(['q', 'r', 's'].map((name) => object(`Part/n/${name}`, { [id]: first })));
   bench.store.create(object('Part/n/t', { [id]: first }));
   bench.deliver('Part/n/t');
-  expect([...bench.engine.drain()].map(({ object }) => object.name)).toEqual(['t']);
+  expect([...bench.engine.changed()].map(({ object }) => object.name)).toEqual(['t']);
 });

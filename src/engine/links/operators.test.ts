@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Bench } from '../testing/bench.ts';
-import { object, policy } from '../testing/objects.ts';
+import { object, policy, serving } from '../testing/objects.ts';
 
 /** A bench whose sources, of one kind, hand `team` down one link. */
 const following = (link, kind) =>
@@ -261,7 +261,7 @@ describe('argocd', () => {
       const without = new Bench()
         .add(object('Namespace/shop', { team: 'a' }), object('Service/shop/web'))
         .configure([policy('p', { ...spec, rules: [{ inherit: { labels: ['team'] } }] })])
-        .setVisibility({ uninstalled: [{ cluster: 'local', group: 'argoproj.io', kind: 'Application' }] });
+        .setVisibility(serving('Namespace', 'Service'));
       expect(without.label('Namespace/shop', { team: null }).labels('Service/shop/web')).toEqual({});
     });
   });

@@ -1,17 +1,17 @@
 import { isKind, type ObjectType, type TypePattern } from '../../model/type.ts';
 import type { Join } from './join.ts';
 
-/** What the host cannot show the engine. What is out of sight is unknown, not absent. */
+/** What the host cannot show the engine. The engine takes such objects to be unknown, and not absent. */
 export interface Visibility {
   /** Kinds, groups or clusters that cannot be listed, or not in full. */
   readonly unlistable: readonly TypePattern[];
   /** Kinds that a policy or link names and that are not installed. */
   readonly uninstalled: readonly TypePattern[];
   /** Kinds, as a policy or link spells them, that none of the policy's clusters serves. */
-  readonly unserved?: readonly { readonly group?: string | undefined; readonly kind: string }[];
+  readonly unserved: readonly { readonly group?: string | undefined; readonly kind: string }[];
 }
 
-export const fullVisibility: Visibility = { unlistable: [], uninstalled: [] };
+export const fullVisibility: Visibility = { unlistable: [], uninstalled: [], unserved: [] };
 
 /** Whether a child of this type may have a parent, by a join in which it names none, that cannot be seen. */
 export function hidesParents(visibility: Visibility, join: Join, child: ObjectType): boolean {

@@ -3,9 +3,9 @@ import { type Path, parsePath } from '../../api/path.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
 import { compileGlob, type Test } from '../../model/glob.ts';
 import type { Labels } from '../../model/key.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
 import { type Selector, selectorFrom, selects } from '../../model/selectors.ts';
 import type { TypePattern } from '../../model/type.ts';
-import { namespaceOf } from '../objects/observed.ts';
 import { type Subject, valuesAt } from './read.ts';
 
 /** The labels of the namespace that a subject is in, or is; undefined if it has none in sight. */

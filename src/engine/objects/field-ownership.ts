@@ -5,8 +5,9 @@
 // docs/ledger.md describes them.
 import { fieldManager, restoreManager } from '../../api/names.ts';
 import { fieldOf, fields, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { digest } from '../../util/digest.ts';
 import { child, isRecord, type Location, textOf } from '../../util/json.ts';
-import { digest, isBookkeeping, isLedger } from '../ledger/names.ts';
+import { isBookkeeping, isLedger } from '../ledger/names.ts';
 import { claim, copyAlong, disclaim, fieldPath, type Steps } from './field-sets.ts';
 import { fieldSet, type ManagedFieldsEntry, ownedKeys } from './managed-fields.ts';
 

@@ -1,5 +1,5 @@
 import type { MetadataKey } from '../../model/key.ts';
-import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import type { ObjectType } from '../../model/type.ts';
 import { emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
 
@@ -62,11 +62,6 @@ export interface Template {
   readonly path: string;
   readonly location: Location;
   readonly metadata: Metadata;
-}
-
-/** The namespace that an object is in, or is. */
-export function namespaceOf(object: Observed): string {
-  return isKind(object.type, kinds.namespace) ? object.name : object.namespace;
 }
 
 /** A later version of an object. It keeps the strings that name the first, since the indexes hold on to those anyway. */

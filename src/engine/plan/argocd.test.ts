@@ -30,7 +30,11 @@ test('protections that are removed come back, and are held with their key', () =
 });
 
 test.each([
-  ['are contested', {}, { contested: ({ key }) => (key === `@${sync}` ? 'operator' : undefined) }],
+  [
+    'are contested',
+    {},
+    { defer: ({ key }) => (key === `@${sync}` ? { reason: 'Contested', detail: 'operator' } : undefined) },
+  ],
   ['do not fit', { filler: 'x'.repeat(256 * 1024 - 300) }, {}],
 ])('it is not written when they %s', (_, own, options) => {
   const bench = start(own, options);
@@ -40,7 +44,9 @@ test.each([
 
 test('it is taken back when a protection cannot be kept, and returns with it', () => {
   const bench = start({});
-  bench.options = { contested: ({ key }) => (key === `@${sync}` ? 'operator' : undefined) };
+  bench.options = {
+    defer: ({ key }) => (key === `@${sync}` ? { reason: 'Contested', detail: 'operator' } : undefined),
+  };
   bench.annotate(ref, { [sync]: null });
   expect([bench.labels(ref), bench.annotations(ref)]).toEqual([{ team: 'a' }, {}]);
   expect(bench.problems(ref)).toEqual([`Contested @${sync}`]);

@@ -1,5 +1,6 @@
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import type { Location } from '../../util/json.ts';
+import type { Change as PublicChange } from '../interface.ts';
 import type { Entry, IssuedId } from '../ledger/format.ts';
 import { displacedKey } from '../ledger/names.ts';
 import type { Ownership } from '../ledger/ownership.ts';
@@ -31,24 +32,13 @@ export interface Place {
 export type Action =
   'add' | 'update' | 'displace' | 'remove' | 'identify' | 'withdraw' | 'restore' | 'record' | 'release';
 
-export interface Change {
+export interface Change extends PublicChange {
   readonly place: Place;
-  readonly key: MetadataKey;
-  readonly action: Action;
-  readonly from: string | undefined;
-  readonly to: string | undefined;
-  /** The id of the policy that hands the value down, or that had. */
-  readonly policy: string;
-  /** The MetadataPolicy as whose account it must be written, if any. */
-  readonly tenant: string | undefined;
   /** The offer that won, if one did. */
   readonly offer?: Offer | undefined;
-  /** The key's entry and ID record afterwards. */
-  readonly entry?: Entry | undefined;
-  readonly issued?: IssuedId | undefined;
 }
 
-export function handsDown({ action }: Change): boolean {
+export function handsDown({ action }: PublicChange): boolean {
   return action === 'add' || action === 'update' || action === 'displace' || action === 'identify';
 }
 
@@ -175,6 +165,8 @@ export class Changes {
       policy,
       tenant: this.#tenant(policy),
       offer,
+      rule: offer?.rule.index,
+      source: valueIn(offer?.maybe)?.source,
       entry,
     };
   }

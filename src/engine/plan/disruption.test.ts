@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { explainObject } from '../explain/explain.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, treePolicy, workload } from '../testing/objects.ts';
 
@@ -53,7 +52,7 @@ describe('a sensitive object', () => {
   ])('is known by its marks: $ref', (marked) => {
     const bench = start(team, marked);
     expect(bench.writes).toEqual([]);
-    const [key] = explainObject(bench.engine, bench.node(marked.ref), { keys: ['team'] }).keys;
+    const [key] = bench.engine.explain(bench.node(marked.ref), { keys: ['team'] }).keys;
     expect(key.notOffered).toMatchObject([{ reason: 'sensitive' }]);
   });
 
@@ -68,7 +67,7 @@ describe('a sensitive object', () => {
     bench.configure([treePolicy('p', [team])]).label('Namespace/shop', { team: 'b' });
     expect(bench.labels(kafka.ref)).toEqual({ team: 'a' });
     expect(bench.problems(kafka.ref)).toEqual(['Sensitive team']);
-    expect(bench.deletePolicy('p').plan(kafka.ref)).toMatchObject({ owed: [], stays: ['p'], writes: [] });
+    expect(bench.deletePolicy('p').plan(kafka.ref)).toMatchObject({ counts: { owed: [], stays: ['p'] }, writes: [] });
     bench.options = { allowDisruption: true };
     bench.restart();
     expect([bench.labels(kafka.ref), ledgerKeys(bench, kafka.ref)]).toEqual([{}, []]);
@@ -134,7 +133,7 @@ describe("a copy of an owner's ledger", () => {
     bench.configure([...bench.policies, other]).add(workload(child, {}, { owners: ['Widget/shop/w'] }));
     bench.patch(child, { spec: { template: { metadata: { annotations: copied(bench) } } } }, 'operator');
     const { spec } = structuredClone(bench.store.get(child));
-    expect(bench.deletePolicy('p').plan(child).owed).toEqual([]);
+    expect(bench.deletePolicy('p').plan(child).counts.owed).toEqual([]);
     expect(bench.store.get(child).spec).toEqual(spec);
   });
 });

@@ -5,6 +5,7 @@ import { type Selecting, selecting } from '../../model/selecting.ts';
 import { type Selector, selectorFrom, selectorFromMap, selects } from '../../model/selectors.ts';
 import { describeObject, describeType, type GroupKind, isKind } from '../../model/type.ts';
 import { MultiMap } from '../../util/multimap.ts';
+import { Waiters } from '../../util/waiters.ts';
 import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
 import { isUnlistable, type Visibility } from '../links/visibility.ts';
@@ -33,7 +34,13 @@ export class SelectorGuard {
   readonly #buckets = new MultiMap<string, Indexed>();
   /** How many selectors read each key. Most handed-down keys are read by none. */
   readonly #readers = new Map<string, number>();
-  readonly #blocked = new MultiMap<Node, Node>();
+  /** The objects that each selector holds back. */
+  readonly #blocked = new Waiters<Node, Node>();
+  readonly #isAdded: (node: Node) => boolean;
+
+  constructor(isAdded: (node: Node) => boolean) {
+    this.#isAdded = isAdded;
+  }
 
   /** Takes in an object's selector, if it has one. Returns the objects that its old one held back. */
   put(node: Node): Iterable<Node> {
@@ -60,12 +67,13 @@ export class SelectorGuard {
   }
 
   remove(node: Node): Iterable<Node> {
+    this.#blocked.forget(node);
     const indexed = this.#indexed.get(node);
     if (!indexed) return [];
     this.#indexed.delete(node);
     for (const name of indexed.buckets) this.#buckets.delete(name, indexed);
     this.#count(indexed.selector, -1);
-    return this.#blocked.take(node);
+    return this.#blocked.release(node);
   }
 
   /** The changes, all in one place, that may be made together. */
@@ -92,7 +100,7 @@ export class SelectorGuard {
         to === undefined ? after.delete(metadataKey) : after.set(metadataKey, to);
       const upset = this.#upset(keyFrom(cluster, node.object.namespace), kinds, metadata.values, after);
       if (!upset) break;
-      this.#blocked.add(upset.node, node);
+      if (this.#isAdded(node)) this.#blocked.add(upset.node, node);
       drop(
         ({ key: metadataKey }) => upset.selector.some(({ key }) => key === metadataKey),
         'SelectorGuard',

@@ -8,9 +8,10 @@ import { Waiters } from '../../util/waiters.ts';
 import { isEntry, ledgerKey, splitsEntries } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import type { Visibility } from '../links/visibility.ts';
+import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
 
-export type Find = (id: string) => Node | undefined;
+type Find = (id: string) => Subject | undefined;
 
 /** The ledger annotations that are an object's own, and no copies. */
 function ledgersOf(object: Observed | undefined): readonly MetadataKey[] {
@@ -21,16 +22,16 @@ function ledgersOf(object: Observed | undefined): readonly MetadataKey[] {
   return metadata.values.has(whole) ? [whole, ...entries] : entries;
 }
 
-/** The owners above an object, nearest first, each with its node if that is in view. */
-export function* ownersAbove(object: Observed, find: Find): Iterable<{ kind: string; node: Node | undefined }> {
+/** The owners above an object, nearest first, each with its handle if that is in view. */
+export function* ownersAbove(object: Observed, find: Find): Iterable<{ kind: string; handle: Subject | undefined }> {
   const below = new Set([object]);
   for (const { type, namespace, owners } of below) {
     for (const { group, kind, name, uid } of owners) {
       const ownerType = objectType(type.cluster, group, kind);
       const named = find(objectId(ownerType, namespace, name)) ?? find(objectId(ownerType, '', name));
-      const node = named?.object.uid === uid ? named : undefined;
-      yield { kind, node };
-      if (node) below.add(node.object);
+      const handle = named?.object.uid === uid ? named : undefined;
+      yield { kind, handle };
+      if (handle) below.add(handle.object);
     }
   }
 }
@@ -74,8 +75,8 @@ export class LedgerOriginals {
     if (visibility.unlistable.some((type) => type.cluster === cluster && isCopiedKind(type))) return true;
 
     const owner = [...ownersAbove(node.object, this.#find)].find(isCopiedKind);
-    const key = owner ? owner.node?.object.id : `${cluster} ${copy}`;
-    if (!key || !(owner ? owner.node?.object.metadata.values.has(copy) : this.#counts.has(key))) return false;
+    const key = owner ? owner.handle?.object.id : `${cluster} ${copy}`;
+    if (!key || !(owner ? owner.handle?.object.metadata.values.has(copy) : this.#counts.has(key))) return false;
     if (this.#find(node.object.id) === node) this.#copies.add(key, node);
     return true;
   }

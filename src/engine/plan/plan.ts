@@ -2,6 +2,7 @@ import { fieldManager, restoreManager } from '../../api/names.ts';
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { emptyList } from '../../util/collections.ts';
+import type { Deferral, PlanOptions as PublicOptions } from '../interface.ts';
 import { ledgerKey } from '../ledger/names.ts';
 import type { LedgerCopy } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
@@ -21,39 +22,13 @@ import type { SelectorGuard, Withhold } from './guard.ts';
 import type { LedgerOriginals } from './originals.ts';
 import { awaitingOwnRecords, ownRecordChanges, type Relatives } from './own-records.ts';
 import type { Problem } from './problems.ts';
+import { Plan, type Remains } from './result.ts';
 import { type Edit, editsFor, excess, Write } from './write.ts';
 
-export interface PlanOptions {
-  /** The other writer's name, if this change must not be tried now. */
-  readonly contested?: ((change: Change) => string | undefined) | undefined;
-  /** Record own values that equal this policy's offers as its entries. */
-  readonly adopt?: string | undefined;
+export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
+  readonly defer?: ((change: Change) => Deferral | undefined) | undefined;
   /** Keep only what a webhook may do: no tenant's changes, no policy's that opts out, and nothing given back. */
   readonly admission?: boolean | undefined;
-  /** Take keys back from sensitive objects too. */
-  readonly allowDisruption?: boolean | undefined;
-}
-
-/** What should happen to one object, and why. */
-export interface Plan {
-  readonly decision: Decision;
-  /** The top level, then each pod template that may be written. */
-  readonly places: readonly Place[];
-  readonly changes: readonly Change[];
-  /** The changes that a safety rule stops. Each has a problem. */
-  readonly withheld: readonly Change[];
-  readonly problems: readonly Problem[];
-  /**
-   * The next patch for each account that has something to write, Heirloom's own first. Each starts from the
-   * object as it is: send one, then plan again.
-   */
-  readonly writes: readonly Write[];
-  /** Whether a parent is missing. It may only be a moment behind, on another watch. */
-  readonly waiting: boolean;
-  /** The policies that cannot go while this object is as it is, because it has bookkeeping of theirs to take back. */
-  readonly owed: readonly string[];
-  /** The policies whose bookkeeping stays here, because taking it back would be disruptive. */
-  readonly stays: readonly string[];
 }
 
 export interface PlanContext extends Relatives {
@@ -61,6 +36,7 @@ export interface PlanContext extends Relatives {
   readonly originals: LedgerOriginals;
   readonly visibility: Visibility;
   find(id: string): Node | undefined;
+  inOneCycle(a: Node, b: Node): boolean;
 }
 
 export function placesOf({ node, rankings, templates }: Decision): Place[] {
@@ -95,6 +71,7 @@ class Planning {
   readonly #disruption: DisruptionGuard;
   readonly #problems: Problem[] = [];
   readonly #withheld = new Map<string, Change>();
+  readonly #deferred: Change[] = [];
   /** By policy: why a key of its stays on this object. */
   readonly #staying = new Map<string, Sensitivity>();
 
@@ -121,20 +98,22 @@ class Planning {
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();
     const waiting = decision.parents.missing.length > 0 || this.#lacksDeployment;
-    return {
+    return new Plan({
       decision,
       places,
       changes,
       withheld: [...this.#withheld.values()],
+      deferred: this.#deferred,
       problems: this.#problems,
       writes,
       waiting,
-      ...this.#remains(places, changes),
-    };
+      remains: this.#remains(places, changes),
+      inOneCycle: this.#context.inOneCycle,
+    });
   }
 
   /** Sorts the policies that the bookkeeping names into those that will take it back and those that cannot. */
-  #remains(places: readonly Place[], changes: readonly Change[]): Pick<Plan, 'owed' | 'stays'> {
+  #remains(places: readonly Place[], changes: readonly Change[]): Remains {
     const [owed, stays]: [string[], string[]] = [[], []];
     const note = (list: string[], policy: string): unknown => list.includes(policy) || list.push(policy);
     for (const place of this.#node.object.deleting ? emptyList : places) {
@@ -250,8 +229,10 @@ class Planning {
     const invalid =
       to !== undefined && to !== change.from && (config.settings.files || mayBeInvalid(change)) && invalidity(key, to);
     if (invalid) return refuse('InvalidValue', invalid);
-    const writer = this.#options.contested?.(change);
-    return writer === undefined ? change : refuse('Contested', writer);
+    const deferral = this.#options.defer?.(change);
+    if (!deferral) return change;
+    this.#deferred.push(change);
+    return deferral.reason && refuse(deferral.reason, deferral.detail);
   }
 
   #admissible({ action, tenant, policy }: Change): boolean {
@@ -352,8 +333,7 @@ class Planning {
     if (staleLedgerKeys.length + copies.length === 0 || this.#options.admission) return false;
     const authors = [...mentions, ...copies.flatMap(({ policies }) => policies)];
     if ((authors.length > 0 ? authors : ['']).some((policy) => this.#disruption.forbids(policy))) return false;
-    if (this.#problems.some(({ reason, template }) => reason === 'Contested' && template === place.template))
-      return false;
+    if (this.#deferred.some((change) => change.place === place)) return false;
     // Writing a template starts a rollout, which only a policy's own leavings are worth.
     return (
       place.template === undefined || (authors.length > 0 && place.location.every((step) => typeof step === 'string'))

@@ -2,6 +2,7 @@ import { maxAnnotationBytes } from '../../api/keys.ts';
 import { fieldOf, isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { compareText } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
+import type { Write as PublicWrite } from '../interface.ts';
 import { encode, keysOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
 import { sameEntries, settled, valuesAt } from '../objects/field-ownership.ts';
@@ -9,7 +10,8 @@ import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { RawObject } from '../objects/project.ts';
 import { type Change, handsDown, type Place } from './change.ts';
-import { isAddressable, isUnsettled, managedFieldsFor } from './claims.ts';
+import { isAddressable, isUnsettled, managedFieldsFor, needsManagedFields } from './claims.ts';
+import { afterWrite } from './simulate.ts';
 
 /** One label or annotation to set, or with no value, to delete. */
 export interface Edit {
@@ -18,10 +20,8 @@ export interface Edit {
   readonly value: string | undefined;
 }
 
-/** One patch: keys and ledger together. */
-export class Write {
+export class Write implements PublicWrite {
   readonly manager: string;
-  /** The MetadataPolicy as whose account it must be sent, if any. */
   readonly tenant: string | undefined;
   readonly changes: readonly Change[];
   /** The places whose `managedFields` it settles, whether or not it changes them. */
@@ -60,8 +60,46 @@ export class Write {
   }
 
   get isEmpty(): boolean {
-    if (this.changes.some(({ from, to }) => from !== to) || this.places.some(isUnsettled)) return false;
+    if (this.changes.some(({ from, to }) => from !== to) || this.settlesClaims) return false;
     return this.edits.length + this.disowned.length === 0;
+  }
+
+  get settlesClaims(): boolean {
+    return this.places.some(isUnsettled);
+  }
+
+  get needsManagedFields(): boolean {
+    return needsManagedFields(this);
+  }
+
+  simulate(object: Observed): Observed {
+    return afterWrite(object, this);
+  }
+
+  mergePatch(object: Observed, live?: RawObject): object {
+    const metadata: Patch = { uid: object.uid, resourceVersion: object.resourceVersion };
+    const patch: Patch = { metadata };
+    for (const { location, key, value } of this.edits) {
+      let map = patch;
+      for (const step of [...location, fieldOf(key)]) {
+        if (!Object.hasOwn(map, step)) Object.defineProperty(map, step, { value: {}, enumerable: true });
+        map = map[step] as Patch;
+      }
+      map[nameOfKey(key)] = value ?? null;
+    }
+    const managed = live?.metadata?.managedFields;
+    if (managed) Object.assign(metadata, replacing(managed, managedFieldsFor(this, managed)));
+    return patch;
+  }
+
+  settlingPatch(written: RawObject): object | undefined {
+    const { uid, resourceVersion, managedFields = [] } = written.metadata ?? {};
+    const locations = this.places.map(({ location }) => location).filter(isAddressable);
+    const change = replacing(
+      managedFields,
+      settled(managedFields, locations, (location) => valuesAt(written, location)),
+    );
+    return change && { metadata: { uid, resourceVersion, ...change } };
   }
 }
 
@@ -130,37 +168,6 @@ export function excess(place: Place, changes: readonly Change[]): Change[] {
 }
 
 type Patch = { [key: string]: Patch | unknown };
-
-/**
- * The merge patch for a write, conditional on the version that was read. If the write `needsManagedFields`, `live`
- * must be the object as it is now.
- */
-export function mergePatchFor(write: Write, object: Observed, live?: RawObject): object {
-  const metadata: Patch = { uid: object.uid, resourceVersion: object.resourceVersion };
-  const patch: Patch = { metadata };
-  for (const { location, key, value } of write.edits) {
-    let map = patch;
-    for (const step of [...location, fieldOf(key)]) {
-      if (!Object.hasOwn(map, step)) Object.defineProperty(map, step, { value: {}, enumerable: true });
-      map = map[step] as Patch;
-    }
-    map[nameOfKey(key)] = value ?? null;
-  }
-  const managed = live?.metadata?.managedFields;
-  if (managed) Object.assign(metadata, replacing(managed, managedFieldsFor(write, managed)));
-  return patch;
-}
-
-/** The patch that must follow a write to an object with an applier, given the object as it then is, if one must. */
-export function settlingPatchFor({ places }: Write, written: RawObject): object | undefined {
-  const { uid, resourceVersion, managedFields = [] } = written.metadata ?? {};
-  const locations = places.map(({ location }) => location).filter(isAddressable);
-  const change = replacing(
-    managedFields,
-    settled(managedFields, locations, (location) => valuesAt(written, location)),
-  );
-  return change && { metadata: { uid, resourceVersion, ...change } };
-}
 
 function replacing(before: readonly ManagedFieldsEntry[], after: readonly ManagedFieldsEntry[]): object | undefined {
   // One empty entry is how Kubernetes is told to clear the list.

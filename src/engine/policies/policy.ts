@@ -4,12 +4,13 @@ import type { Issue } from '../../api/parse.ts';
 import { lockableLinks, type PolicySpec } from '../../api/policy.ts';
 import type { DisruptiveKind, WrittenKind } from '../../api/status.ts';
 import type { MetadataKey } from '../../model/key.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
 import { type GroupKind, isKind, kinds, type ObjectType } from '../../model/type.ts';
 import type { LinkCatalogue } from '../links/catalogue.ts';
 import type { Join } from '../links/join.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
-import { namespaceOf, type Observed } from '../objects/observed.ts';
+import type { Observed } from '../objects/observed.ts';
 import { Rule } from './rule.ts';
 import { policyIssues } from './validate.ts';
 
@@ -140,4 +141,17 @@ export class Policy {
       this.joins.some((join) => join.child?.kind === kind)
     );
   }
+}
+
+export function lockedRules(policy: Policy): Rule[] {
+  return policy.state === 'enforce' ? policy.rules.filter((rule) => rule.spec.locked) : [];
+}
+
+export function isDryRun({ spec, deleting }: PolicyInput): boolean {
+  return spec?.mode === 'DryRun' && !deleting;
+}
+
+/** The policy as it would be with `mode: Enforce`. */
+export function enforced(policy: PolicyInput): PolicyInput {
+  return policy.spec ? { ...policy, spec: { ...policy.spec, mode: 'Enforce' } } : policy;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { breachByCreate, breachByUpdate, edited } from '../locks.ts';
 import { topLevel } from '../objects/project.ts';
+import { breachByCreate, breachByUpdate, edited } from '../requests/locks.ts';
 import { Bench } from '../testing/bench.ts';
 import { link, namespace, object, policy } from '../testing/objects.ts';
 

@@ -2,10 +2,10 @@ import type { WrittenKind } from '../../api/status.ts';
 import { Engine } from '../engine.ts';
 import type { LinkInput } from '../links/catalogue.ts';
 import type { Node } from '../links/graph.ts';
-import { fullVisibility, type Visibility } from '../links/visibility.ts';
 import type { Observed } from '../objects/observed.ts';
-import type { Plan, PlanOptions } from '../plan/plan.ts';
-import { mergePatchFor, settlingPatchFor, type Write } from '../plan/write.ts';
+import type { PlanOptions } from '../plan/plan.ts';
+import type { Plan } from '../plan/result.ts';
+import type { Write } from '../plan/write.ts';
 import type { Settings } from '../policies/configuration.ts';
 import { type PolicyInput, policyId } from '../policies/policy.ts';
 import { type Draft, formatRef, parseRef, type Strings } from './objects.ts';
@@ -44,8 +44,8 @@ export class Bench {
   readonly #settings: Partial<Settings>;
   readonly #nodes = new Map<string, Node>();
   readonly #written = new Map<string, Map<string, WrittenKind>>();
-  #visibility: Visibility = fullVisibility;
-  #ownerTypes = 0;
+  #facts: ClusterFacts = { served: new Map(), unlistable: [] };
+  #scope: Scope | undefined;
 
   constructor(settings: Partial<Settings> = {}, store = new Store()) {
     this.#settings = settings;
@@ -69,10 +69,10 @@ export class Bench {
     return this.configure(this.policies.map((input) => (policyId(input) === id ? end(input) : input)));
   }
 
-  /** Objects of the `unseen` kinds leave the engine's view. */
-  setVisibility(visibility: Partial<Visibility>): this {
-    this.#visibility = { ...fullVisibility, ...visibility };
-    this.engine.setVisibility(this.#visibility);
+  /** Objects of the `unlistable` kinds leave the engine's view. */
+  setVisibility(facts: Partial<ClusterFacts>): this {
+    this.#facts = { served: new Map(), unlistable: [], ...facts };
+    this.engine.setVisibility(this.#facts);
     return this.configure(this.policies);
   }
 
@@ -81,8 +81,7 @@ export class Bench {
     this.engine = new Engine(this.#settings);
     this.#nodes.clear();
     this.plans.clear();
-    this.#ownerTypes = 0;
-    return this.setVisibility(this.#visibility);
+    return this.setVisibility(this.#facts);
   }
 
   /** A second engine with the same configuration, settled on the same store. */
@@ -90,7 +89,7 @@ export class Bench {
     const twin = new Bench(this.#settings, this.store);
     for (const [id, kinds] of this.#written) twin.#written.set(id, new Map(kinds));
     Object.assign(twin, { policies: this.policies, links: this.links, refuses: this.refuses });
-    return twin.setVisibility(this.#visibility);
+    return twin.setVisibility(this.#facts);
   }
 
   add(...drafts: readonly (Draft | readonly Draft[])[]): this {
@@ -155,8 +154,11 @@ export class Bench {
 
   /** Plans one affected object, from a view that may be stale, and sends its first write. False if there is none. */
   work(): boolean {
-    const [node] = this.engine.drain();
-    if (!node) return false;
+    const [node] = this.engine.changed();
+    if (!node) {
+      this.engine.writesFinished();
+      return this.engine.state !== 'idle';
+    }
     const ref = refOf(node.object);
     const plan = this.engine.plan(node, this.options);
     this.plans.set(ref, plan);
@@ -164,10 +166,10 @@ export class Bench {
     if (!write) return true;
     this.#record(node.object, write);
     const live = this.store.objects.get(ref);
-    if (this.store.patch(ref, mergePatchFor(write, node.object, live), write.manager)) {
+    if (this.store.patch(ref, write.mergePatch(node.object, live), write.manager)) {
       if (this.store.get(ref) === live) throw new Error(`a write to ${ref} changed nothing`);
       this.writes.push(Object.assign(write, { ref }));
-      const settling = settlingPatchFor(write, this.store.get(ref));
+      const settling = write.settlingPatch(this.store.get(ref));
       if (settling) this.store.patch(ref, settling, write.manager);
     }
     this.#show(ref);
@@ -180,8 +182,8 @@ export class Bench {
     const most = this.writes.length + 200 + 20 * this.store.objects.size;
     do {
       for (const ref of this.store.undelivered) this.deliver(ref);
-      while (this.#ownerTypes !== this.engine.ownerTypeCount) {
-        this.#ownerTypes = this.engine.ownerTypeCount;
+      while (this.#scope !== this.engine.scope) {
+        this.#scope = this.engine.scope;
         for (const ref of this.store.objects.keys()) if (!this.#nodes.has(ref)) this.#show(ref);
       }
       while (this.work()) {
@@ -199,12 +201,12 @@ export class Bench {
   #show(ref: string): void {
     const stored = this.store.objects.get(ref);
     const type = stored && this.engine.typeOf(stored, parseRef(ref).cluster);
-    const hidden = this.#visibility.unlistable.some(
+    const hidden = this.#facts.unlistable.some(
       ({ cluster, group, kind }) =>
         cluster === type?.cluster && (group ?? type.group) === type.group && (kind ?? type.kind) === type.kind,
     );
     if (stored && type && !hidden && this.engine.scope.wants(type)) {
-      this.#nodes.set(ref, this.engine.put(this.engine.project(stored, type)));
+      this.#nodes.set(ref, this.engine.upsert(this.engine.project(stored, type)));
       return;
     }
     const node = this.#nodes.get(ref);

@@ -87,3 +87,8 @@ export function treePolicy(id: string, rules: readonly object[], spec: object = 
 export function link(name: string, ...joins: object[]): LinkInput {
   return { name, spec: specOf('MetadataLink', name, { joins }) as LinkInput['spec'] };
 }
+
+/** The facts of a hub that serves these kinds, in the core group, and no others. */
+export function serving(...kinds: readonly string[]): Pick<ClusterFacts, 'served'> {
+  return { served: new Map([[localCluster, kinds.map((kind) => ({ group: '', kind }))]]) };
+}

@@ -1,7 +1,6 @@
 // While a parent is missing, all that Heirloom writes is held. In a cycle, that must not change what it decides.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { mergePatchFor } from '../plan/write.ts';
 import { expectFresh, inherit, key, onConflict, rarely, record, runs, sometimes } from '../testing/arbitrary.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, policy } from '../testing/objects.ts';
@@ -191,7 +190,7 @@ test('no write changes what is planned, in any order and with a restart after ea
         for (let step = 0; step < 2; step++) {
           const [write] = bench.plan(ref).writes;
           if (!write) break;
-          bench.store.patch(ref, mergePatchFor(write, bench.node(ref).object, bench.store.get(ref)), write.manager);
+          bench.store.patch(ref, write.mergePatch(bench.node(ref).object, bench.store.get(ref)), write.manager);
           expect(planned()).toEqual(before);
         }
       }

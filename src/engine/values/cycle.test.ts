@@ -86,9 +86,9 @@ test.each([
   const { engine } = new Bench().configure([treePolicy('p', [{ inherit }])]);
   const put = (index, labels) => {
     const metadata = { name: `n${index}`, labels: namespace('', labels, index ? `n${index - 1}` : last).labels };
-    return engine.put(engine.project({ apiVersion: 'v1', kind: 'Namespace', metadata }));
+    return engine.upsert(engine.project({ apiVersion: 'v1', kind: 'Namespace', metadata }));
   };
-  const given = (team) => [...engine.drain()].filter((node) => engine.plan(node).changes[0]?.to === team).length;
+  const given = (team) => [...engine.changed()].filter((node) => engine.plan(node).changes[0]?.to === team).length;
   for (let index = 9999; index >= 0; index--) put(index, index ? {} : { team: 'a' });
   expect(given('a')).toBe(9999);
   put(0, { team: 'b' });

@@ -8,7 +8,7 @@ import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
-import { handOn, receive, handedOn } from './hand-on.ts';
+import { handedOn, handOn, receive } from './hand-on.ts';
 import { type MaybeValue, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch, Visit } from './policy-match.ts';
 import { type Hold, Ranker, type Ranking, winnerOf } from './ranking.ts';
@@ -95,7 +95,8 @@ export function decide(
 
 function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, keepsOwn: boolean): void {
   for (const [key, maybe] of received) {
-    const noNamespace = rule.content.kind === 'identify' && rule.content.keys.namespace === key && valueIn(maybe)?.value === '';
+    const noNamespace =
+      rule.content.kind === 'identify' && rule.content.keys.namespace === key && valueIn(maybe)?.value === '';
     if (!noNamespace && !skips(node, rule, key)) ranker.offer(key, maybe, rule, match);
   }
   if (rule.exclusive && match.reached && !keepsOwn) ranker.exclude(rule, match);

@@ -1,11 +1,11 @@
 import type { MetadataKey } from '../../model/key.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
 import { identityLink } from '../links/catalogue.ts';
 import type { Graph, JoinUse, Node } from '../links/graph.ts';
 import type { IdentityFamily } from '../links/identity.ts';
 import type { Parent, Parents } from '../links/parents.ts';
 import type { Visibility } from '../links/visibility.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
-import { namespaceOf } from '../objects/observed.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Flow, Reach } from './flow.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bench } from '../testing/bench.ts';
-import { link, object, policy } from '../testing/objects.ts';
+import { link, object, policy, serving } from '../testing/objects.ts';
 
 const join = {
   parent: { kind: 'Widget' },
@@ -15,16 +15,14 @@ const configured = (bench, { from = [{ kind: 'Widget' }], to = [{ kind: 'Secret'
 const written = () =>
   configured(
     new Bench().add(object('Widget/shop/w', { team: 'blue' }), object('Secret/shop/s', { of: 'w' })),
-  ).setVisibility({
-    unserved: [{ kind: 'Typo' }],
-  });
+  ).setVisibility(serving('Widget', 'Secret'));
 
 test.each([{ from: [{ kind: 'Typo' }] }, { to: [{ kind: 'Typo' }] }, { child: { kind: 'Typo' } }])(
   'a kind that is not served holds the entries until it is, in %j',
   (edit) => {
     const bench = configured(written(), edit);
     expect(bench.labels('Secret/shop/s').team).toBe('blue');
-    expect(bench.setVisibility({}).labels('Secret/shop/s').team).toBeUndefined();
+    expect(bench.setVisibility(serving('Widget', 'Secret', 'Typo')).labels('Secret/shop/s').team).toBeUndefined();
   },
 );
 

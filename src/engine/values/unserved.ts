@@ -11,7 +11,7 @@ import { whyUnwritten } from './targets.ts';
  * usual, so that a policy may name a kind that only some clusters have.
  */
 export function mayHaveDroppedOut(visit: Visit, policy: Policy, key: MetadataKey, context: EvaluationContext): boolean {
-  const { unserved = [] } = context.visibility;
+  const { unserved } = context.visibility;
   if (unserved.length === 0) return false;
   const isUnserved = (spec: MatcherSpec | undefined): boolean =>
     unserved.some(({ group, kind }) => kind === spec?.kind && group === spec.group);

@@ -1,9 +1,13 @@
 import type { PolicyResource } from '../../api/parse.ts';
 import { formatPath } from '../../api/path.ts';
-import { inputsFrom } from '../../engine/inputs.ts';
-import { type ManifestPlan, type ManifestPlans, planManifests } from '../../engine/manifests.ts';
-import type { RawObject } from '../../engine/objects/project.ts';
-import { policyId } from '../../engine/policies/policy.ts';
+import {
+  inputsFrom,
+  type ManifestPlan,
+  type ManifestPlans,
+  planManifests,
+  policyId,
+  type RawObject,
+} from '../../engine/index.ts';
 import { describeKey, type Field, fields, keyIn } from '../../model/key.ts';
 import { kinds } from '../../model/type.ts';
 import { isRecord } from '../../util/json.ts';

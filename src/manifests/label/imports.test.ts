@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { renderText } from '../render.ts';
+import { renderText } from '../../library/render.ts';
 import {
   configMap,
   deployment,

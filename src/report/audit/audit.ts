@@ -1,15 +1,17 @@
-import { Explainer } from '../../engine/explain/explain.ts';
-import { type KeyExplanation, type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import { namespaceOf } from '../../engine/objects/observed.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { describeProblem } from '../../engine/plan/problems.ts';
-import { knownSensitivity } from '../../engine/values/sensitivity.ts';
-import { hasWritableTemplates, isLeftAloneKind } from '../../engine/values/targets.ts';
+import {
+  describeProblem,
+  hasWritableTemplates,
+  isLeftAloneKind,
+  type KeyExplanation,
+  knownSensitivity,
+  type ObjectHandle,
+  type Plan,
+  type Sides,
+} from '../../engine/index.ts';
 import { describeKey, type Field, fieldOf, fields, keyIn, nameOfKey } from '../../model/key.ts';
+import { namespaceOf, type ObjectRef, refTo } from '../../model/object-ref.ts';
 import { describeObject, type ObjectType } from '../../model/type.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
-import { type Sides, sidesOf } from '../../oneshot/outcome.ts';
 import { type ReportedProblem, reportedProblems } from '../../oneshot/reported.ts';
 import { compareText } from '../../util/collections.ts';
 import { leftCopies } from './copies.ts';
@@ -50,24 +52,23 @@ export interface AuditOptions {
 
 export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Audit {
   const { engine } = snapshot;
-  const explainer = new Explainer(engine);
   const reported = reportedProblems(snapshot);
   const coverage = new Map<string, Coverage>();
   const findings: Finding[] = [];
   let objects = 0;
 
-  const nodes = [...engine.nodes()]
-    .filter((node) => snapshot.covers(node) && !node.object.deleting)
+  const handles = [...engine.objects()]
+    .filter((handle) => snapshot.covers(handle) && !handle.object.deleting)
     .filter(({ object }) => types?.some(({ id }) => id === object.type.id) ?? true)
     .sort(({ object: a }, { object: b }) => compareText(namespaceOf(a), namespaceOf(b)) || compareText(a.id, b.id));
-  for (const node of nodes) {
-    const plan = engine.plan(node);
-    findings.push(...problems(plan), ...orphans(snapshot, node), ...learned(node, reported));
-    findings.push(...leftCopies(engine, plan, required));
+  for (const handle of handles) {
+    const plan = engine.plan(handle);
+    findings.push(...problems(plan), ...orphans(snapshot, handle), ...learned(handle, reported));
+    findings.push(...leftCopies(engine, handle, required));
     if (!counts(snapshot, plan, types !== undefined)) continue;
     objects++;
-    const { cluster, group, kind, id } = node.object.type;
-    const namespace = namespaceOf(node.object);
+    const { cluster, group, kind, id } = handle.object.type;
+    const namespace = namespaceOf(handle.object);
     for (const key of required) {
       const row = coverage.get(`${id} ${namespace} ${key}`) ?? {
         cluster,
@@ -80,26 +81,26 @@ export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Au
       };
       coverage.set(`${id} ${namespace} ${key}`, row);
       row.objects++;
-      if (fields.some((field) => node.ownership.present(keyIn(field, key)) !== undefined)) row.covered++;
-      else findings.push(missing(node, key, explainer.explain(node, { keys: [key] }, plan).keys));
+      if (fields.some((field) => handle.ownership.present(keyIn(field, key)) !== undefined)) row.covered++;
+      else findings.push(missing(handle, key, engine.explain(handle, { keys: [key] }).keys));
     }
   }
   return { required, objects, coverage: [...coverage.values()], findings };
 }
 
 /** Kubernetes' own objects would drown the rest, so they count only where the user or a policy asks for them. */
-function counts({ engine, namespace: chosen }: Snapshot, { decision }: Plan, kindIsChosen: boolean): boolean {
-  const { object } = decision.node;
+function counts({ engine, namespace: chosen }: Snapshot, { handle, matches }: Plan, kindIsChosen: boolean): boolean {
+  const { object } = handle;
   const namespace = namespaceOf(object);
-  const reached = decision.matches.some((match) => match.reached && match.open);
+  const reached = matches.some((match) => match.reached && match.open);
   if (engine.config.isSystemNamespace(namespace) && namespace !== chosen && !reached) return false;
   // So would Helm's release records, which no policy is meant to label.
-  if (knownSensitivity(decision.node)?.reservedLabels) return false;
+  if (knownSensitivity(handle)?.reservedLabels) return false;
   return kindIsChosen || (!isLeftAloneKind(object.type) && (namespace !== '' || reached));
 }
 
-function missing(node: Node, key: string, explained: readonly KeyExplanation[]): Finding {
-  const finding = { finding: 'Missing', object: refTo(node.object), key };
+function missing(handle: ObjectHandle, key: string, explained: readonly KeyExplanation[]): Finding {
+  const finding = { finding: 'Missing', object: refTo(handle.object), key };
   const offered = explained.find(({ from, template }) => from && !template);
   if (offered?.from) {
     const [problem] = offered.problems;
@@ -124,19 +125,19 @@ function missing(node: Node, key: string, explained: readonly KeyExplanation[]):
 }
 
 function problems(plan: Plan): Finding[] {
-  const { object } = plan.decision.node;
+  const { object } = plan.handle;
   return plan.problems.map((problem) => {
     const { reason, key, template, policy } = problem;
     const { message, remedy } = describeProblem(object, problem);
     const finding = { finding: reason, object: refTo(object), template, policy, message, remedy };
     if (key === undefined) return finding;
-    return { ...finding, field: fieldOf(key), key: nameOfKey(key), ...sidesOf(plan, problem) };
+    return { ...finding, field: fieldOf(key), key: nameOfKey(key), ...plan.sidesOf(problem) };
   });
 }
 
-function orphans({ engine }: Snapshot, node: Node): Finding[] {
-  const { object, ownership, templates } = node;
-  const sensitive = knownSensitivity(node);
+function orphans({ engine }: Snapshot, handle: ObjectHandle): Finding[] {
+  const { object, ownership, templates } = handle;
+  const sensitive = knownSensitivity(handle);
   const remedyFor = (policy: string): string =>
     sensitive
       ? `When a write is safe, run "heirloom withdraw ${policy} --allow-disruption": ${sensitive.effect}.`
@@ -159,7 +160,7 @@ function orphans({ engine }: Snapshot, node: Node): Finding[] {
   );
 }
 
-function learned({ object }: Node, reported: ReadonlyMap<string, ReportedProblem[]>): Finding[] {
+function learned({ object }: ObjectHandle, reported: ReadonlyMap<string, ReportedProblem[]>): Finding[] {
   if (reported.size === 0) return [];
   return (reported.get(describeObject(object)) ?? []).map(
     ({ reason, key: described = '', policy, message, remedy }) => {

@@ -1,5 +1,5 @@
-import { describeRef } from '../../engine/explain/explanation.ts';
-import type { Action } from '../../engine/plan/change.ts';
+import type { Action } from '../../engine/index.ts';
+import { describeRef } from '../../model/object-ref.ts';
 import { compareText } from '../../util/collections.ts';
 import { printable } from '../../util/printable.ts';
 import { type Cell, indented, table } from '../table.ts';

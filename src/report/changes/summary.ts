@@ -1,6 +1,5 @@
-import { type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
-import type { Observed } from '../../engine/objects/observed.ts';
-import type { Action } from '../../engine/plan/change.ts';
+import type { Action, Observed } from '../../engine/index.ts';
+import { type ObjectRef, refTo } from '../../model/object-ref.ts';
 import type { NetworkChange } from '../../oneshot/network.ts';
 import type { Failure, KeyChange, ObjectProblem, Outcome, SensitiveObject, Written } from '../../oneshot/outcome.ts';
 import { sameMap } from '../../util/collections.ts';

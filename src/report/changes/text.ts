@@ -1,4 +1,4 @@
-import type { Action } from '../../engine/plan/change.ts';
+import type { Action } from '../../engine/index.ts';
 import type { ObjectProblem, SensitiveObject } from '../../oneshot/outcome.ts';
 import { printable } from '../../util/printable.ts';
 import { callout } from '../table.ts';

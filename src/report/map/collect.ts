@@ -1,11 +1,13 @@
 import { localCluster } from '../../api/names.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { Explainer } from '../../engine/explain/explain.ts';
-import type { Explanation, KeyExplanation, ObjectRef } from '../../engine/explain/explanation.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import { namespaceOf } from '../../engine/objects/observed.ts';
-import { isLeftAloneKind } from '../../engine/values/targets.ts';
+import {
+  type Engine,
+  type Explanation,
+  isLeftAloneKind,
+  type KeyExplanation,
+  type ObjectHandle,
+} from '../../engine/index.ts';
 import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { namespaceOf, type ObjectRef } from '../../model/object-ref.ts';
 import { objectId, objectType } from '../../model/type.ts';
 import type { ReportedProblem } from '../../oneshot/reported.ts';
 import { compareText } from '../../util/collections.ts';
@@ -17,7 +19,7 @@ import { Table } from './table.ts';
 
 export interface CollectOptions {
   /** The objects that the map is about. Those that they hang below are shown too. */
-  readonly covers?: ((node: Node) => boolean) | undefined;
+  readonly covers?: ((handle: ObjectHandle) => boolean) | undefined;
   /** The keys to colour by. By default, the most used. */
   readonly keys?: readonly string[] | undefined;
   /** The problems that only the controller can know of. */
@@ -30,7 +32,6 @@ const mostColouringKeys = 16;
 /** The objects worth drawing, with their explanations. It holds no key that no policy involves. */
 export function collect(engine: Engine, options: CollectOptions = {}): MapGraph {
   const { covers = () => true, keys = [], reported = new Map() } = options;
-  const explainer = new Explainer(engine);
   const ids: string[] = [];
   const indexes = new Map<string, number>();
   const indexOfId = (id: string): number => {
@@ -43,15 +44,15 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
 
   const uses = new Map<MetadataKey, number>();
   const drafts = new Map<string, Draft>();
-  const explain = (node: Node, asked?: readonly MetadataKey[]): Explanation =>
-    withReported(explainer.explain(node, { keys: asked?.map(nameOfKey) }), reported);
-  for (const node of [...engine.nodes()].filter(covers).sort((a, b) => compareText(a.object.id, b.object.id))) {
-    const explanation = explain(node);
+  const explain = (handle: ObjectHandle, asked?: readonly MetadataKey[]): Explanation =>
+    withReported(engine.explain(handle, { keys: asked?.map(nameOfKey) }), reported);
+  for (const handle of [...engine.objects()].filter(covers).sort((a, b) => compareText(a.object.id, b.object.id))) {
+    const explanation = explain(handle);
     const { keys: involved, policies, problems } = explanation;
-    if (involved.length + problems.length === 0 && !isOrdinary(engine, node, policies.length > 0)) continue;
+    if (involved.length + problems.length === 0 && !isOrdinary(engine, handle, policies.length > 0)) continue;
     for (const { field, key } of involved) uses.set(keyIn(field, key), (uses.get(keyIn(field, key)) ?? 0) + 1);
-    indexOfId(node.object.id);
-    drafts.set(node.object.id, draftOf(explanation, notebook));
+    indexOfId(handle.object.id);
+    drafts.set(handle.object.id, draftOf(explanation, notebook));
   }
   const colouring = keys.length > 0 ? chosen(engine, keys, uses) : mostUsed(engine, uses);
 
@@ -59,13 +60,13 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
   const objects: MapObject[] = [];
   // The list grows as explanations name objects above.
   for (const id of ids) {
-    const node = engine.get(id) as Node;
-    const { standing, notes, present, absent } = drafts.get(id) ?? draftOf(explain(node), notebook);
+    const handle = engine.get(id) as ObjectHandle;
+    const { standing, notes, present, absent } = drafts.get(id) ?? draftOf(explain(handle), notebook);
     const lacking = colouring.filter((metadataKey) => !present.includes(metadataKey));
     const isLacking = (each: KeyExplanation): boolean => lacking.includes(topKey(each));
-    const whyNot = lacking.length > 0 ? explain(node, lacking).keys.filter(isLacking) : [];
+    const whyNot = lacking.length > 0 ? explain(handle, lacking).keys.filter(isLacking) : [];
     const rest = [...absent.filter((each) => !isLacking(each)), ...whyNot];
-    const { type, namespace, name } = node.object;
+    const { type, namespace, name } = handle.object;
     const cluster = type.cluster === localCluster ? undefined : type.cluster;
     objects.push({
       kind: kinds.indexOf({ cluster, group: type.group, kind: type.kind }),
@@ -115,7 +116,7 @@ function topKey({ field, key, template }: KeyExplanation): MetadataKey {
 }
 
 /** Whether it matters that an object has none of the keys. */
-function isOrdinary(engine: Engine, { object }: Node, reached: boolean): boolean {
+function isOrdinary(engine: Engine, { object }: ObjectHandle, reached: boolean): boolean {
   const namespace = namespaceOf(object);
   if (isLeftAloneKind(object.type) || engine.config.isSystemNamespace(namespace)) return false;
   return reached || namespace !== '';
@@ -123,9 +124,7 @@ function isOrdinary(engine: Engine, { object }: Node, reached: boolean): boolean
 
 /** The keys that rules spell out, in the order of the policies and their rules. */
 function spelledOut(engine: Engine): MetadataKey[] {
-  return engine.config.policies
-    .flatMap(({ rules }) => rules)
-    .flatMap((rule) => rule.idLabel ?? rule.exactKeys());
+  return engine.config.policies.flatMap(({ rules }) => rules).flatMap((rule) => rule.idLabel ?? rule.exactKeys());
 }
 
 function mostUsed(engine: Engine, uses: ReadonlyMap<MetadataKey, number>): MetadataKey[] {

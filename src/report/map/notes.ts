@@ -1,11 +1,6 @@
 import type { StatusProblem } from '../../api/status.ts';
-import type {
-  AbsenceReason,
-  Explanation,
-  KeyExplanation,
-  ObjectRef,
-  Provenance,
-} from '../../engine/explain/explanation.ts';
+import type { AbsenceReason, Explanation, KeyExplanation, Provenance } from '../../engine/index.ts';
+import type { ObjectRef } from '../../model/object-ref.ts';
 import type { MapKey, MapProblem, MapStanding, Note, NoteState, Offer } from './data.ts';
 import { Table } from './table.ts';
 

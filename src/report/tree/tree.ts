@@ -1,12 +1,16 @@
-import type { Engine } from '../../engine/engine.ts';
-import { outcomeOf } from '../../engine/explain/explain.ts';
-import { type KeyState, type ObjectRef, refTo } from '../../engine/explain/explanation.ts';
-import { bundledLinkNames, LinkCatalogue, type LinkInput } from '../../engine/links/catalogue.ts';
-import type { Node } from '../../engine/links/graph.ts';
-import type { Parent } from '../../engine/links/parents.ts';
-import type { PolicyInput } from '../../engine/policies/policy.ts';
-import { isLeftAloneKind } from '../../engine/values/targets.ts';
+import {
+  bundledLinkNames,
+  type Engine,
+  isLeftAloneKind,
+  type KeyState,
+  LinkCatalogue,
+  type LinkInput,
+  type ObjectHandle,
+  type Outline,
+  type PolicyInput,
+} from '../../engine/index.ts';
 import { isLabel } from '../../model/key.ts';
+import { type ObjectRef, refTo } from '../../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { append, compareText } from '../../util/collections.ts';
 import { didYouMean } from '../../util/nearest.ts';
@@ -34,6 +38,8 @@ export interface Tree {
   /** Each object once, under its best parent, in the order in which they are drawn. */
   readonly objects: readonly TreeRow[];
 }
+
+type Parent = Outline['parents'][number];
 
 /** No policy can have this name. */
 const probeName = '(tree)';
@@ -68,32 +74,31 @@ export function linkProbe(
 }
 
 /** The engine must have a `linkProbe`. By default the columns are the labels that policies give to most of the tree. */
-export function treeBelow(engine: Engine, root: Node, keys: readonly string[] | undefined): Tree {
+export function treeBelow(engine: Engine, root: ObjectHandle, keys: readonly string[] | undefined): Tree {
   const { children, handedDown } = walk(engine, root);
   const commonest = [...handedDown].sort(([a, m], [b, n]) => n - m || compareText(a, b)).slice(0, defaultColumns);
   const columns = keys ?? commonest.map(([key]) => key).sort();
-  const labelsOf = (node: Node): TreeLabel[] => {
-    const plan = columns.length === 0 ? undefined : engine.plan(node);
-    const top = plan?.places[0];
-    if (!plan || !top) return [];
+  const labelsOf = (handle: ObjectHandle): TreeLabel[] => {
+    if (columns.length === 0) return [];
+    const { outcome } = engine.outline(handle);
     return columns.map((key) => {
-      const { state, value } = outcomeOf(engine, plan, top, key);
-      return { key, state, value, present: node.ownership.present(key) };
+      const { state, value } = outcome(key);
+      return { key, state, value, present: handle.ownership.present(key) };
     });
   };
 
   const objects: TreeRow[] = [];
-  const stack: { node: Node; depth: number; parent?: number; link?: string }[] = [{ node: root, depth: 0 }];
+  const stack: { handle: ObjectHandle; depth: number; parent?: number; link?: string }[] = [{ handle: root, depth: 0 }];
   for (let next = stack.pop(); next; next = stack.pop()) {
-    const { node, depth, parent, link } = next;
-    const index = objects.push({ object: refTo(node.object), depth, parent, link, labels: labelsOf(node) }) - 1;
-    for (const child of (children.get(node) ?? []).sort((a, b) => drawingOrder(b.node, a.node)))
+    const { handle, depth, parent, link } = next;
+    const index = objects.push({ object: refTo(handle.object), depth, parent, link, labels: labelsOf(handle) }) - 1;
+    for (const child of (children.get(handle) ?? []).sort((a, b) => drawingOrder(b.handle, a.handle)))
       stack.push({ ...child, depth: depth + 1, parent: index });
   }
   return { columns, objects };
 }
 
-function drawingOrder({ object: a }: Node, { object: b }: Node): number {
+function drawingOrder({ object: a }: ObjectHandle, { object: b }: ObjectHandle): number {
   return (
     Number(isKind(a.type, kinds.namespace)) - Number(isKind(b.type, kinds.namespace)) ||
     compareText(a.type.kind, b.type.kind) ||
@@ -101,48 +106,48 @@ function drawingOrder({ object: a }: Node, { object: b }: Node): number {
   );
 }
 
-function walk(engine: Engine, root: Node) {
+function walk(engine: Engine, root: ObjectHandle) {
   const through = engine.config.policy(probeName)?.through ?? [];
   const handedDown = new Map<string, number>();
-  const parents = new Map<Node, Parent[]>();
-  const parentsOf = (node: Node): Parent[] => {
-    const { parents: above, rankings } = engine.plan(node).decision;
-    for (const key of rankings.keys()) if (isLabel(key)) handedDown.set(key, (handedDown.get(key) ?? 0) + 1);
-    const linked = above.found.filter(({ use, node: parent }) => through.includes(use.link) && parent !== node);
-    return linked.sort((a, b) => Number(a.use.link === 'namespace') - Number(b.use.link === 'namespace'));
+  const parents = new Map<ObjectHandle, Parent[]>();
+  const parentsOf = (handle: ObjectHandle): Parent[] => {
+    const { parents: above, offered } = engine.outline(handle);
+    for (const key of offered) if (isLabel(key)) handedDown.set(key, (handedDown.get(key) ?? 0) + 1);
+    const linked = above.filter(({ link, handle: parent }) => through.includes(link) && parent !== handle);
+    return linked.sort((a, b) => Number(a.link === 'namespace') - Number(b.link === 'namespace'));
   };
 
   /** In the order of discovery, with the parent that led to each. */
-  const found = new Map<Node, Parent | undefined>([[root, undefined]]);
-  for (const node of found.keys()) {
-    for (const child of engine.childrenOf(node)) {
+  const found = new Map<ObjectHandle, Parent | undefined>([[root, undefined]]);
+  for (const handle of found.keys()) {
+    for (const child of engine.children(handle)) {
       if (found.has(child) || isLeftAloneKind(child.object.type)) continue;
       const above = parents.get(child) ?? parentsOf(child);
       parents.set(child, above);
-      const edge = above.find((parent) => parent.node === node);
+      const edge = above.find((parent) => parent.handle === handle);
       if (edge) found.set(child, edge);
     }
   }
 
-  const preferred = new Map<Node, { node: Node; link: string }[]>();
-  for (const node of found.keys()) {
-    const best = node === root ? undefined : parents.get(node)?.find((parent) => found.has(parent.node));
-    if (best) append(preferred, best.node, { node, link: best.use.link });
+  const preferred = new Map<ObjectHandle, { handle: ObjectHandle; link: string }[]>();
+  for (const handle of found.keys()) {
+    const best = handle === root ? undefined : parents.get(handle)?.find((parent) => found.has(parent.handle));
+    if (best) append(preferred, best.handle, { handle, link: best.link });
   }
   // Objects that are each other's best parents would hang from nothing: the first goes below the one that led to it.
-  const children = new Map<Node, { node: Node; link: string }[]>();
-  const placed = new Set<Node>();
+  const children = new Map<ObjectHandle, { handle: ObjectHandle; link: string }[]>();
+  const placed = new Set<ObjectHandle>();
   for (const [start, edge] of found) {
     if (placed.has(start)) continue;
-    if (edge) append(children, edge.node, { node: start, link: edge.use.link });
+    if (edge) append(children, edge.handle, { handle: start, link: edge.link });
     const below = [start];
     placed.add(start);
-    for (const node of below) {
-      for (const child of preferred.get(node) ?? []) {
-        if (placed.has(child.node)) continue;
-        placed.add(child.node);
-        below.push(child.node);
-        append(children, node, child);
+    for (const handle of below) {
+      for (const child of preferred.get(handle) ?? []) {
+        if (placed.has(child.handle)) continue;
+        placed.add(child.handle);
+        below.push(child.handle);
+        append(children, handle, child);
       }
     }
   }

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatPath } from '../api/path.ts';
-import { objectType } from '../model/type.ts';
-import { displacedKey } from './ledger/names.ts';
+import { formatPath } from '../../api/path.ts';
+import { objectType } from '../../model/type.ts';
+import { displacedKey } from '../ledger/names.ts';
+import { topLevel } from '../objects/project.ts';
+import { Bench } from '../testing/bench.ts';
+import { apiVersionOf, namespace, object, parseRef, policy } from '../testing/objects.ts';
 import { lockInputsOf } from './lock-inputs.ts';
 import { breachByCreate, breachByUpdate, edited } from './locks.ts';
-import { topLevel } from './objects/project.ts';
-import { Bench } from './testing/bench.ts';
-import { apiVersionOf, namespace, object, parseRef, policy } from './testing/objects.ts';
 
 const parent = 'heirloom.dev/parent';
 const ledger = '@ledger.heirloom.dev/namespace';

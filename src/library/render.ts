@@ -1,13 +1,13 @@
-import type { Rendered, RenderOptions } from '../library/types.ts';
-import { handDown } from './label/hand-down.ts';
-import { labelManifests, namedPairs } from './label/label.ts';
-import { objectsOf } from './label/objects.ts';
-import { splicesFor } from './label/output.ts';
-import { PolicyReader } from './label/policies.ts';
-import { parseDocuments } from './yaml/documents.ts';
-import { checkSize } from './yaml/encoding.ts';
-import { type Remark, remarkText, type Source } from './yaml/source.ts';
-import { applySplices } from './yaml/splices.ts';
+import { handDown } from '../manifests/label/hand-down.ts';
+import { labelManifests, namedPairs } from '../manifests/label/label.ts';
+import { objectsOf } from '../manifests/label/objects.ts';
+import { splicesFor } from '../manifests/label/output.ts';
+import { PolicyReader } from '../manifests/label/policies.ts';
+import { parseDocuments } from '../manifests/yaml/documents.ts';
+import { checkSize } from '../manifests/yaml/encoding.ts';
+import { type Remark, remarkText, type Source } from '../manifests/yaml/source.ts';
+import { applySplices } from '../manifests/yaml/splices.ts';
+import type { Rendered, RenderOptions } from './types.ts';
 
 /** Labels the manifests in a text, with no I/O. Bad input throws an Error that gives the line and the cause. */
 export function renderText(text: string, options: RenderOptions = {}): Rendered {

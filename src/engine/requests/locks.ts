@@ -1,22 +1,23 @@
 // Whether a create or an update would get round a lock. Who is exempt is for the host to say.
 
-import type { MetadataKey } from '../model/key.ts';
-import { selectorFrom, selects } from '../model/selectors.ts';
-import { isKind, kinds } from '../model/type.ts';
-import { sameList } from '../util/collections.ts';
-import type { Engine } from './engine.ts';
-import type { Observed } from './objects/observed.ts';
-import type { Change } from './plan/change.ts';
-import { type Plan, placesOf } from './plan/plan.ts';
-import { type Edit, editsFor } from './plan/write.ts';
-import type { Policy } from './policies/policy.ts';
-import type { Rule } from './policies/rule.ts';
-import { type Decision, plannedValue } from './values/decide.ts';
-import { valueIn } from './values/placeholder.ts';
-import type { Route } from './values/policy-match.ts';
-import { winnerOf } from './values/ranking.ts';
-import type { Value } from './values/value.ts';
-import { handedOn } from './values/hand-on.ts';
+import type { MetadataKey } from '../../model/key.ts';
+import { selectorFrom, selects } from '../../model/selectors.ts';
+import { isKind, kinds } from '../../model/type.ts';
+import { sameList } from '../../util/collections.ts';
+import type { Engine } from '../engine.ts';
+import type { Observed } from '../objects/observed.ts';
+import type { Change } from '../plan/change.ts';
+import { placesOf } from '../plan/plan.ts';
+import type { Plan } from '../plan/result.ts';
+import { type Edit, editsFor } from '../plan/write.ts';
+import { lockedRules, type Policy } from '../policies/policy.ts';
+import type { Rule } from '../policies/rule.ts';
+import { type Decision, plannedValue } from '../values/decide.ts';
+import { handedOn } from '../values/hand-on.ts';
+import { valueIn } from '../values/placeholder.ts';
+import type { Route } from '../values/policy-match.ts';
+import { winnerOf } from '../values/ranking.ts';
+import type { Value } from '../values/value.ts';
 
 /**
  * - `changed`: the key is set to something other than its planned value.
@@ -33,10 +34,6 @@ export interface Breach {
   readonly key: MetadataKey | undefined;
   /** The value that the lock holds the key to; undefined for none. */
   readonly planned?: string | undefined;
-}
-
-export function lockedRules(policy: Policy): Rule[] {
-  return policy.state === 'enforce' ? policy.rules.filter((rule) => rule.spec.locked) : [];
 }
 
 export function isLocked({ locks }: Decision, key: MetadataKey): boolean {
@@ -129,7 +126,8 @@ export function breachByCreate(engine: Engine, policy: Policy, created: Observed
       return { kind: 'crowded', key, planned };
   }
   for (const rule of rules) {
-    for (const [key, { source }] of valuesBelow(after, rule)) if (source === after.node) return { kind: 'brought', key };
+    for (const [key, { source }] of valuesBelow(after, rule))
+      if (source === after.node) return { kind: 'brought', key };
   }
   return changeToOrphans(engine, policy, after);
 }
@@ -197,7 +195,7 @@ function changeBelow(engine: Engine, policy: Policy, before: Decision, after: De
 function changeToOrphans(engine: Engine, policy: Policy, parent: Decision): Breach | undefined {
   if (engine.get(parent.node.object.id)) return undefined;
   const rules = lockedRules(policy).filter((rule) => !rule.spec.fallback);
-  for (const child of engine.childrenOf(parent.node)) {
+  for (const child of engine.children(parent.node)) {
     // What is left in a namespace of that name is on its way out.
     if (child.object.namespace) continue;
     const { rankings } = engine.plan(child).decision;

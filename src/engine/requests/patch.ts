@@ -1,17 +1,17 @@
 // Turns edits into a JSON patch, and records the keys written in `managedFields`.
 import { isDeepStrictEqual } from 'node:util';
-import { fieldManager } from '../api/names.ts';
-import type { Admitted } from '../engine/admit.ts';
-import { ownsItself, sameEntries, settled, type Values, valuesAt } from '../engine/objects/field-ownership.ts';
-import { claim, copyAlong, disclaim, type FieldSet, fieldPath, type Steps } from '../engine/objects/field-sets.ts';
-import type { Observed } from '../engine/objects/observed.ts';
-import { topLevel } from '../engine/objects/project.ts';
-import { isAddressable, managedFieldsFor } from '../engine/plan/claims.ts';
-import type { KubeObject, ManagedFieldsEntry } from '../kube/objects.ts';
-import { fieldOf, nameOfKey } from '../model/key.ts';
-import { compareText } from '../util/collections.ts';
-import { child, isRecord, type Location } from '../util/json.ts';
-import type { PatchOperation, Review } from './review.ts';
+import { fieldManager } from '../../api/names.ts';
+import { fieldOf, nameOfKey } from '../../model/key.ts';
+import { compareText } from '../../util/collections.ts';
+import { child, isRecord, type Location } from '../../util/json.ts';
+import { ownsItself, sameEntries, settled, type Values, valuesAt } from '../objects/field-ownership.ts';
+import { claim, copyAlong, disclaim, type FieldSet, fieldPath, type Steps } from '../objects/field-sets.ts';
+import type { ManagedFieldsEntry } from '../objects/managed-fields.ts';
+import type { Observed } from '../objects/observed.ts';
+import { type RawObject, topLevel } from '../objects/project.ts';
+import { isAddressable, managedFieldsFor } from '../plan/claims.ts';
+import type { Edit, Write } from '../plan/write.ts';
+import type { PatchOperation, RawReview } from './request.ts';
 
 function pointer(steps: Steps): string {
   return steps.map((step) => `/${step.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
@@ -21,12 +21,18 @@ function at(root: unknown, steps: Steps): unknown {
   return steps.reduce(child, root);
 }
 
-/** `object` is the review's, and `now` the time of day. Edits that change nothing are left out. */
+/** The patch for a write of the controller's own, which has been decided already: it only gives up the claims. */
+export function settleClaims(review: RawReview, object: Observed, now: string): PatchOperation[] {
+  return patchFor(review, object, now, []);
+}
+
+/** A later edit of a key replaces an earlier one, and an edit that changes nothing is left out. */
 export function patchFor(
-  review: Review,
+  review: RawReview,
   object: Observed,
-  { edits, write }: Pick<Admitted, 'edits' | 'write'>,
   now: string,
+  edits: readonly Edit[],
+  write?: Write,
 ): PatchOperation[] {
   const last = new Map<string, { steps: Steps; value: string | undefined }>();
   for (const { location, key, value } of edits) {
@@ -58,15 +64,15 @@ export function patchFor(
       return edit ? edit.value : valuesAt(review.object, location)(key);
     };
   const locations = [topLevel, ...object.templates.map(({ location }) => location)].filter(isAddressable);
-  const noted = (write ? managedFieldsFor(write, sent) : sent) as ManagedFieldsEntry[];
+  const noted = write ? managedFieldsFor(write, sent) : sent;
   const claimed = real.length === 0 ? noted : withClaims(review, noted, real, now);
-  const entries = settled(claimed, locations, valuesAfter) as ManagedFieldsEntry[];
+  const entries = settled(claimed, locations, valuesAfter);
   if (sameEntries(entries, sent)) return patch;
   return [...patch, { op: 'add', path: '/metadata/managedFields', value: asStored(entries, review.old) }];
 }
 
-function entriesOf(object: KubeObject | undefined): ManagedFieldsEntry[] {
-  return object?.metadata.managedFields ?? [];
+function entriesOf(object: RawObject | undefined): readonly ManagedFieldsEntry[] {
+  return object?.metadata?.managedFields ?? [];
 }
 
 function nameOf({ manager = '', operation = '', apiVersion = '', subresource = '' }: ManagedFieldsEntry): string {
@@ -78,7 +84,7 @@ function nameOf({ manager = '', operation = '', apiVersion = '', subresource = '
  * what it would have done for a patch by the controller.
  */
 function withClaims(
-  { object, old }: Review,
+  { object, old }: RawReview,
   sent: readonly ManagedFieldsEntry[],
   edits: readonly { steps: Steps; value: string | undefined }[],
   now: string,
@@ -87,10 +93,10 @@ function withClaims(
   const paths = edits.map(({ steps }) => ['fieldsV1', ...fieldPath(steps)]);
   const entries = new Map(sent.map((entry) => [nameOf(entry), copyAlong(entry, paths)]));
   const setOf = (like: ManagedFieldsEntry): FieldSet => {
-    const entry = entries.get(nameOf(like)) ?? { ...like, fieldsV1: {} };
+    const known = entries.get(nameOf(like));
+    const entry = known?.fieldsV1 ? known : { ...(known ?? like), fieldsV1: {} };
     entries.set(nameOf(entry), entry);
-    entry.fieldsV1 ??= {};
-    return entry.fieldsV1;
+    return entry.fieldsV1 as FieldSet;
   };
   const ours = {
     manager: fieldManager,
@@ -117,7 +123,7 @@ function withClaims(
 }
 
 /** Only with the same list in the same order does the API server see that an update changes nothing. */
-function asStored(list: readonly ManagedFieldsEntry[], old: KubeObject | undefined): ManagedFieldsEntry[] {
+function asStored(list: readonly ManagedFieldsEntry[], old: RawObject | undefined): readonly ManagedFieldsEntry[] {
   const before = entriesOf(old);
   const entries = new Map(list.map((entry) => [nameOf(entry), entry]));
   const unchanged = (entry: ManagedFieldsEntry): boolean =>

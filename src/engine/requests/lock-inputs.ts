@@ -1,19 +1,18 @@
 // What a plan depends on in one kind of object. A host uses it to pass over the updates that cannot matter.
 
-import { skipAnnotation } from '../api/names.ts';
-import type { Path } from '../api/path.ts';
-import { isExact } from '../model/glob.ts';
-import { type Field, fieldOf, fields, type MetadataKey, nameOfKey } from '../model/key.ts';
-import { selectorFrom } from '../model/selectors.ts';
-import { hnc } from '../model/tenancy.ts';
-import { isKind, kinds, type ObjectType } from '../model/type.ts';
-import { kubernetesDomains } from './data/reserved.ts';
-import { lockedRules } from './locks.ts';
-import { Matcher } from './match/matcher.ts';
-import { readsBody } from './match/read.ts';
-import type { Configuration } from './policies/configuration.ts';
-import type { Policy } from './policies/policy.ts';
-import type { Rule } from './policies/rule.ts';
+import { skipAnnotation } from '../../api/names.ts';
+import type { Path } from '../../api/path.ts';
+import { isExact } from '../../model/glob.ts';
+import { type Field, fieldOf, fields, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { selectorFrom } from '../../model/selectors.ts';
+import { hnc } from '../../model/tenancy.ts';
+import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import { kubernetesDomains } from '../data/reserved.ts';
+import { Matcher } from '../match/matcher.ts';
+import { readsBody } from '../match/read.ts';
+import type { Configuration } from '../policies/configuration.ts';
+import { lockedRules, type Policy } from '../policies/policy.ts';
+import type { Rule } from '../policies/rule.ts';
 
 export interface KeyPattern {
   readonly field: Field;

@@ -1,0 +1,50 @@
+// The only file of the engine that other folders may import.
+import { Engine as Implementation } from './engine.ts';
+import type { Engine } from './interface.ts';
+import type { Settings } from './policies/configuration.ts';
+
+export function createEngine(settings: Partial<Settings> = {}): Engine {
+  return new Implementation(settings);
+}
+
+export type { AbsenceReason, Explanation, KeyExplanation, KeyState, Provenance, Step } from './explain/explanation.ts';
+export { describeMissingSource } from './explain/missing-source.ts';
+export { inputsFrom } from './inputs.ts';
+export type * from './interface.ts';
+export { encode } from './ledger/format.ts';
+export { entryKey, ledgerKey, splitsEntries } from './ledger/names.ts';
+export type { Custodian, Ownership } from './ledger/ownership.ts';
+export { LedgerReader } from './ledger/reader.ts';
+export { bundledLinkNames, LinkCatalogue, type LinkInput, linkIssues } from './links/catalogue.ts';
+export { hncParents, isExternalToHnc } from './links/hnc.ts';
+export type { Join } from './links/join.ts';
+export { karmadaIdLabels } from './links/karmada.ts';
+export { type ManifestPlan, type ManifestPlans, planManifests } from './manifests.ts';
+export { isNeverWritten, ReservedKeys } from './match/reserved.ts';
+export { ownedKeys } from './objects/managed-fields.ts';
+export type { Observed } from './objects/observed.ts';
+export { Projector, type RawObject, type Reads } from './objects/project.ts';
+export { type Action, handsDown } from './plan/change.ts';
+export { ownersAbove } from './plan/originals.ts';
+export { describeProblem, type Problem } from './plan/problems.ts';
+export { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
+export { InheritedKeys } from './policies/keys.ts';
+export {
+  enforced,
+  isDryRun,
+  isTenant,
+  lockedRules,
+  type Policy,
+  type PolicyInput,
+  policyId,
+} from './policies/policy.ts';
+export { policyIssues } from './policies/validate.ts';
+export { type KeyPattern, type LockInputs, lockInputsOf, pathsRead } from './requests/lock-inputs.ts';
+export type { Breach } from './requests/locks.ts';
+export type { ParentRef } from './requests/parents.ts';
+export { settleClaims } from './requests/patch.ts';
+export type { AdmissionRequest, PatchOperation } from './requests/request.ts';
+export { type ClusterFacts, entersCluster, type NamedKind, Scope } from './scope.ts';
+export { uptakeOf, uptakePaths } from './uptake.ts';
+export { knownSensitivity, sensitivityOf } from './values/sensitivity.ts';
+export { bundledTemplatePaths, hasWritableTemplates, isLeftAloneKind, templatePathsOf } from './values/targets.ts';

@@ -1,0 +1,77 @@
+import { emptyList } from '../../util/collections.ts';
+import type { PolicyCounts, Plan as PublicPlan, Sides } from '../interface.ts';
+import type { Node } from '../links/graph.ts';
+import type { Decision } from '../values/decide.ts';
+import { valueIn } from '../values/placeholder.ts';
+import { winnerOf } from '../values/ranking.ts';
+import { knownSensitivity } from '../values/sensitivity.ts';
+import type { Change, Place } from './change.ts';
+import type { Problem } from './problems.ts';
+import type { Write } from './write.ts';
+
+export type Remains = Pick<PolicyCounts, 'owed' | 'stays'>;
+
+type Parts = Pick<
+  Plan,
+  'decision' | 'places' | 'changes' | 'withheld' | 'deferred' | 'problems' | 'writes' | 'waiting'
+>;
+
+/** A plan, with the rankings behind it that only the engine sees. What few hosts ask for is worked out on demand. */
+export class Plan implements PublicPlan {
+  declare readonly decision: Decision;
+  /** The top level, and then each pod template that may be written. */
+  declare readonly places: readonly Place[];
+  declare readonly changes: readonly Change[];
+  declare readonly withheld: readonly Change[];
+  declare readonly deferred: readonly Change[];
+  declare readonly problems: readonly Problem[];
+  declare readonly writes: readonly Write[];
+  declare readonly waiting: boolean;
+  declare private readonly remains: Remains;
+  declare private readonly inOneCycle: (a: Node, b: Node) => boolean;
+
+  constructor(parts: Parts & { remains: Remains; inOneCycle(a: Node, b: Node): boolean }) {
+    Object.assign(this, parts);
+  }
+
+  get handle(): Node {
+    return this.decision.node;
+  }
+
+  get matches(): PublicPlan['matches'] {
+    return this.decision.matches;
+  }
+
+  get writeAfter(): readonly Node[] {
+    const { found } = this.decision.parents;
+    if (found.length === 0) return emptyList;
+    return found.map(({ node }) => node).filter((parent) => !this.inOneCycle(parent, this.handle));
+  }
+
+  get counts(): PolicyCounts {
+    const held: string[] = [];
+    for (const { rankings } of this.places) {
+      for (const ranking of rankings.values()) {
+        const winner = winnerOf(ranking);
+        if (winner?.kind === 'held' && winner.cause !== 'template') held.push(winner.policy.id);
+      }
+    }
+    const places = this.handle.object.deleting ? [] : this.places;
+    const { owed, stays } = this.remains;
+    return { written: places.flatMap(({ ownership }) => ownership.ledger.mentions), held, owed, stays };
+  }
+
+  get leftAlone(): PublicPlan['leftAlone'] {
+    return this.decision.spared.length > 0 ? knownSensitivity(this.handle) : undefined;
+  }
+
+  sidesOf({ key, template, policy }: Problem): Sides {
+    const place = this.places.find((each) => each.template === template);
+    if (key === undefined || !place) return {};
+    const barred = place.rankings
+      .get(key)
+      ?.barred.find(({ offer }) => offer.rule.policy.id === policy && !offer.rule.spec.fallback);
+    const change = this.withheld.find((each) => each.key === key && each.place === place);
+    return { value: place.ownership.present(key), offered: change ? change.to : valueIn(barred?.offer.maybe)?.value };
+  }
+}
