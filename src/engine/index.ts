@@ -44,7 +44,7 @@ export type { Breach } from './requests/locks.ts';
 export type { ParentRef } from './requests/parents.ts';
 export { settleClaims } from './requests/patch.ts';
 export type { AdmissionRequest, PatchOperation } from './requests/request.ts';
-export { type ClusterFacts, entersCluster, type NamedKind, Scope } from './scope.ts';
+export { type ClusterFacts, entersCluster, isServed, type NamedKind, Scope } from './scope.ts';
 export { uptakeOf, uptakePaths } from './uptake.ts';
 export { knownSensitivity, sensitivityOf } from './values/sensitivity.ts';
 export { bundledTemplatePaths, hasWritableTemplates, isLeftAloneKind, templatePathsOf } from './values/targets.ts';

@@ -20,6 +20,7 @@ import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values
 export interface NamedKind {
   readonly group: string | undefined;
   readonly kind: string;
+  readonly builtIn?: boolean | undefined;
   /** The link that names it; undefined if the policy does. */
   readonly link: string | undefined;
 }
@@ -125,7 +126,7 @@ export class Scope {
     }));
     return [...inPolicy, ...inLinks].flatMap(({ spec, link }) =>
       spec?.kind !== undefined && isExact(spec.kind) && isExact(spec.group ?? '')
-        ? [{ group: spec.group, kind: spec.kind, link }]
+        ? [{ group: spec.group, kind: spec.kind, builtIn: spec.builtIn, link }]
         : [],
     );
   }
@@ -142,7 +143,7 @@ export class Scope {
       const clusters = [...served].filter(([cluster]) => entersCluster(policy, cluster));
       for (const named of this.namedKinds(policy)) {
         const { group, kind, link } = named;
-        const lacking = clusters.filter(([, each]) => !each.some((type) => isKind(named, type)));
+        const lacking = clusters.filter(([, each]) => !isServed(named, each));
         if (lacking.length > 0 && lacking.length === clusters.length) unserved.push(named);
         for (const [cluster] of link ? lacking : [])
           uninstalled.set(`${cluster}/${group}/${kind}`, { cluster, group, kind });
@@ -202,6 +203,10 @@ function usesTemplates({ rules, input }: Policy): boolean {
 
 function hasWritten({ input }: Policy, type: ObjectType): { templates?: string[] | undefined } | undefined {
   return input.written?.find((kind) => (kind.cluster ?? localCluster) === type.cluster && isKind(type, kind));
+}
+
+export function isServed(named: NamedKind, served: readonly GroupKind[]): boolean {
+  return served.some((type) => isKind(named, type) && named.builtIn !== !isBuiltIn(type.group));
 }
 
 /** Whether a policy can reach into a cluster. */

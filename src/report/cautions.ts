@@ -1,6 +1,6 @@
 import { apiGroup, localCluster } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
-import { describeMissingSource, type Policy } from '../engine/index.ts';
+import { describeMissingSource, isServed, type Policy } from '../engine/index.ts';
 import { describeType, isKind, kinds } from '../model/type.ts';
 import type { Gap } from '../oneshot/gaps.ts';
 import type { Snapshot } from '../oneshot/load.ts';
@@ -87,8 +87,10 @@ function unknownKinds({ engine, clusters }: Snapshot): string[] {
   const lines = engine.config.policies.flatMap((policy) =>
     engine.scope
       .namedKinds(policy)
-      .filter((named) => !policy.deleting && !named.link && !served.some((resource) => isKind(named, resource)))
-      .map(({ group, kind }) => {
+      .filter((named) => !policy.deleting && !named.link && !isServed(named, served))
+      .map(({ group, kind, builtIn }) => {
+        if (served.some((resource) => isKind({ group, kind }, resource)))
+          return `the policy ${policy.id} has a matcher with both "kind: ${kind}" and "builtIn: ${builtIn}", which no object fits; to match either, make them two items of the list`;
         const elsewhere = served.find((resource) => resource.kind === kind);
         const hint = elsewhere
           ? `; did you mean the group "${elsewhere.group}"?`

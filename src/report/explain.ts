@@ -124,10 +124,12 @@ function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
   }
   facts.problems(explained.problems);
 
-  const shown = value === undefined ? '' : `: ${colours.green(shownValue(value, 200))}`;
+  const stays = change?.withheld && value === undefined ? present : undefined;
+  const standing = value ?? stays;
+  const shown = standing === undefined ? '' : `: ${colours.green(shownValue(standing, 200))}`;
   const place = template ? ` in ${printable(template)}` : '';
   return [
-    `${colours.bold(shownKey(explained))}${shown}${place}  ${colours.dim(`(${states[state]})`)}`,
+    `${colours.bold(shownKey(explained))}${shown}${place}  ${colours.dim(`(${stays === undefined ? states[state] : 'no longer handed down, but it stays'})`)}`,
     ...facts.lines(),
   ];
 }

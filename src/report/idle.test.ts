@@ -12,7 +12,7 @@ function idle(rules, spec = {}, ids = ['cost']) {
 
 test('a policy with nothing to give is told where its slip is', () => {
   expect(idle(inherit('team'), { from: [{ kind: 'Namespace', name: 'shpo' }] })).toEqual([
-    'the policy cost has no source: no object matches "from"',
+    'the policy cost has no source: "from" matches nothing, and names the Namespace shpo, which cannot be found',
   ]);
   expect(idle(inherit('team'), { through: ['owner'] })).toEqual([
     'the policy cost reaches nothing below its 1 source: check "through" (owner) with "heirloom tree"',

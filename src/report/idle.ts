@@ -1,4 +1,4 @@
-import type { Engine, Observed, Policy } from '../engine/index.ts';
+import { describeMissingSource, type Engine, type Observed, type Policy } from '../engine/index.ts';
 import { describeKey, fields, keyIn, nameOfKey } from '../model/key.ts';
 import { didYouMean } from '../util/nearest.ts';
 import { count, someOf } from './words.ts';
@@ -27,12 +27,10 @@ export function idlePolicies(engine: Engine, ids: readonly string[]): string[] {
   });
 }
 
-function whyIdle(
-  { rules, through, lacksSource }: Policy,
-  sources: readonly Observed[],
-  below: boolean,
-): string | undefined {
-  if (sources.length === 0 || lacksSource) return 'has no source: no object matches "from"';
+function whyIdle(policy: Policy, sources: readonly Observed[], below: boolean): string | undefined {
+  const { rules, through } = policy;
+  if (policy.lacksSource) return `has no source: ${describeMissingSource(policy)}`;
+  if (sources.length === 0) return 'has no source: no object matches "from"';
   if (!rules.every(({ content }) => content.kind === 'inherit' && !content.at)) return undefined;
   const its = `its ${count(sources.length, 'source')}`;
   if (!below) return `reaches nothing below ${its}: check "through" (${through.join(', ')}) with "heirloom tree"`;

@@ -144,6 +144,10 @@ describe.concurrent('bad input withdraws nothing', () => {
           problems: [{ object: kind, reason: 'KindNotInstalled' }],
         });
     }
+    await cluster.apply(policy('typo', { rules, mode: 'DryRun' }));
+    await expect
+      .poll(() => statusOf(cluster, 'typo'))
+      .toMatchObject({ ready: { reason: 'DryRun' }, counts: { wouldChange: 0 } });
     expect(await writesIn('typo')).toHaveLength(1);
   });
 

@@ -3,8 +3,8 @@ import { type Engine, entersCluster, type NamedKind, type Policy } from '../../e
 import { describeType } from '../../model/type.ts';
 import { type Clusters, lacksKind } from '../watch/clusters.ts';
 
-function nameOf({ group, kind }: NamedKind): string {
-  return group ? `${kind}.${group}` : kind;
+function nameOf({ group, kind, builtIn }: NamedKind): string {
+  return (group ? `${kind}.${group}` : kind) + (builtIn === undefined ? '' : ` with builtIn: ${builtIn}`);
 }
 
 export function notInstalled(kind: NamedKind): StatusProblem {
@@ -19,8 +19,8 @@ export function notInstalled(kind: NamedKind): StatusProblem {
 
 /** For a Ready policy's message: the kinds that its own matchers name in vain, as after a typing error. */
 export function unservedNote(policy: Policy, { scope, visibility }: Engine): string {
-  const isUnserved = ({ group, kind, link }: NamedKind): boolean =>
-    link === undefined && visibility.unserved.some((each) => each.kind === kind && each.group === group);
+  const isUnserved = (named: NamedKind): boolean =>
+    named.link === undefined && visibility.unserved.some((each) => nameOf(each) === nameOf(named));
   const names = [...new Set(scope.namedKinds(policy).filter(isUnserved).map(nameOf))];
   return names.length === 0
     ? ''

@@ -84,7 +84,9 @@ export class Statuses {
     );
 
     const trouble = this.#trouble(installed, policy, validity.readyReason);
-    const applied = appliedMessage(policy.input.spec, members, shared.clusters.members);
+    const applied = policy.lacksSource
+      ? `The policy is waiting for its source: ${describeMissingSource(policy)}.`
+      : appliedMessage(policy.input.spec, members, shared.clusters.members);
     const done: ReadyReason = outcome
       ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
       : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };

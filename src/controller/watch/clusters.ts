@@ -1,7 +1,6 @@
 import { localCluster } from '../../api/names.ts';
-import type { ClusterFacts, Configuration, NamedKind } from '../../engine/index.ts';
+import { type ClusterFacts, type Configuration, isServed, type NamedKind } from '../../engine/index.ts';
 import type { Client } from '../../kube/client.ts';
-import { isKind } from '../../model/type.ts';
 import { compareText } from '../../util/collections.ts';
 import { ClusterView, type ViewOptions } from './cluster-view.ts';
 
@@ -16,7 +15,7 @@ const states = { syncing: 'Syncing', ready: 'Ready', unreachable: 'Unreachable' 
 /** Whether a cluster is known not to serve a kind. A dead API group may. */
 export function lacksKind({ discovered, discovery }: ClusterView, named: NamedKind): boolean {
   const stale = named.group === undefined ? discovery.staleGroups.size > 0 : discovery.staleGroups.has(named.group);
-  return discovered && !stale && !discovery.resources.some((resource) => isKind(named, resource));
+  return discovered && !stale && !isServed(named, discovery.resources);
 }
 
 /** The hub and its members. */

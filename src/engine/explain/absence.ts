@@ -7,6 +7,7 @@ import type { Rule } from '../policies/rule.ts';
 import type { Decision } from '../values/decide.ts';
 import type { EvaluationContext } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
+import { knownSensitivity } from '../values/sensitivity.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import type { Absence } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
@@ -73,10 +74,13 @@ function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: E
   if (policy.lacksSource) return { reason: 'not-reached', message: describeMissingSource(policy) };
   const match = matchIn(decision, policy);
   if (!match?.reached) return { reason: 'not-reached', message: notReached(policy, match?.uncertain === true) };
+  if (knownSensitivity(decision.node)?.reservedLabels?.includes(key))
+    return { reason: 'reserved', message: "the object's controller finds it by this label, so no rule writes it" };
   const why = whyUnwritten(rule, decision.node, match, context);
   if (why === 'sensitive') {
-    const effect = sparedBy(rule, decision.node, context)?.effect;
-    return { reason: why, message: `it is left alone unless the rule has allowDisruption: ${effect}` };
+    const { effect, basis } = sparedBy(rule, decision.node, context) ?? {};
+    const named = basis === 'kind' ? 'names its kind in "to" or ' : '';
+    return { reason: why, message: `it is left alone unless the rule ${named}has allowDisruption: ${effect}` };
   }
   if (why) return { reason: why, message: unwritten[why] };
   if (skips(decision.node, rule, key))

@@ -1,4 +1,5 @@
 import { isKind, type ObjectType, type TypePattern } from '../../model/type.ts';
+import type { NamedKind } from '../scope.ts';
 import type { Join } from './join.ts';
 
 /** What the host cannot show the engine. The engine takes such objects to be unknown, and not absent. */
@@ -8,7 +9,7 @@ export interface Visibility {
   /** Kinds that a policy or link names and that are not installed. */
   readonly uninstalled: readonly TypePattern[];
   /** Kinds, as a policy or link spells them, that none of the policy's clusters serves. */
-  readonly unserved: readonly { readonly group?: string | undefined; readonly kind: string }[];
+  readonly unserved: readonly NamedKind[];
 }
 
 export const fullVisibility: Visibility = { unlistable: [], uninstalled: [], unserved: [] };

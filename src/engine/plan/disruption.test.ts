@@ -67,6 +67,8 @@ describe('a sensitive object', () => {
     bench.configure([treePolicy('p', [team])]).label('Namespace/shop', { team: 'b' });
     expect(bench.labels(kafka.ref)).toEqual({ team: 'a' });
     expect(bench.problems(kafka.ref)).toEqual(['Sensitive team']);
+    const [{ problems }] = bench.engine.explain(bench.node(kafka.ref)).keys;
+    expect(problems[0].remedy).toContain('heirloom withdraw p --allow-disruption');
     expect(bench.deletePolicy('p').plan(kafka.ref)).toMatchObject({ counts: { owed: [], stays: ['p'] }, writes: [] });
     bench.options = { allowDisruption: true };
     bench.restart();
@@ -76,6 +78,8 @@ describe('a sensitive object', () => {
   test.each(['Overwrite', 'Exclusive'])('keeps the labels that Helm finds it by, even under %s', (onConflict) => {
     const bench = start({ inherit: { labels: ['*'] }, onConflict, allowDisruption: true }, record);
     expect(bench.labels(record.ref)).toEqual({ owner: 'helm', name: 'web', team: 'a' });
+    const [owner] = bench.engine.explain(bench.node(record.ref), { keys: ['owner'] }).keys;
+    expect(owner.notOffered).toMatchObject([{ reason: 'reserved' }]);
   });
 
   test('gets back at once an owner that was displaced on a Helm record', () => {

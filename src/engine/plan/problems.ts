@@ -28,7 +28,7 @@ export interface Problem {
   readonly detail?: string | undefined;
 }
 
-const wording: Record<Reason, (detail: string) => readonly [message: string, remedy: string]> = {
+const wording: Record<Reason, (detail: string, policy: string) => readonly [message: string, remedy: string]> = {
   Conflict: (detail) => [
     `${detail} differs from the one handed down, and stays`,
     'Remove it, choose another onConflict, or list the key in the annotation heirloom.dev/skip.',
@@ -62,9 +62,9 @@ const wording: Record<Reason, (detail: string) => readonly [message: string, rem
     'the template lies inside a list, which a merge patch can only replace whole',
     'Label the pods instead, or write the template with "heirloom render".',
   ],
-  Sensitive: (detail) => [
+  Sensitive: (detail, policy) => [
     `it stays as it is, because any write has an effect here: ${detail}`,
-    'Run "heirloom withdraw --allow-disruption" when that is safe, or give the rule allowDisruption: true.',
+    `When that is safe, run "heirloom withdraw --allow-disruption", or if the policy has gone, "heirloom withdraw ${policy} --allow-disruption".`,
   ],
   Disruptive: (detail) => [
     `${detail}, so this kind is now left alone in this namespace`,
@@ -74,9 +74,9 @@ const wording: Record<Reason, (detail: string) => readonly [message: string, rem
 
 export function describeProblem(
   object: Observed,
-  { reason, key: metadataKey, template, detail = '' }: Problem,
+  { reason, key: metadataKey, template, policy, detail = '' }: Problem,
 ): StatusProblem {
-  const [message, remedy] = wording[reason](detail);
+  const [message, remedy] = wording[reason](detail, policy);
   const key = metadataKey === undefined ? undefined : describeKey(metadataKey) + (template ? ` in ${template}` : '');
   return { object: describeObject(object), key, reason, message, remedy };
 }

@@ -33,3 +33,9 @@ test('beside such a kind, a key removed at the source is still withdrawn', () =>
   });
   expect(bench.label('Widget/shop/w', { team: null }).labels('Secret/shop/s').team).toBeUndefined();
 });
+
+test('a kind that cannot have the builtIn that its matcher asks for counts as not served', () => {
+  const bench = configured(written(), { to: [{ kind: 'Secret', builtIn: false }] });
+  expect(bench.labels('Secret/shop/s').team).toBe('blue');
+  expect(bench.engine.visibility.unserved).toMatchObject([{ kind: 'Secret', builtIn: false }]);
+});

@@ -14,7 +14,9 @@ export function mayHaveDroppedOut(visit: Visit, policy: Policy, key: MetadataKey
   const { unserved } = context.visibility;
   if (unserved.length === 0) return false;
   const isUnserved = (spec: MatcherSpec | undefined): boolean =>
-    unserved.some(({ group, kind }) => kind === spec?.kind && group === spec.group);
+    unserved.some(
+      ({ group, kind, builtIn }) => kind === spec?.kind && group === spec.group && builtIn === spec.builtIn,
+    );
 
   const match = visit.matches.find((each) => each.policy === policy && each.reached);
   if (!match) {

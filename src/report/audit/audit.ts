@@ -120,7 +120,10 @@ function missing(handle: ObjectHandle, key: string, explained: readonly KeyExpla
     ...finding,
     policy,
     message,
-    remedy: 'Set it on the object or on a source above it, or add a fallback rule.',
+    remedy:
+      why?.reason === 'sensitive'
+        ? 'Set it in the manifest of the object, or let the rule write it if its reaction is acceptable.'
+        : 'Set it on the object or on a source above it, or add a fallback rule.',
   };
 }
 
