@@ -12,5 +12,7 @@ WORKDIR /opt/heirloom
 COPY package.json LICENSE ./
 COPY --from=build /src/dist dist
 USER 65532:65532
-ENTRYPOINT ["node", "/opt/heirloom/dist/heirloom.js"]
+# Lists and events are mostly garbage, and by default V8 lets the heap reach several times what is live. Optimising
+# the HTTP client's WebAssembly parser takes over 30 MiB, for headers that are a sliver of the work.
+ENTRYPOINT ["node", "--max-semi-space-size=8", "--heap-growing-percent=15", "--liftoff-only", "/opt/heirloom/dist/heirloom.js"]
 CMD ["--help"]

@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import type { Engine } from '../src/engine/engine.ts';
-import { largeHeapFlag } from '../src/kube/heap.ts';
 import { chart } from './support/chart.ts';
 import { count, median, rounds, table } from './support/figures.ts';
 import { engineWith, stored, through } from './support/memory.ts';
+import { nodeFlags } from './support/node-flags.ts';
 import { appLabels, configMap, namespace, ownedBy, policy, service } from './support/objects.ts';
 
 const divisions = 95;
@@ -96,7 +96,7 @@ export default function run(): void {
   for (let round = 0; round < rounds; round++) {
     for (const [size, figures] of results) {
       const env = { ...process.env, BENCH_ENGINE_CHILD: String(size) };
-      const output = execFileSync(process.execPath, [largeHeapFlag, process.argv[1] ?? '', 'engine'], {
+      const output = execFileSync(process.execPath, [...nodeFlags, process.argv[1] ?? '', 'engine'], {
         env,
         encoding: 'utf8',
       });

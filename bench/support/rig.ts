@@ -9,6 +9,7 @@ import { freePort } from '../../src/sandbox/ports.ts';
 import { probe } from '../../src/sandbox/probe.ts';
 import { inParallel as atOnce } from '../../src/util/parallel.ts';
 import { kubernetesTools } from '../../test/support/tools.ts';
+import { nodeFlags } from './node-flags.ts';
 
 /** The controller's default. */
 const inFlight = 16;
@@ -86,7 +87,7 @@ export class Rig {
   /** Starts `heirloom run`, and returns once it is ready. */
   async controller(...args: string[]) {
     const address = `127.0.0.1:${await freePort()}`;
-    const flags = process.env.BENCH_NODE_FLAGS?.split(' ') ?? [];
+    const flags = process.env.BENCH_NODE_FLAGS?.split(' ').filter(Boolean) ?? nodeFlags;
     const command = [
       process.execPath,
       ...flags,

@@ -7,9 +7,10 @@ import { serviceName } from '../cluster/webhook-names.ts';
 import { lockedRules, type Policy } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
-import { type Clock, doubling } from '../util/clock.ts';
+import type { Clock } from '../util/clock.ts';
 import { type Logger, messageOf } from '../util/log.ts';
-import { pause } from '../util/waiting.ts';
+import { backOff } from '../util/retry.ts';
+import { Alarm, pause } from '../util/waiting.ts';
 import { Handlers } from './handlers.ts';
 import type { Certificates } from './key-pair.ts';
 import { MountedCertificates } from './mounted-certificates.ts';
@@ -54,9 +55,7 @@ export class Admission {
   #wrote = false;
   #failing: { readonly since: number; attempts: number; reported?: ReadyReason } | undefined;
   #certificateFailure = '';
-  #busy = false;
-  #again = false;
-  #cancel = (): void => {};
+  readonly #alarm = new Alarm();
 
   constructor(options: AdmissionOptions) {
     const { controller, client, clock, log, namespace, url, certificateFolder } = options;
@@ -102,7 +101,7 @@ export class Admission {
       await this.#server.close();
       throw error;
     }
-    this.#wake();
+    void this.#run();
   }
 
   /** The webhooks stay registered: a lock must hold while Heirloom is away. */
@@ -113,23 +112,15 @@ export class Admission {
     await this.#server.close();
   }
 
-  readonly #wake = (): void => {
-    this.#again = true;
-    if (!this.#busy && this.#user) void this.#run();
-  };
+  readonly #wake = (): void => this.#alarm.ring();
 
   async #run(): Promise<void> {
-    this.#busy = true;
-    this.#cancel();
-    while (this.#again && !this.#stop.signal.aborted) {
-      this.#again = false;
+    const { signal } = this.#stop;
+    while (!signal.aborted) {
       await this.#renew();
       await this.#register();
+      await this.#alarm.sleep(this.#failing ? backOff(this.#failing.attempts, 20, 5000) : 1000, signal);
     }
-    this.#busy = false;
-    if (this.#stop.signal.aborted) return;
-    const waitMs = this.#failing ? doubling(this.#failing.attempts, 20, 5000) : 1000;
-    this.#cancel = this.#options.clock.after(waitMs, this.#wake);
   }
 
   async #renew(): Promise<void> {

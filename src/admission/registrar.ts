@@ -9,11 +9,12 @@ import {
 } from '../cluster/webhook-names.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
-import { type Clock, doubling } from '../util/clock.ts';
+import type { Clock } from '../util/clock.ts';
 import { child } from '../util/json.ts';
+import { backOff } from '../util/retry.ts';
 import { probeAnswer } from './handlers.ts';
 import { certificatesIn } from './key-pair.ts';
-import { Mirror, type MirrorOptions } from './mirror.ts';
+import { type Mirror, type MirrorOptions, mirror } from './mirror.ts';
 import { isRegistered, labelsExcludedBy } from './selectors.ts';
 import type { Registration, Side, Webhook } from './webhooks.ts';
 
@@ -56,8 +57,8 @@ export class Registrar {
       options.onChange();
     };
     this.#mirrors = {
-      mutating: new Mirror(mutatingConfigurations, name, { ...options, onChange }),
-      validating: new Mirror(validatingConfigurations, name, { ...options, onChange }),
+      mutating: mirror(mutatingConfigurations, name, { ...options, onChange }),
+      validating: mirror(validatingConfigurations, name, { ...options, onChange }),
     };
   }
 
@@ -66,7 +67,7 @@ export class Registrar {
   }
 
   get failure(): string {
-    return this.#mirrors.validating.failure || this.#mirrors.mutating.failure;
+    return (this.#mirrors.validating.error ?? this.#mirrors.mutating.error)?.message ?? '';
   }
 
   /** What the webhooks trust now, in base64. The validating side always has a webhook for an injector to fill. */
@@ -91,8 +92,9 @@ export class Registrar {
     const options = { fieldManager: admissionManager, signal, unthrottled: true };
     let rivalry: string | undefined;
     for (const side of sides) {
-      const mirror = this.#mirrors[side];
-      const { resource, object } = mirror;
+      const cache = this.#mirrors[side];
+      const { resource } = cache;
+      const [object] = cache.values();
       if (this.#has(side, registration)) continue;
       if (!object && !mayCreate)
         throw new Error(`there is no ${resource.kind} ${configurationName}: run "heirloom install"`);
@@ -100,7 +102,7 @@ export class Registrar {
       const last = this.#written.get(side);
       const since = clock.now() - (last?.at ?? 0);
       const repairs = last?.revision === revision && since < 2 * longestBackOffMs ? last.repairs + 1 : 0;
-      if (repairs > 1 && since < doubling(repairs - 1, 2000, longestBackOffMs)) {
+      if (repairs > 1 && since < backOff(repairs - 1, 2000, longestBackOffMs)) {
         rivalry = `${rivalOn(object)} keeps changing the ${resource.kind} ${configurationName}, so Heirloom has backed off`;
         continue;
       }
@@ -108,7 +110,7 @@ export class Registrar {
       const annotations = { ...configurationAnnotations, ...object?.metadata.annotations };
       const metadata = { ...name, annotations, resourceVersion: object?.metadata.resourceVersion };
       const body = { metadata, webhooks: webhooks[side] };
-      mirror.accept(
+      cache.accept(
         await (object ? client.mergePatch(resource, name, body, options) : client.create(resource, body, options)),
       );
       this.#written.set(side, { revision, at: clock.now(), repairs });
@@ -141,7 +143,7 @@ export class Registrar {
 
   /** The webhooks work without the annotations, so those are worth one write and no fight. */
   #has(side: Side, { webhooks }: Registration): boolean {
-    const { object } = this.#mirrors[side];
+    const [object] = this.#mirrors[side].values();
     if (!object || !isRegistered(this.#webhooks(side), webhooks[side])) return false;
     const { annotations = {} } = object.metadata;
     return this.#written.has(side) || Object.keys(configurationAnnotations).every((key) => key in annotations);
@@ -155,7 +157,7 @@ export class Registrar {
   }
 
   #webhooks(side: Side): readonly Webhook[] {
-    return (this.#mirrors[side].object?.webhooks as Webhook[] | undefined) ?? [];
+    return (this.#mirrors[side].values()[0]?.webhooks as Webhook[] | undefined) ?? [];
   }
 
   #noteTrust(): void {

@@ -5,7 +5,7 @@ import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { child } from '../util/json.ts';
 import { type CertificateOptions, type Certificates, certificatesIn, type KeyPair, readKeyPair } from './key-pair.ts';
-import { Mirror, type MirrorOptions } from './mirror.ts';
+import { type Mirror, type MirrorOptions, mirror } from './mirror.ts';
 
 const hourMs = 3_600_000;
 const lifeMs = 365 * 24 * hourMs;
@@ -47,7 +47,7 @@ export class SharedCertificates implements Certificates {
   constructor(options: CertificateOptions & MirrorOptions & { namespace: string }) {
     this.#options = options;
     this.#client = options.client;
-    this.#mirror = new Mirror(secrets, { namespace: options.namespace, name: secretName }, options);
+    this.#mirror = mirror(secrets, { namespace: options.namespace, name: secretName }, options);
   }
 
   get pair(): KeyPair | undefined {
@@ -60,7 +60,7 @@ export class SharedCertificates implements Certificates {
 
   async advance(): Promise<void> {
     if (!this.#mirror.synced) {
-      if (this.#mirror.failure) throw new Error(this.#mirror.failure);
+      if (this.#mirror.error) throw this.#mirror.error;
       return;
     }
     const secret = this.#refresh();
@@ -71,8 +71,9 @@ export class SharedCertificates implements Certificates {
   }
 
   #refresh(): KubeObject | undefined {
-    if (this.#read !== this.#mirror.object) this.#stored = stockIn(this.#mirror.object);
-    this.#read = this.#mirror.object;
+    const [secret] = this.#mirror.values();
+    if (this.#read !== secret) this.#stored = stockIn(secret);
+    this.#read = secret;
     if (this.#fits(this.#stored.current)) this.#stock = this.#stored;
     return this.#read;
   }

@@ -27,15 +27,10 @@ export function addConnectionFlags(command: Command): Command {
 
 /** A client for the cluster that the flags and the environment name. Sends nothing yet. The caller closes it. */
 export async function connect(options: ConnectionFlags, context: Context, extra?: ClientOptions): Promise<Client> {
-  const [{ setFlagsFromString }, { restrainHeap }, { loadConnection }, { Client }] = await Promise.all([
-    import('node:v8'),
-    import('../kube/heap.ts'),
+  const [{ loadConnection }, { Client }] = await Promise.all([
     import('../kube/connection.ts'),
     import('../kube/client.ts'),
   ]);
-  // Optimising undici's WebAssembly parser takes over 30 MiB, for headers that are a sliver of the work.
-  setFlagsFromString('--liftoff-only');
-  restrainHeap();
   const connection = await loadConnection(options, context.env, { interactive: context.stdin.isTTY === true });
   return new Client(connection, extra);
 }

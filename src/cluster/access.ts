@@ -2,6 +2,7 @@
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Resource } from '../kube/objects.ts';
+import { reviewRules, selfReview } from '../kube/rules-review.ts';
 import { type GroupKind, isKind } from '../model/type.ts';
 import { messageOf } from '../util/log.ts';
 import type { ReadyReason } from './ready-reason.ts';
@@ -18,13 +19,6 @@ export function mayList(access: Access | undefined): (kind: GroupKind) => boolea
   return (kind) => access?.listable.some((each) => isKind(each, kind)) ?? false;
 }
 
-interface ResourceRule {
-  readonly verbs: string[];
-  readonly apiGroups?: string[];
-  readonly resources?: string[];
-  readonly resourceNames?: string[];
-}
-
 const serviceAccounts = {
   group: '',
   version: 'v1',
@@ -32,7 +26,6 @@ const serviceAccounts = {
   plural: 'serviceaccounts',
   namespaced: true,
 };
-const reviews = '/apis/authorization.k8s.io/v1';
 
 /** Asks the API server, as the account itself. Throws if there is no telling. */
 export async function readAccess(
@@ -42,26 +35,16 @@ export async function readAccess(
   signal?: AbortSignal,
 ): Promise<Access> {
   const { namespace, name, user } = accountOf(policy);
-  const review = async <T>(kind: string, spec: object): Promise<T> => {
-    const body = { apiVersion: 'authorization.k8s.io/v1', kind, spec };
-    const path = `${reviews}/${kind.toLowerCase()}s`;
-    return (await client.impersonate(user).request<{ status: T }>({ method: 'POST', path, body, signal })).status;
-  };
+  const account = client.impersonate(user);
   try {
     await client.get(serviceAccounts, { namespace, name }, { metadataOnly: true, signal });
-    const { resourceRules, incomplete } = await review<{ resourceRules: ResourceRule[] | null; incomplete: boolean }>(
-      'SelfSubjectRulesReview',
-      { namespace },
-    );
+    const byRules = await reviewRules(account, namespace, signal);
     const listable: GroupKind[] = [];
-    for (const { group, kind, plural, namespaced, verbs } of resources) {
-      if (!namespaced || !verbs.includes('list')) continue;
-      // An authorizer other than RBAC cannot give its rules, and must be asked kind by kind.
-      const resourceAttributes = { namespace, verb: 'list', group, resource: plural };
-      const allowed =
-        (resourceRules ?? []).some((rule) => allowsList(rule, group, plural)) ||
-        (incomplete && (await review<{ allowed: boolean }>('SelfSubjectAccessReview', { resourceAttributes })).allowed);
-      if (allowed) listable.push({ group, kind });
+    for (const resource of resources.filter(({ namespaced, verbs }) => namespaced && verbs.includes('list'))) {
+      const { group, kind, plural } = resource;
+      const spec = { resourceAttributes: { namespace, verb: 'list', group, resource: plural } };
+      const ask = () => selfReview<{ allowed: boolean }>(account, 'SelfSubjectAccessReview', spec, signal);
+      if (byRules(resource) ?? (await ask()).allowed) listable.push({ group, kind });
     }
     return { listable };
   } catch (error) {
@@ -77,13 +60,4 @@ export async function readAccess(
         };
     return { listable: [], problem };
   }
-}
-
-function allowsList(
-  { verbs, apiGroups = [], resources = [], resourceNames = [] }: ResourceRule,
-  group: string,
-  plural: string,
-): boolean {
-  const has = (list: readonly string[], item: string): boolean => list.includes('*') || list.includes(item);
-  return resourceNames.length === 0 && has(verbs, 'list') && has(apiGroups, group) && has(resources, plural);
 }

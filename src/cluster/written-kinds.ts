@@ -1,7 +1,8 @@
 // A policy's record of the kinds that it has written, which is where its entries are looked for later.
 
-import { localCluster } from '../api/names.ts';
+import { finalizer, localCluster } from '../api/names.ts';
 import type { WrittenKind } from '../api/status.ts';
+import type { ObjectMeta } from '../kube/objects.ts';
 import type { ObjectType } from '../model/type.ts';
 import { compareText } from '../util/collections.ts';
 
@@ -33,3 +34,19 @@ export function mergeKinds(kinds: readonly WrittenKind[]): WrittenKind[] {
   }
   return [...merged].sort(([a], [b]) => compareText(a, b)).map(([, kind]) => kind);
 }
+
+/**
+ * The next patch that a policy needs before anything is written in its name. `status` is its record of kinds, if that
+ * is not stored yet. The record goes first, so that a finalizer with no record always means that a record was lost.
+ */
+export function recordingPatch({ finalizers = [] }: ObjectMeta, status: object | undefined): PolicyPatch | undefined {
+  if (status) return { status };
+  return finalizers.includes(finalizer) ? undefined : { metadata: { finalizers: [...finalizers, finalizer] } };
+}
+
+/** The patch that lets a deleted policy go. */
+export function releasingPatch({ finalizers = [] }: ObjectMeta): PolicyPatch {
+  return { metadata: { finalizers: finalizers.filter((each) => each !== finalizer) } };
+}
+
+export type PolicyPatch = { readonly metadata?: object; readonly status?: object };

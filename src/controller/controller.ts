@@ -99,7 +99,7 @@ export class Controller implements AdmissionHost {
     const { signal } = this.#stop;
     this.#leaderSignal.abort();
     this.engine = createEngine(options.settings);
-    this.store = new PolicyStore(client, log, this.wake);
+    this.store = new PolicyStore(client, log, { ...watch, signal, onChange: this.wake });
     this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake });
     this.#shared = {
       engine: this.engine,
@@ -114,6 +114,7 @@ export class Controller implements AdmissionHost {
     this.#tenants = new Tenants({
       client,
       clock,
+      log,
       signal,
       resources: () => this.clusters.hub.discovery.resources,
       onChange: this.wake,
@@ -124,7 +125,6 @@ export class Controller implements AdmissionHost {
     this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, options.concurrency);
     this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer);
     this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
-    this.store.watch({ ...watch, signal });
   }
 
   get hub(): ClusterView {

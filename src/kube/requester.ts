@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
-import { abortable, backOff, pause, RateLimit } from '../util/waiting.ts';
+import { backOff, jitter } from '../util/retry.ts';
+import { abortable, pause, RateLimit } from '../util/waiting.ts';
 import { version } from '../version.ts';
 import type { Connection, Impersonation } from './connection.ts';
 import type { Credential } from './credentials.ts';
@@ -184,7 +185,7 @@ function refusal(answer: Answer, server: string): ApiError {
 
 /** How long to wait before another attempt, if there is to be one. A POST is repeated only if it was turned away. */
 function retryDelay(error: unknown, method: string, attempt: number): number | undefined {
-  const delayMs = backOff(attempt, 100, 5000);
+  const delayMs = jitter(backOff(attempt, 100, 5000));
   if (error instanceof ApiError) {
     const { status, retryAfterMs } = error;
     if (status !== 429 && (status < 500 || status === 501)) return undefined;

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { backOff, onAbort, pause } from '../util/waiting.ts';
+import { backOff, jitter } from '../util/retry.ts';
+import { onAbort, pause } from '../util/waiting.ts';
 import { acceptMetadata, type Client } from './client.ts';
 import { ApiError, asError, ConnectionError, hasStatus } from './errors.ts';
 import { type EventReader, eventReader, type WatchEvent } from './events.ts';
@@ -123,7 +124,8 @@ class ListWatch implements Watch {
       if (!this.#stopped.signal.aborted) this.#handler.failed(asError(error));
       for (const waiter of waiting) waiter.reject(error);
     }
-    if (!signal.aborted) await pause(backOff(++this.#setbacks, 200, this.#options.maxBackOffMs ?? 30_000), signal);
+    if (!signal.aborted)
+      await pause(jitter(backOff(++this.#setbacks, 200, this.#options.maxBackOffMs ?? 30_000)), signal);
   }
 
   async #list(): Promise<void> {
@@ -178,7 +180,7 @@ class ListWatch implements Watch {
         if (!broken && this.#version !== from && lastedMs >= seconds * 1000) continue;
 
         const askedMs = broken instanceof ApiError ? Math.min(broken.retryAfterMs ?? 0, this.#silenceMs) : 0;
-        await pause(Math.max(askedMs, backOff(fruitless + 1, 50, 2000)), signal);
+        await pause(Math.max(askedMs, jitter(backOff(fruitless + 1, 50, 2000))), signal);
         if (await this.#wentBackwards(signal)) return;
       }
     } catch (error) {

@@ -2,19 +2,13 @@ import { localCluster, parentLabel } from '../api/names.ts';
 import type { Client, KubeObject, ResourceAddress } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
 import { Discovery } from '../kube/discovery.ts';
-import { ApiError, hasStatus } from '../kube/errors.ts';
+import { ApiError, unlessStatus } from '../kube/errors.ts';
+import { type MayList, reviewRules } from '../kube/rules-review.ts';
 import { inParallel } from '../util/parallel.ts';
 
 /** With more namespaces than this, asking what may be listed in each is cheaper than trying every kind. */
 const triedBlindly = 10;
 const deepestTree = 100;
-
-interface AccessRule {
-  readonly verbs?: string[];
-  readonly apiGroups?: string[];
-  readonly resources?: string[];
-  readonly resourceNames?: string[];
-}
 
 export interface ReadOptions<T> {
   readonly metadataOnly?: boolean | undefined;
@@ -39,7 +33,7 @@ export class Cluster {
   readonly discovery: Discovery;
   readonly #home: string;
   readonly #signal: AbortSignal | undefined;
-  readonly #rules = new Map<string, Promise<readonly AccessRule[] | undefined>>();
+  readonly #rules = new Map<string, Promise<MayList | undefined>>();
   #namespaceNames: Promise<readonly string[]> | undefined;
 
   /** `home` is where to look if the user may not list namespaces; by default, the context's namespace. */
@@ -101,42 +95,20 @@ export class Cluster {
     const found = new Map<string, KubeObject>();
     let name: string | undefined = this.#home;
     while (name && !found.has(name) && found.size < deepestTree) {
-      try {
-        const namespace: KubeObject = await this.client.get(namespaces, { name }, { signal: this.#signal });
-        found.set(name, namespace);
-        name = namespace.metadata.labels?.[parentLabel];
-      } catch (error) {
-        if (!hasStatus(error, 403, 404)) throw error;
-        break;
-      }
+      const reading = this.client.get(namespaces, { name }, { signal: this.#signal });
+      const namespace: KubeObject | undefined = await reading.catch(unlessStatus(403, 404));
+      if (namespace) found.set(name, namespace);
+      name = namespace?.metadata.labels?.[parentLabel];
     }
     return [...found.values()];
   }
 
-  async #mayList({ group, plural }: ResourceAddress, namespace: string): Promise<boolean> {
-    const pending = this.#rules.get(namespace) ?? this.#reviewRules(namespace);
-    this.#rules.set(namespace, pending);
-    const covers = (list: string[] | undefined, item: string) => list?.includes(item) || list?.includes('*');
-    const allows = ({ verbs, apiGroups, resources, resourceNames }: AccessRule) =>
-      !resourceNames?.length && covers(verbs, 'list') && covers(apiGroups, group) && covers(resources, plural);
-    return (await pending)?.some(allows) ?? true;
-  }
-
-  /** A review stores nothing. Undefined if the server cannot tell all that the user may do. */
-  async #reviewRules(namespace: string): Promise<readonly AccessRule[] | undefined> {
-    try {
-      const { status } = await this.client.request<{ status?: { incomplete?: boolean; resourceRules?: AccessRule[] } }>(
-        {
-          method: 'POST',
-          path: '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews',
-          body: { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectRulesReview', spec: { namespace } },
-          signal: this.#signal,
-        },
-      );
-      return status?.incomplete ? undefined : status?.resourceRules;
-    } catch (error) {
-      if (error instanceof ApiError) return undefined;
-      throw error;
-    }
+  /** True also if the API server cannot tell. */
+  async #mayList(resource: ResourceAddress, namespace: string): Promise<boolean> {
+    const unlessAnswered = (error: unknown) => (error instanceof ApiError ? undefined : Promise.reject(error));
+    const review =
+      this.#rules.get(namespace) ?? reviewRules(this.client, namespace, this.#signal).catch(unlessAnswered);
+    this.#rules.set(namespace, review);
+    return (await review)?.(resource) ?? true;
   }
 }

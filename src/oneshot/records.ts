@@ -1,12 +1,19 @@
 // What must be on an installed policy for its entries to be found and taken back later.
 import { isDeepStrictEqual } from 'node:util';
-import { fieldManager, finalizer } from '../api/names.ts';
+import { fieldManager } from '../api/names.ts';
 import { policyStatusSchema, type WrittenKind } from '../api/status.ts';
 import type { InstalledPolicy } from '../cluster/resources.ts';
-import { includesKind, mergeKinds, writtenKind } from '../cluster/written-kinds.ts';
+import {
+  includesKind,
+  mergeKinds,
+  type PolicyPatch,
+  recordingPatch,
+  releasingPatch,
+  writtenKind,
+} from '../cluster/written-kinds.ts';
 import { hasWritableTemplates, type ObjectHandle, type Write } from '../engine/index.ts';
 import type { KubeObject } from '../kube/client.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { hasStatus, unlessStatus } from '../kube/errors.ts';
 import type { ObjectType } from '../model/type.ts';
 import { child } from '../util/json.ts';
 import type { Snapshot } from './load.ts';
@@ -55,50 +62,37 @@ export class PolicyRecords {
       const lastFrom = policy?.input.spec?.from;
       if (!policy || lacksSource || !isDeepStrictEqual(lastFrom, input.spec?.from)) continue;
       if (isDeepStrictEqual(lastFrom, policy.input.lastFrom)) continue;
-      await this.#patch(policy, 'status', (live) =>
+      await this.#patch(policy, (live) =>
         live?.metadata.generation === policy.object.metadata.generation ? { status: { lastFrom } } : undefined,
-      ).catch((error: unknown) => {
-        if (!hasStatus(error, 403)) throw error;
-      });
+      ).catch(unlessStatus(403));
     }
   }
 
   /** Lets a deleted policy go. */
   async release(policy: InstalledPolicy): Promise<void> {
-    await this.#patch(policy, undefined, (live) => {
-      const finalizers = live?.metadata.finalizers ?? [];
-      if (!finalizers.includes(finalizer)) return undefined;
-      return { metadata: { finalizers: finalizers.filter((each) => each !== finalizer) } };
-    });
+    await this.#patch(policy, (live) => live && releasingPatch(live.metadata));
   }
 
   async #record(id: string, policy: InstalledPolicy, kind: WrittenKind): Promise<void> {
-    const unlessForbidden = (error: unknown): void => {
-      if (!hasStatus(error, 403)) throw error;
-    };
     const living = (live: KubeObject | undefined): KubeObject => {
       if (!live || live.metadata.deletionTimestamp)
         throw new Error(`the policy ${id} has been deleted; run this again`);
       return live;
     };
-    // The record comes first: to the controller, a finalizer with no record means that one was lost.
     let recorded: WrittenKind[] | undefined;
-    await this.#patch(policy, 'status', (live) => {
+    await this.#patch(policy, (live) => {
       recorded = policyStatusSchema.shape.kinds.safeParse(child(living(live).status, 'kinds')).data;
       if (includesKind(recorded, kind)) return undefined;
       const known = recorded ?? this.#sweptFor(id, policy);
-      return known && { status: { kinds: mergeKinds([...known, kind]) } };
+      return known && recordingPatch(living(live).metadata, { kinds: mergeKinds([...known, kind]) });
     }).catch((error: unknown) => {
       // With no record at all, every kind is swept. It is a record that lacks a kind that would lose entries.
-      if (!recorded || !hasStatus(error, 403)) return unlessForbidden(error);
+      if (!recorded || !hasStatus(error, 403)) return unlessStatus(403)(error);
       throw new Error(`${kind.kind} must first be recorded in the status of the policy ${id}: ${error.message}`);
     });
 
     // Without the finalizer, deleting the policy leaves orphans, which `audit` finds and `withdraw` takes back.
-    await this.#patch(policy, undefined, (live) => {
-      const { finalizers = [] } = living(live).metadata;
-      return finalizers.includes(finalizer) ? undefined : { metadata: { finalizers: [...finalizers, finalizer] } };
-    }).catch(unlessForbidden);
+    await this.#patch(policy, (live) => recordingPatch(living(live).metadata, undefined)).catch(unlessStatus(403));
   }
 
   /** The kinds that carry a policy's entries, if every kind was read in full. */
@@ -113,26 +107,19 @@ export class PolicyRecords {
   /** `patchFor` gets the policy as it is now, or undefined if it has gone. */
   async #patch(
     { resource, object }: InstalledPolicy,
-    subresource: string | undefined,
-    patchFor: (live: KubeObject | undefined) => { metadata?: object; status?: object } | undefined,
+    patchFor: (live: KubeObject | undefined) => PolicyPatch | undefined,
   ): Promise<void> {
     const { client } = this.#snapshot.clusters.hub;
     const signal = this.#signal;
     for (let attempt = 1; ; attempt++) {
-      const found = await client.get(resource, object.metadata, { signal }).catch((error: unknown) => {
-        if (!hasStatus(error, 404)) throw error;
-      });
+      const found = await client.get(resource, object.metadata, { signal }).catch(unlessStatus(404));
       const live = found && found.metadata.uid === object.metadata.uid ? found : undefined;
       const patch = patchFor(live);
       if (!patch || !live) return;
       const metadata = { ...patch.metadata, resourceVersion: live.metadata.resourceVersion };
       try {
-        await client.mergePatch(
-          resource,
-          object.metadata,
-          { ...patch, metadata },
-          { fieldManager, subresource, signal },
-        );
+        const options = { fieldManager, subresource: patch.status && 'status', signal };
+        await client.mergePatch(resource, object.metadata, { ...patch, metadata }, options);
         return;
       } catch (error) {
         if (!hasStatus(error, 404, 409) || attempt === 10) throw error;

@@ -1,6 +1,6 @@
 import { isStale, sendWrite } from '../cluster/send.ts';
 import type { Observed, Write } from '../engine/index.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { hasStatus, unlessStatus } from '../kube/errors.ts';
 import type { Snapshot } from './load.ts';
 import type { LoadedKind } from './objects.ts';
 
@@ -49,11 +49,7 @@ export async function readAgain(
   signal?: AbortSignal,
 ): Promise<Observed | undefined> {
   const { cluster, resource, type, reads } = kindOf(snapshot, object);
-  try {
-    const present = await cluster.client.get(resource, object, { metadataOnly: !reads.full, signal });
-    return snapshot.engine.project(present, type, reads);
-  } catch (error) {
-    if (hasStatus(error, 404)) return undefined;
-    throw error;
-  }
+  const options = { metadataOnly: !reads.full, signal };
+  const present = await cluster.client.get(resource, object, options).catch(unlessStatus(404));
+  return present && snapshot.engine.project(present, type, reads);
 }

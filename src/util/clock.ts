@@ -15,8 +15,3 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
-
-/** Doubles from `firstMs`, for the first attempt, up to `mostMs`. */
-export function doubling(attempt: number, firstMs: number, mostMs: number): number {
-  return Math.min(mostMs, firstMs * 2 ** Math.max(0, attempt - 1));
-}

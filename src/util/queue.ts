@@ -19,7 +19,11 @@ export class UniqueQueue<T> {
   }
 
   delete(item: T): boolean {
-    return this.#members.delete(item);
+    const deleted = this.#members.delete(item);
+    // A deleted item stays in the arrays until its turn, which never comes in a queue that nobody takes from.
+    if (deleted && this.#incoming.length + this.#outgoing.length > 2 * this.#members.size)
+      [this.#incoming, this.#outgoing] = [[...this.#members], []];
+    return deleted;
   }
 
   shift(): T | undefined {
@@ -62,9 +66,12 @@ export class FairQueue<T> {
   }
 
   delete(item: T): boolean {
-    const deleted = this.#lanes.get(this.#laneOf(item))?.delete(item) ?? false;
-    if (deleted) this.#size--;
-    return deleted;
+    const name = this.#laneOf(item);
+    const lane = this.#lanes.get(name);
+    if (!lane?.delete(item)) return false;
+    if (lane.size === 0 && this.#lanes.delete(name)) this.#turns.delete(name);
+    this.#size--;
+    return true;
   }
 
   shift(): T | undefined {

@@ -33,11 +33,6 @@ export function pause(ms: number, ...signals: (AbortSignal | undefined)[]): Prom
   });
 }
 
-/** Doubles with each failure, from 1, up to `maxMs`. Jitter takes off up to half. */
-export function backOff(failures: number, firstMs: number, maxMs: number): number {
-  return Math.min(maxMs, firstMs * 2 ** (failures - 1)) * (1 - Math.random() / 2);
-}
-
 /** A sleep that can be cut short. A ring while nobody sleeps cuts the next sleep short, so none is lost. */
 export class Alarm {
   #rung = new AbortController();

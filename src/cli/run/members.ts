@@ -1,4 +1,6 @@
+import { memberLabel } from '../../api/names.ts';
 import type { Connection } from '../../kube/connection.ts';
+import { secrets } from '../../kube/core.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { asMember, memberOptions } from '../member-flags.ts';
 import type { RunHost, RunPart } from './part.ts';
@@ -24,10 +26,11 @@ export const members: RunPart<MemberFlags> = {
 
   async start(flags, { context, controller: { clusters }, client, log, metrics }) {
     clusters.complete = false;
-    const [{ loadConnection }, { Roster }, { watchMemberSecrets }] = await Promise.all([
+    const [{ loadConnection }, { Roster }, { memberSecret }, { WatchCache }] = await Promise.all([
       import('../../kube/connection.ts'),
       import('../../cluster/members/roster.ts'),
-      import('../../cluster/members/watch.ts'),
+      import('../../cluster/members/secrets.ts'),
+      import('../../kube/watch-cache.ts'),
     ]);
     const { env } = context;
     const { kubeconfig, requestTimeout, namespace, qps } = flags;
@@ -41,30 +44,22 @@ export const members: RunPart<MemberFlags> = {
     addMemberGauge(metrics, clusters);
 
     const stop = new AbortController();
-    let failure = '';
     // Nothing is written until the first list has ended, one way or the other.
     await new Promise<void>((answered) => {
-      const watch = watchMemberSecrets(
-        client,
-        { namespace, signal: AbortSignal.any([stop.signal, context.stopSignal()]) },
-        {
-          changed(found) {
-            roster.update(found);
-            failure = '';
-            clusters.complete = true;
-            answered();
-          },
-          failed(error) {
-            const { message } = error;
-            clusters.membersForbidden = hasStatus(error, 403);
-            if (message !== failure) log.warn({ namespace, error: message }, 'cannot list the member Secrets');
-            failure = message;
-            clusters.complete = false;
-            answered();
-          },
+      const cache = new WatchCache(client, secrets, {
+        namespace,
+        labelSelector: memberLabel,
+        signal: AbortSignal.any([stop.signal, context.stopSignal()]),
+        read: memberSecret,
+        onError: ({ message }) => log.warn({ namespace, error: message }, 'cannot list the member Secrets'),
+        onChange() {
+          if (!cache.error) roster.update(cache.values());
+          clusters.membersForbidden = hasStatus(cache.error, 403);
+          clusters.complete = !cache.error;
+          answered();
         },
-      );
-      void watch.done.then(answered);
+      });
+      void cache.done.then(answered);
     });
     return { stop: async () => stop.abort() };
   },

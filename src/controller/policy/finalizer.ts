@@ -1,12 +1,13 @@
 import { finalizer, localCluster } from '../../api/names.ts';
 import { hasFinalizer, type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
 import { describeUnswept } from '../../cluster/unswept.ts';
+import { releasingPatch } from '../../cluster/written-kinds.ts';
 import type { Policy } from '../../engine/index.ts';
 import { namespaces } from '../../kube/core.ts';
-import { hasStatus } from '../../kube/errors.ts';
 import { describeType, objectType } from '../../model/type.ts';
-import { messageOf } from '../../util/log.ts';
-import type { Shared } from '../shared.ts';
+import type { Jobs } from '../../util/retry.ts';
+import { pause } from '../../util/waiting.ts';
+import { jobsFor, type Shared } from '../shared.ts';
 import type { KindInformer } from '../watch/kind-informer.ts';
 import type { Writer } from '../write/writer.ts';
 import { postEvent } from './events.ts';
@@ -25,14 +26,17 @@ export class Finalizer {
   readonly #shared: Shared;
   readonly #writtenKinds: WrittenKinds;
   readonly #writer: Writer;
-  /** By revision. `read`: every kind has been listed since the policy last had an entry. */
-  readonly #states = new Map<string, 'busy' | 'read'>();
-  readonly #namespaceChecks = new Set<string>();
+  /** The revisions of the policies whose kinds have all been listed since they last had an entry. */
+  readonly #read = new Set<string>();
+  readonly #jobs: Jobs;
+  readonly #namespaceChecks: Jobs;
 
   constructor(shared: Shared, writtenKinds: WrittenKinds, writer: Writer) {
     this.#shared = shared;
     this.#writtenKinds = writtenKinds;
     this.#writer = writer;
+    this.#jobs = jobsFor(shared, 'cannot let the policy go yet');
+    this.#namespaceChecks = jobsFor(shared, "cannot read the policy's namespace", 2000);
   }
 
   /** What a deleted policy is waiting for, if that needs saying. */
@@ -69,22 +73,19 @@ export class Finalizer {
   advance(): void {
     const { store, engine } = this.#shared;
     const deleting = store.policies.filter((policy) => policy.input.deleting && hasFinalizer(policy));
-    for (const revision of this.#states.keys())
-      if (!deleting.some((policy) => revisionOf(policy) === revision)) this.#states.delete(revision);
+    for (const revision of this.#read)
+      if (!deleting.some((policy) => revisionOf(policy) === revision)) this.#read.delete(revision);
 
     for (const installed of deleting) {
-      const revision = revisionOf(installed);
-      const policy = engine.config.policy(installed.id);
-      const state = this.#states.get(revision);
-      if (!policy || state === 'busy') continue;
+      const { id, input } = installed;
+      const policy = engine.config.policy(id);
+      if (!policy || this.#jobs.isBusy(id)) continue;
+      const wasRead = this.#read.delete(revisionOf(installed));
       // A key that only managedFields bears witness to may be this policy's.
       const unnamed = this.#writer.counts.count('', 'pending') > 0;
-      if (this.obstacle(policy) || unnamed || !this.#writtenKinds.isComplete(installed, true)) {
-        this.#states.delete(revision);
-        void this.#checkNamespace(installed);
-      } else {
-        void this.#attempt(installed, state === 'read' ? this.#release(installed, true) : this.#readAfresh(policy));
-      }
+      if (!this.obstacle(policy) && !unnamed && this.#writtenKinds.isComplete(installed, true))
+        this.#jobs.start(id, () => (wasRead ? this.#release(installed, true) : this.#readAfresh(installed, policy)));
+      else if (input.namespace) this.#namespaceChecks.start(id, () => this.#checkNamespace(installed));
     }
   }
 
@@ -93,35 +94,17 @@ export class Finalizer {
     return clusters.views.flatMap((view) => view.informers).filter(({ type }) => engine.scope.mayWrite(policy, type));
   }
 
-  async #attempt(installed: InstalledPolicy, work: Promise<void>): Promise<void> {
-    const { log, clock, wake } = this.#shared;
-    const revision = revisionOf(installed);
-    this.#states.set(revision, 'busy');
-    try {
-      await work;
-      this.#states.set(revision, 'read');
-      wake();
-    } catch (error) {
-      if (!hasStatus(error, 404, 409))
-        log.warn({ policy: installed.id, error: messageOf(error) }, 'cannot let the policy go yet');
-      clock.after(hasStatus(error, 409) ? 50 : 2000, () => {
-        this.#states.delete(revision);
-        wake();
-      });
-    }
-  }
-
-  async #readAfresh(policy: Policy): Promise<void> {
+  async #readAfresh(installed: InstalledPolicy, policy: Policy): Promise<void> {
     // A kind is recorded before its first write, so a slow member that the policy never wrote holds nothing up.
     await this.#writer.drained(new Set(this.#informersOf(policy).map(({ type }) => type.cluster)));
     await Promise.all(this.#informersOf(policy).map((informer) => informer.relist()));
+    this.#read.add(revisionOf(installed));
   }
 
   async #release(installed: InstalledPolicy, done: boolean): Promise<void> {
     const { store, log, leaderSignal } = this.#shared;
     const stays = this.#writer.counts.count(installed.id, 'stays');
-    const finalizers = installed.object.metadata.finalizers?.filter((each) => each !== finalizer);
-    await store.patch(installed, { metadata: { finalizers } }, true, leaderSignal());
+    await store.patch(installed, releasingPatch(installed.object.metadata), true, leaderSignal());
     const retained = installed.input.deleting === 'Retain';
     const message = farewell(installed.id, retained, stays);
     log.info({ policy: installed.id, sensitiveObjects: stays }, 'policy let go');
@@ -134,25 +117,12 @@ export class Finalizer {
   }
 
   /** A tenant's policy never holds up the deletion of its namespace, which takes its account and all it wrote. */
-  async #checkNamespace(installed: InstalledPolicy): Promise<void> {
-    const { clusters, store, clock, wake, leaderSignal } = this.#shared;
-    const { namespace } = installed.input;
-    if (!namespace || this.#namespaceChecks.has(installed.id)) return;
-    this.#namespaceChecks.add(installed.id);
-    try {
-      const { metadata } = await clusters.hub.client.get(
-        namespaces,
-        { name: namespace },
-        { metadataOnly: true, signal: leaderSignal() },
-      );
-      const latest = store.policy(installed.id);
-      if (metadata.deletionTimestamp && latest) await this.#release(latest, false);
-    } catch {
-      // The next check, below, tries again.
-    }
-    clock.after(2000, () => {
-      this.#namespaceChecks.delete(installed.id);
-      wake();
-    });
+  async #checkNamespace({ id, input: { namespace: name = '' } }: InstalledPolicy): Promise<void> {
+    const { clusters, store, leaderSignal } = this.#shared;
+    const signal = leaderSignal();
+    const { metadata } = await clusters.hub.client.get(namespaces, { name }, { metadataOnly: true, signal });
+    const latest = store.policy(id);
+    if (metadata.deletionTimestamp && latest) await this.#release(latest, false);
+    else await pause(2000, signal);
   }
 }

@@ -1,16 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition, LinkStatus, PolicyStatus } from '../../api/status.ts';
 import { type Installed, readyCondition } from '../../cluster/resources.ts';
-import { hasStatus } from '../../kube/errors.ts';
-import { doubling } from '../../util/clock.ts';
-import { messageOf } from '../../util/log.ts';
-import type { Shared } from '../shared.ts';
+import { backOff, type Jobs } from '../../util/retry.ts';
+import { jobsFor, type Shared } from '../shared.ts';
 import { type Notice, postEvent } from './events.ts';
 
 type Status = PolicyStatus | LinkStatus;
 
 interface Pace {
-  busy: boolean;
   /** Writes in close succession. Counts that keep changing are written less and less often. */
   streak: number;
   wroteAt: number;
@@ -68,10 +65,12 @@ function noticesFor(item: Installed, status: Status): Notice[] {
 /** Writes statuses that differ from those stored, so a restart writes none. */
 export class StatusWriter {
   readonly #shared: Shared;
+  readonly #jobs: Jobs;
   readonly #paces = new Map<string | undefined, Pace>();
 
   constructor(shared: Shared) {
     this.#shared = shared;
+    this.#jobs = jobsFor(shared, 'cannot write the status', 250);
   }
 
   /** Returns whether all are stored, or on their way. If not, call again shortly. */
@@ -85,46 +84,34 @@ export class StatusWriter {
     const { kinds: _, unswept: __, ...stored } = item.status as PolicyStatus;
     if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), stored)) return true;
     const { uid } = item.object.metadata;
-    const pace = this.#paces.get(uid) ?? { busy: false, streak: 0, wroteAt: -Infinity, readyReason: '', overruled: 0 };
+    const name = item.kind === 'policy' ? item.id : `MetadataLink ${item.input.name}`;
+    const pace = this.#paces.get(uid) ?? { streak: 0, wroteAt: -Infinity, readyReason: '', overruled: 0 };
     this.#paces.set(uid, pace);
 
     const since = this.#shared.clock.now() - pace.wroteAt;
     const readyReason = reasonOf(status.conditions?.[0]);
     const differs = readyReason !== reasonOf(readyCondition(item));
     const overruled = differs && readyReason === pace.readyReason;
-    const gapMs = overruled ? doubling(pace.overruled + 1, 100, 300_000) : doubling(pace.streak, 100, 5000);
+    const gapMs = overruled ? backOff(pace.overruled + 1, 100, 300_000) : backOff(pace.streak, 100, 5000);
     const urgent = differs && !overruled;
-    if (pace.busy || (!urgent && since < gapMs)) return false;
+    if (this.#jobs.isBusy(name) || (!urgent && since < gapMs)) return false;
     pace.streak = since > 2 * gapMs ? 1 : pace.streak + 1;
     pace.overruled = overruled ? pace.overruled + 1 : 0;
-    void this.#write(item, status, pace);
+    this.#jobs.start(name, () => this.#write(item, status, pace));
     return true;
   }
 
   async #write(item: Installed, status: Status, pace: Pace): Promise<void> {
-    const { store, clock, log, leaderSignal, wake } = this.#shared;
+    const { store, clock, log, leaderSignal } = this.#shared;
     const about = item.kind === 'policy' ? { policy: item.id } : { link: item.input.name };
-    const release = (): void => {
-      pace.busy = false;
-      pace.wroteAt = clock.now();
-      wake();
-    };
-    const signal = leaderSignal();
     if (pace.overruled === overruledByRival)
       log.warn(about, 'another Heirloom keeps changing this status: stop one, or run both with --leader-elect');
-    pace.busy = true;
-    try {
-      await store.patch(item, { status: withNulls(status) }, false, signal);
-      pace.readyReason = reasonOf(status.conditions?.[0]);
-      for (const notice of noticesFor(item, status)) {
-        log[notice.type === 'Normal' ? 'info' : 'warn']({ ...about, reason: notice.reason }, notice.message);
-        void postEvent(this.#shared, item, notice);
-      }
-      release();
-    } catch (error) {
-      if (!hasStatus(error, 404, 409) && !signal.aborted)
-        log.warn({ ...about, error: messageOf(error) }, 'cannot write the status');
-      clock.after(doubling(pace.streak, 250, 30_000), release);
+    await store.patch(item, { status: withNulls(status) }, false, leaderSignal());
+    pace.wroteAt = clock.now();
+    pace.readyReason = reasonOf(status.conditions?.[0]);
+    for (const notice of noticesFor(item, status)) {
+      log[notice.type === 'Normal' ? 'info' : 'warn']({ ...about, reason: notice.reason }, notice.message);
+      void postEvent(this.#shared, item, notice);
     }
   }
 }

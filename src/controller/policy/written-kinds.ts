@@ -1,16 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { finalizer } from '../../api/names.ts';
 import type { Unswept, WrittenKind } from '../../api/status.ts';
 import { hasFinalizer, type InstalledPolicy } from '../../cluster/resources.ts';
 import { everything, overlaps } from '../../cluster/unswept.ts';
-import { includesKind, mergeKinds, writtenKind } from '../../cluster/written-kinds.ts';
+import { includesKind, mergeKinds, recordingPatch, writtenKind } from '../../cluster/written-kinds.ts';
 import type { Change, ObjectHandle } from '../../engine/index.ts';
-import { hasStatus } from '../../kube/errors.ts';
 import type { ObjectType } from '../../model/type.ts';
-import { doubling } from '../../util/clock.ts';
 import { append } from '../../util/collections.ts';
-import { messageOf } from '../../util/log.ts';
-import type { Shared } from '../shared.ts';
+import { backOff, type Jobs } from '../../util/retry.ts';
+import { jobsFor, type Shared } from '../shared.ts';
 import { type Swept, sweep } from './sweep.ts';
 
 interface Progress {
@@ -23,8 +20,6 @@ interface Progress {
   misses: number;
   sweepAt: number;
   wanted: WrittenKind[];
-  busy: boolean;
-  failures: number;
 }
 
 function hasKinds({ status }: InstalledPolicy, { wanted }: Progress): boolean {
@@ -44,12 +39,15 @@ export class WrittenKinds {
   readonly #shared: Shared;
   readonly #progress = new Map<string, Progress>();
   /** A kind that keeps failing is tried again apart, so that it delays no new policy's sweep. */
-  readonly #sweeping = new Set<'first' | 'again'>();
+  readonly #sweeps: Jobs;
+  readonly #patches: Jobs;
   /** Grows when a sweep has added to a record: the engine must then take those kinds into view. */
   version = 0;
 
   constructor(shared: Shared) {
     this.#shared = shared;
+    this.#sweeps = jobsFor(shared, 'cannot sweep for entries');
+    this.#patches = jobsFor(shared, 'cannot update the policy', 20);
   }
 
   /** Whether a change could be taken back if it were made now. If not, this sees to it; ask again later. */
@@ -97,12 +95,18 @@ export class WrittenKinds {
 
   /** Starts whatever is outstanding. */
   advance(): void {
-    const { policies } = this.#shared.store;
-    for (const id of this.#progress.keys()) if (!this.#shared.store.policy(id)) this.#progress.delete(id);
-    for (const policy of policies) {
+    const { store, leaderSignal } = this.#shared;
+    for (const id of this.#progress.keys()) if (!store.policy(id)) this.#progress.delete(id);
+    for (const policy of store.policies) {
       const progress = this.#progressOf(policy);
-      const stored = this.isComplete(policy, false) && hasUnswept(policy, progress);
-      if (!progress.busy && !progress.lost && !stored) void this.#store(policy, progress);
+      const recorded = hasKinds(policy, progress) && hasUnswept(policy, progress);
+      if (progress.lost || (recorded && policy.input.deleting)) continue;
+      const unswept = progress.unswept.length > 0 ? progress.unswept : null;
+      const patch = recordingPatch(
+        policy.object.metadata,
+        recorded ? undefined : { kinds: this.kindsOf(policy), unswept },
+      );
+      if (patch) this.#patches.start(policy.id, () => store.patch(policy, patch, true, leaderSignal()));
     }
     this.#sweepDue('first');
     this.#sweepDue('again');
@@ -115,39 +119,10 @@ export class WrittenKinds {
     if (!progress || progress.uid !== uid) {
       const lost = kinds === undefined && hasFinalizer(policy);
       const toSweep = kinds ? unswept : [everything];
-      progress = { uid, lost, unswept: toSweep, misses: 0, sweepAt: 0, wanted: [], busy: false, failures: 0 };
+      progress = { uid, lost, unswept: toSweep, misses: 0, sweepAt: 0, wanted: [] };
       this.#progress.set(policy.id, progress);
     }
     return progress;
-  }
-
-  async #store(policy: InstalledPolicy, progress: Progress): Promise<void> {
-    const { store, log, clock, leaderSignal } = this.#shared;
-    const release = (): void => {
-      progress.busy = false;
-      this.#shared.wake();
-    };
-    progress.busy = true;
-    try {
-      // The record comes first, so that a finalizer with no record always means that one was lost.
-      if (!hasKinds(policy, progress) || !hasUnswept(policy, progress)) {
-        const unswept = progress.unswept.length > 0 ? progress.unswept : null;
-        await store.patch(policy, { status: { kinds: this.kindsOf(policy), unswept } }, true, leaderSignal());
-      } else {
-        await store.patch(
-          policy,
-          { metadata: { finalizers: [...(policy.object.metadata.finalizers ?? []), finalizer] } },
-          true,
-          leaderSignal(),
-        );
-      }
-      progress.failures = 0;
-      release();
-    } catch (error) {
-      if (!hasStatus(error, 404, 409))
-        log.warn({ policy: policy.id, error: messageOf(error) }, 'cannot update the policy');
-      clock.after(doubling(++progress.failures, 20, 30_000), release);
-    }
   }
 
   /** Starts a sweep for the policies that are due one, unless one of that sort is under way. */
@@ -159,12 +134,7 @@ export class WrittenKinds {
       if (unswept.length === 0 || sweepAt > clock.now() || (syncing && !policy.input.namespace)) return false;
       return isFirstSweep(unswept) === (sort === 'first');
     });
-    if (due.length === 0 || this.#sweeping.has(sort)) return;
-    this.#sweeping.add(sort);
-    void this.#sweep(due).finally(() => {
-      this.#sweeping.delete(sort);
-      this.#shared.wake();
-    });
+    if (due.length > 0) this.#sweeps.start(`${sort} sweep`, () => this.#sweep(due));
   }
 
   async #sweep(policies: readonly InstalledPolicy[]): Promise<void> {
@@ -172,9 +142,7 @@ export class WrittenKinds {
     for (const policy of policies) append(byNamespace, policy.input.namespace, policy);
     for (const [namespace, group] of byNamespace) {
       const parts = group.flatMap(({ id }) => this.#progress.get(id)?.unswept ?? []);
-      // Only the end of the term makes it throw. The next leader finds what is left in the status.
-      const swept = await sweep(this.#shared, parts, namespace).catch(() => undefined);
-      if (!swept) return;
+      const swept = await sweep(this.#shared, parts, namespace);
       for (const policy of group) this.#swept(policy, swept);
     }
   }
@@ -195,7 +163,7 @@ export class WrittenKinds {
     progress.lost = false;
     this.want(policy, kinds);
     if (progress.unswept.length === 0) return;
-    const waitMs = doubling(++progress.misses, 500, 30_000);
+    const waitMs = backOff(++progress.misses, 500, 30_000);
     progress.sweepAt = clock.now() + waitMs;
     // A timer can fire a little early.
     clock.after(waitMs + 10, wake);

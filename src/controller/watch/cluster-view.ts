@@ -3,8 +3,8 @@ import type { Scope } from '../../engine/index.ts';
 import type { Client } from '../../kube/client.ts';
 import { Discovery } from '../../kube/discovery.ts';
 import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
-import { doubling } from '../../util/clock.ts';
 import { type Logger, messageOf } from '../../util/log.ts';
+import { backOff } from '../../util/retry.ts';
 import { type InformerOptions, KindInformer } from './kind-informer.ts';
 
 export interface ViewOptions extends Pick<InformerOptions, 'sink' | 'clock' | 'watch' | 'onChange'> {
@@ -156,7 +156,7 @@ export class ClusterView {
       await this.discovery.refresh(signal);
     } catch (error) {
       this.#setFailure(messageOf(error));
-      if (!signal.aborted) clock.after(doubling(attempt, 250, 5000), () => void this.#discover(attempt + 1));
+      if (!signal.aborted) clock.after(backOff(attempt, 250, 5000), () => void this.#discover(attempt + 1));
       return;
     } finally {
       cancel();

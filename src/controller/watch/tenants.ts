@@ -3,19 +3,26 @@ import { accountOf, type InstalledPolicy } from '../../cluster/resources.ts';
 import type { Client } from '../../kube/client.ts';
 import type { Resource } from '../../kube/objects.ts';
 import type { Clock } from '../../util/clock.ts';
+import { type Logger, messageOf } from '../../util/log.ts';
 
 export interface TenantOptions {
   readonly client: Client;
   readonly clock: Clock;
+  readonly log: Logger;
   readonly signal: AbortSignal;
   resources(): readonly Resource[];
   onChange(): void;
 }
 
+interface Account {
+  access?: Access;
+  failure?: string;
+}
+
 /** Keeps track of what each tenant's account may see. Nothing announces a change of rights, so it asks again. */
 export class Tenants {
   readonly #options: TenantOptions;
-  readonly #accounts = new Map<string, { access: Access | undefined }>();
+  readonly #accounts = new Map<string, Account>();
 
   constructor(options: TenantOptions) {
     this.#options = options;
@@ -33,16 +40,24 @@ export class Tenants {
     for (const user of this.#accounts.keys()) if (!byUser.has(user)) this.#accounts.delete(user);
     for (const [user, policy] of byUser) {
       if (this.#accounts.has(user)) continue;
-      const account = { access: undefined };
+      const account = {};
       this.#accounts.set(user, account);
       void this.#ask(policy, account);
     }
   }
 
-  async #ask(policy: InstalledPolicy, account: { access: Access | undefined }): Promise<void> {
-    const { client, clock, signal, resources, onChange } = this.#options;
+  async #ask(policy: InstalledPolicy, account: Account): Promise<void> {
+    const { client, clock, log, signal, resources, onChange } = this.#options;
     if (signal.aborted || this.#accounts.get(accountOf(policy).user) !== account) return;
-    const access = await readAccess(client, policy, resources(), signal).catch(() => account.access);
+    const access = await readAccess(client, policy, resources(), signal).catch((error): Access => {
+      const message = `Cannot check what the policy's service account may do: ${messageOf(error)}`;
+      if (!signal.aborted && message !== account.failure) log.warn({ policy: policy.id }, message);
+      account.failure = message;
+      // An earlier answer stays in force.
+      return account.access?.listable.length
+        ? account.access
+        : { listable: [], problem: { reason: 'Applying', message } };
+    });
     if (JSON.stringify(access) !== JSON.stringify(account.access)) {
       account.access = access;
       onChange();

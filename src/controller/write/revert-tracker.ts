@@ -9,8 +9,9 @@ import {
 } from '../../engine/index.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { MetadataKey } from '../../model/key.ts';
-import { type Clock, doubling } from '../../util/clock.ts';
+import type { Clock } from '../../util/clock.ts';
 import type { Location } from '../../util/json.ts';
+import { backOff } from '../../util/retry.ts';
 import { reverterOf, unknownWriter } from './reverters.ts';
 
 /** Repairs made at once, before backing off. */
@@ -146,7 +147,7 @@ export class RevertTracker {
     }
     this.#endRepairs(handle);
     const tries = (before?.tries ?? 0) + 1;
-    const pauseMs = tries < freeTries ? 0 : doubling(tries - freeTries + 1, firstPauseMs, longestPauseMs);
+    const pauseMs = tries < freeTries ? 0 : backOff(tries - freeTries + 1, firstPauseMs, longestPauseMs);
     const cancel = [clock.after(pauseMs + peaceMs, () => this.#repairs.delete(handle))];
     // A timer can fire a millisecond early.
     if (pauseMs > 0) cancel.push(clock.after(pauseMs + 5, () => retry(handle)));

@@ -4,7 +4,8 @@ import type { ObjectHandle, Write } from '../../engine/index.ts';
 import { ApiError, hasStatus } from '../../kube/errors.ts';
 import { describeKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
-import { type Clock, doubling } from '../../util/clock.ts';
+import type { Clock } from '../../util/clock.ts';
+import { backOff } from '../../util/retry.ts';
 
 interface Refusal {
   /** The edits that failed. Other edits are worth trying at once. */
@@ -43,10 +44,10 @@ function isRefusal(error: unknown): boolean {
 }
 
 function pauseAfter(error: unknown, attempts: number): number {
-  if (isRefusal(error)) return doubling(attempts, 1000, 300_000);
-  if (isStale(error)) return doubling(attempts, 5, 30_000);
+  if (isRefusal(error)) return backOff(attempts, 1000, 300_000);
+  if (isStale(error)) return backOff(attempts, 5, 30_000);
   // An object that has gone needs no second try, only time for its watch to say so.
-  return doubling(attempts, hasStatus(error, 404) ? 5000 : 250, 30_000);
+  return backOff(attempts, hasStatus(error, 404) ? 5000 : 250, 30_000);
 }
 
 /** The writes that have failed, each with its own back-off, so that one object holds up no other. */

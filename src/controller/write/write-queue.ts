@@ -1,6 +1,6 @@
 import type { ObjectHandle } from '../../engine/index.ts';
-import { MultiMap } from '../../util/multimap.ts';
 import { FairQueue } from '../../util/queue.ts';
+import { Waiters } from '../../util/waiters.ts';
 
 /**
  * The objects of one cluster that need a write. It holds objects, not patches, so changes to one coalesce.
@@ -11,8 +11,8 @@ export class WriteQueue {
   /** When each object was queued, in whole milliseconds, which take no memory of their own. It stays here until its write has ended. */
   readonly #since = new Map<ObjectHandle, number>();
   readonly #taken = new Set<ObjectHandle>();
-  /** By parent. A child stays listed even if it stops waiting: an extra turn does no harm. */
-  readonly #waiters = new MultiMap<ObjectHandle, ObjectHandle>();
+  /** The children that wait for each parent. */
+  readonly #waiters = new Waiters<ObjectHandle, ObjectHandle>();
 
   get size(): number {
     return this.#since.size;
@@ -59,7 +59,8 @@ export class WriteQueue {
     if (!this.#since.delete(handle)) return;
     this.#taken.delete(handle);
     this.#ready.delete(handle);
-    for (const child of this.#waiters.take(handle))
+    this.#waiters.forget(handle);
+    for (const child of this.#waiters.release(handle))
       if (this.#since.has(child) && !this.#taken.has(child)) this.#ready.push(child);
   }
 
