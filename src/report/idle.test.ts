@@ -12,6 +12,13 @@ function idle(rules, spec = {}, ids = ['cost']) {
 
 test('a policy with nothing to give is told where its slip is', () => {
   expect(idle(inherit('team'), { from: [{ kind: 'Namespace', name: 'shpo' }] })).toEqual([
+    'the policy cost has no source: no object matches "from"',
+  ]);
+  const installed = {
+    ...treePolicy('cost', inherit('team'), { from: [{ kind: 'Namespace', name: 'shpo' }] }),
+    lastFrom: 'unknown',
+  };
+  expect(idlePolicies(new Bench().configure([installed]).engine, ['cost'])).toEqual([
     'the policy cost has no source: "from" matches nothing, and names the Namespace shpo, which cannot be found',
   ]);
   expect(idle(inherit('team'), { through: ['owner'] })).toEqual([

@@ -1,9 +1,10 @@
 // The shapes of the JSON documents and of the library's types, as the compiler sees them: one string for each field.
 import type { AdmissionResult, WriteResult } from '../../src/cluster/metrics.ts';
-import type { Explanation, ObjectRef } from '../../src/engine/explain/explanation.ts';
+import type { Explanation } from '../../src/engine/explain/explanation.ts';
 import type { Reason } from '../../src/engine/plan/problems.ts';
 import type * as Library from '../../src/index.ts';
 import type { Migration } from '../../src/migrate/labels.ts';
+import type { ObjectRef } from '../../src/model/object-ref.ts';
 import type { Gap } from '../../src/oneshot/gaps.ts';
 import type { Audit } from '../../src/report/audit/audit.ts';
 import type { PlanBody, ResultBody } from '../../src/report/changes/print.ts';

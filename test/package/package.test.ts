@@ -112,12 +112,12 @@ test(
 
     // Node's permission model stands in for the read-only root.
     const permission = process.versions.node.startsWith('20.') ? '--experimental-permission' : '--permission';
-    const [program, script] = image.entrypoint;
+    const [node, script] = [image.entrypoint.slice(0, -1), image.entrypoint.at(-1)];
     const addresses = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
     const args = ['run', '--leader-elect', '--metrics-address=0', '--health-address', addresses[0]];
     const pod = startChild(
       'the image',
-      [program, permission, '--allow-fs-read=*', join(image.root, script), ...args, '--webhook-address', addresses[1]],
+      [...node, permission, '--allow-fs-read=*', join(image.root, script), ...args, '--webhook-address', addresses[1]],
       { env: testEnv(env) },
     );
     onTestFinished(() => pod.stop().then(() => {}));
