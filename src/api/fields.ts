@@ -25,7 +25,7 @@ export function constrained<S extends z.ZodType>(schema: S, ...constraints: Cons
   return refined.meta({ ...schema.meta(), 'x-kubernetes-validations': validations });
 }
 
-/** Refuses `{}`, which is what the API server makes of an object whose every field is misspelt. */
+/** Refuses `{}`, which is what the API server leaves of an object if all its fields are misspelt. */
 export function filled<S extends z.ZodType<object>>(schema: S): S {
   return schema
     .refine((value) => Object.keys(value).length > 0, 'is empty: give at least one field, or leave it out')

@@ -54,7 +54,7 @@ export function parseResource(raw: unknown): Parsed {
   return issues.length === 0 ? { ok: true, resource: result.data } : { ok: false, issues };
 }
 
-/** Zod drops `__proto__` from a map without a word, which would leave a matcher wider than it was written. */
+/** Zod silently drops `__proto__` from a map, which would make a matcher wider than it was written. */
 function prototypeKeys(value: unknown, path: Issue['path']): Issue[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) =>

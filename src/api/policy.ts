@@ -115,7 +115,7 @@ export type PolicySpec = z.output<typeof spec> & { serviceAccountName?: string }
 export type RuleSpec = z.output<typeof rule>;
 export type TemplatePathSpec = z.output<typeof templatePathSchema>;
 
-/** The links that an object cannot leave without the `attach` permission or another admin's say. */
+/** The links by which an object cannot change its parent without the `attach` permission or an admin's consent. */
 export const lockableLinks = ['namespace', 'namespace-tree', 'hnc', 'accurate'];
 
 const inheritNeedsLinks: Constraint<PolicySpec> = {

@@ -34,7 +34,7 @@ const defaults: Settings = {
   partial: false,
 };
 
-/** The implementation of `Engine`, where its members are described. The rest serve admission and explanations. */
+/** See interface.ts for the public members. The others are for admission and explanations. */
 export class Engine implements PublicEngine {
   readonly #settings: Settings;
   readonly #nodes = new Map<string, Node>();
@@ -50,7 +50,7 @@ export class Engine implements PublicEngine {
   #scope: Scope;
   #explainer: Explainer | undefined;
   #world: World;
-  /** The nodes that have not moved into the present world yet. */
+  /** The nodes that have yet to be added to the present `World`. */
   #behind = new UniqueQueue<Node>();
 
   constructor(settings: Partial<Settings> = {}) {
@@ -214,7 +214,7 @@ export class Engine implements PublicEngine {
     return this.#with(request, () => newlyDisplaced(this, request));
   }
 
-  /** A request's parents count only for that request. No host can see them, and none is left behind if it is deleted. */
+  /** Adds a request's parents only while the work runs. No watch would remove one later if it were deleted. */
   #with<T>({ parents }: AdmissionRequest, work: () => T): T {
     const lent = parents.filter(({ id }) => !this.#nodes.has(id)).map((parent) => this.upsert(parent));
     try {
@@ -224,15 +224,12 @@ export class Engine implements PublicEngine {
     }
   }
 
-  /**
-   * The plan that an object would get, without adding it: for admission, and for reading a ledger.
-   * `seed` stands in for a UID, should it need a new ID and have none.
-   */
+  /** Plans an object without adding it. If it needs a new ID and has no UID, the ID is made from `seed`. */
   preview(object: Observed, options: PlanOptions = {}, seed?: string): Plan {
     return this.#plan(this.visitor(object), options, object.uid || seed);
   }
 
-  /** A node that knows where it would hang, and that is not added. */
+  /** Makes a node whose parents and children can be looked up, without adding it to the graph. */
   visitor(object: Observed): Node {
     this.#catchUp();
     this.#indexOwnersOf(object);

@@ -33,7 +33,7 @@ export interface Engine {
   setVisibility(facts: ClusterFacts): void;
   readonly config: Configuration;
   readonly visibility: Visibility;
-  /** The kinds and paths to supply. It is replaced by a new object whenever they may have changed. */
+  /** The kinds and paths that the host must supply. It becomes a new object whenever they may have changed. */
   readonly scope: Scope;
 
   /** Keeps only what the engine reads of an object. */
@@ -48,7 +48,7 @@ export interface Engine {
 
   /** Gives the objects whose plan may have changed, for as long as there is time. Namespaces take turns. */
   changed(hasTime?: () => boolean): Iterable<ObjectHandle>;
-  /** Takes one object out of turn, and returns whether it had changed. */
+  /** Takes one object out of the queue behind `changed`, and returns whether it was there. */
   takeChanged(handle: ObjectHandle): boolean;
   /** Counts an object as changed, for a reason that only the host knows. */
   revisit(handle: ObjectHandle): void;
@@ -96,7 +96,7 @@ export interface Deferral {
 export interface Plan {
   readonly handle: ObjectHandle;
   readonly changes: readonly Change[];
-  /** The next patch for each account, with Heirloom's own first. Send one of them, and then plan again. */
+  /** The next patch for each service account, with Heirloom's own first. Send one of them, and then plan again. */
   readonly writes: readonly Write[];
   /** The changes that a problem stops. */
   readonly withheld: readonly Change[];
@@ -105,11 +105,11 @@ export interface Plan {
   readonly problems: readonly Problem[];
   /** The parents to write first, which are all but those in the object's own cycle. */
   readonly writeAfter: readonly ObjectHandle[];
-  /** Whether a parent is missing. It may only be a moment behind, on another watch. */
+  /** Whether a parent is missing. Its watch may only be a moment behind. */
   readonly waiting: boolean;
   readonly matches: readonly Pick<PolicyMatch, 'policy' | 'source' | 'topmost' | 'reached' | 'open'>[];
   readonly counts: PolicyCounts;
-  /** Set if a rule would write the object, were it not in the table of sensitive objects. */
+  /** Set if a rule would write the object but for the table of sensitive objects. */
   readonly leftAlone: Sensitivity | undefined;
   sidesOf(problem: Problem): Sides;
 }

@@ -18,7 +18,7 @@ export interface ManifestInput {
   readonly policies: readonly PolicyResource[];
   readonly links?: readonly LinkResource[];
   readonly reservedKeys?: readonly string[];
-  /** That of a MetadataPolicy which names none. */
+  /** The namespace for a MetadataPolicy that names none. */
   readonly namespace?: string | undefined;
 }
 
@@ -48,7 +48,7 @@ export interface ManifestPlans {
   readonly invalid: readonly { readonly resource: PolicyResource | LinkResource; readonly issues: readonly Issue[] }[];
 }
 
-/** Plans plain objects, as in files: with no ledger, and nothing left alone. */
+/** Plans plain objects, as in files. There is no ledger, and no kind or namespace is left alone. */
 export function planManifests({
   objects,
   context = [],
@@ -60,7 +60,7 @@ export function planManifests({
   const engine = new Engine({ files: true, reservedKeys });
   engine.configure(inputsFrom([...policies, ...links], namespace));
 
-  // Files may hold one name twice, as overlays do, or none, under generateName. Each is an object of its own.
+  // Files may repeat a name, as overlays do, or have only generateName. Each still counts as a separate object.
   const nodes = objects.map((raw, index) => {
     const object = engine.project(raw);
     return engine.upsert(engine.get(object.id) ? { ...object, id: `${object.id}#${index}` } : object);

@@ -49,8 +49,8 @@ export class Scope {
   }
 
   /**
-   * What a host that keeps running should read of each of the types that a cluster serves. Beyond what is wanted,
-   * that is where an operator's reaction to a write would show.
+   * What a long-running host should read of each type that a cluster serves. It includes the workloads and Services in
+   * which an operator's reaction to a write would show.
    */
   watched(served: readonly ObjectType[]): Map<ObjectType, Reads> {
     const writesCustom = served.some(
@@ -66,7 +66,7 @@ export class Scope {
     return watched;
   }
 
-  /** Whether a policy can be applied, or taken back, only with this type in view. */
+  /** Whether this type must be watched to apply a policy or to take it back. */
   involves(policy: Policy, type: ObjectType): boolean {
     const writes = (kind: GroupKind): boolean => this.mayWrite(policy, objectType(type.cluster, kind.group, kind.kind));
     if (writes(type)) return true;
@@ -90,7 +90,7 @@ export class Scope {
     );
   }
 
-  /** Whether a policy can write this type, or has, or Kubernetes copies its writes there. */
+  /** Whether a policy can write this type or has written it, or Kubernetes copies its writes there. */
   mayWrite(policy: Policy, type: ObjectType): boolean {
     const direct = (kind: GroupKind): boolean => {
       const each = objectType(type.cluster, kind.group, kind.kind);
@@ -135,7 +135,7 @@ export class Scope {
     return this.#ownerTypes.has(id);
   }
 
-  /** Adds to the facts the kinds that the policies name in vain. */
+  /** Adds to the facts the kinds that the policies name but that are not served. */
   visibility({ served, unlistable }: ClusterFacts): Visibility {
     const uninstalled = new Map<string, TypePattern>();
     const unserved: NamedKind[] = [];

@@ -15,7 +15,7 @@ export function uptakePaths(type: GroupKind): string[][] {
   return rolling.some((kind) => isKind(type, kind)) ? fields.map((field) => [...template, field]) : [];
 }
 
-/** Where an object has come to have this key and value, or for a ledger, any new value. */
+/** The map in which an object has gained this key and value, if any. For a ledger key, any new value counts. */
 export function uptakeOf(
   before: Subject,
   after: Subject,

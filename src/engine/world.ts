@@ -24,7 +24,7 @@ export interface Population {
   ownsNothing(type: ObjectType): boolean;
 }
 
-/** Whether an object has changed only as its decision wanted. */
+/** Whether an update has made only the changes that the object's decision asked for. */
 function carriesOut(decision: Decision, before: Ownership): boolean {
   const after = decision.node.ownership;
   return [...before.metadata.values.keys(), ...after.metadata.values.keys()].every((key) => {
@@ -112,7 +112,7 @@ export class World {
     return this.graph.childrenOf(node, ({ link }) => link === 'owner');
   }
 
-  /** A node that is not in the graph. */
+  /** Makes a node without adding it to the graph. */
   read(object: Observed): Node {
     const templates =
       object.templates.length === 0 ? emptyList : object.templates.map(({ metadata }) => this.#ledgers.of(metadata));
@@ -143,7 +143,7 @@ export class World {
     this.#afterChange(node);
   }
 
-  /** Files a node afresh in the indexes, and returns whether its place there has changed. */
+  /** Updates a node's index entries, and returns whether they have changed. */
   reindex(node: Node): boolean {
     return this.graph.reindex(node, this.graph.indexEntriesOf(node), this.#touch);
   }

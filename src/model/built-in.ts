@@ -1,4 +1,4 @@
-// A suffix would not do: custom resources such as the Gateway API's have groups under k8s.io too.
+// The groups are listed because custom resources, such as the Gateway API's, have groups under k8s.io too.
 const kubernetesGroups = [
   'admissionregistration',
   'apiextensions',

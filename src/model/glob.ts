@@ -4,7 +4,7 @@ export function isExact(glob: string): boolean {
   return !glob.includes('*');
 }
 
-/** `*` is any run of characters. No backtracking, so no glob is slow. */
+/** `*` matches any run of characters. There is no backtracking, so no glob is slow. */
 export function compileGlob(glob: string): Test {
   if (isExact(glob)) return (text) => text === glob;
   const middle = glob.split('*');

@@ -1,10 +1,7 @@
 export type Field = 'labels' | 'annotations';
 export const fields: readonly Field[] = ['labels', 'annotations'];
 
-/**
- * A label's or an annotation's key, in one namespace for both: a label is its key, and an annotation is "@"
- * and its key. No valid key starts with "@".
- */
+/** A label's key as it is, or an annotation's key with "@" before it. No valid key starts with "@". */
 export type MetadataKey = string;
 
 export function keyIn(field: Field, key: string): MetadataKey {

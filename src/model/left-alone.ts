@@ -6,7 +6,7 @@ export const labelMirrors: readonly GroupKind[] = [
   { group: 'discovery.k8s.io', kind: 'EndpointSlice' },
 ];
 
-/** Many, short-lived or rewritten all the time: written only where a matcher names the kind. */
+/** These kinds are numerous, short-lived or often rewritten, so they are written only where a matcher names them. */
 export const leftAloneKinds: readonly GroupKind[] = [
   { group: '', kind: 'Event' },
   { group: 'events.k8s.io', kind: 'Event' },

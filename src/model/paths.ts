@@ -1,7 +1,7 @@
 import { everyItem, type Path, type Step } from '../api/path.ts';
 import { child, isRecord, type Location } from '../util/json.ts';
 
-/** All that a path leads to. */
+/** The values at a path. */
 export function select(root: unknown, path: Path): unknown[] {
   return locate(root, path).map(({ value }) => value);
 }
@@ -22,7 +22,7 @@ export function locate(root: unknown, path: Path): { value: unknown; location: L
   return found;
 }
 
-/** The parts of a document to keep; `true` keeps all below. */
+/** The parts of a document to keep. `true` keeps everything below. */
 export type Shape = true | Map<Step, Shape>;
 
 export function shapeOf(paths: readonly Path[]): Shape {

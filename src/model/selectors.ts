@@ -7,7 +7,7 @@ export interface Requirement {
   readonly values: readonly string[];
 }
 
-/** All must hold; none selects everything. */
+/** All the requirements must hold. An empty selector selects everything. */
 export type Selector = readonly Requirement[];
 
 /** From a plain map of labels, as a Service has. */

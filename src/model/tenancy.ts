@@ -1,4 +1,4 @@
-// The marks of other namespace trees.
+// The kinds, labels and annotations of other projects' namespace trees.
 
 /** The Hierarchical Namespace Controller. */
 export const hnc = {

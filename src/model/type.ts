@@ -8,7 +8,7 @@ export interface ObjectType {
   readonly kind: string;
 }
 
-/** One kind, one group or a whole cluster: what is omitted stands for any. */
+/** One kind, one group or a whole cluster. An omitted field matches anything. */
 export interface TypePattern {
   readonly cluster: string;
   readonly group?: string;
@@ -29,7 +29,7 @@ export function groupOf(apiVersion: string): string {
 }
 
 export function objectId(type: ObjectType, namespace: string, name: string): string {
-  // Joining gives a flat string. A template would give a tree of its parts, which is larger.
+  // V8 stores the result of `join` as a flat string. A template literal would be a tree of parts, which is larger.
   return [type.id, namespace, name].join('/');
 }
 

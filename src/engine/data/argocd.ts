@@ -1,7 +1,7 @@
-/** With one of these, as a label or an annotation, Argo CD takes an object for its application's. */
+/** Argo CD treats an object with one of these labels or annotations as part of an application. */
 export const trackingKeys: readonly string[] = ['argocd.argoproj.io/instance', 'argocd.argoproj.io/tracking-id'];
 
-/** The annotations that stop it from then pruning the object, or deleting it with the application. */
+/** The annotations that stop Argo CD from pruning such an object, or deleting it with the application. */
 export const protections: ReadonlyMap<string, readonly string[]> = new Map([
   ['argocd.argoproj.io/sync-options', ['Prune=false', 'Delete=false']],
   ['argocd.argoproj.io/compare-options', ['IgnoreExtraneous']],

@@ -1,4 +1,4 @@
-// How the operators that set no owner references mark and name what they make.
+// The labels and names by which to recognise the objects of operators that set no owner references.
 import type { GroupKind } from '../../model/type.ts';
 
 const servers = ['apiserver', 'aggregated-apiserver', 'webhook', 'search', 'metrics-adapter'];
@@ -11,7 +11,7 @@ export const karmadaOperator = {
   managerLabel: 'app.kubernetes.io/managed-by',
   manager: 'karmada-operator',
   instanceLabel: 'app.kubernetes.io/instance',
-  /** How each kind's names end. Secrets and the metrics adapter's Service have no instance label to go by. */
+  /** The name suffixes of each kind. Secrets and the metrics adapter's Service have no instance label. */
   endings: [
     { group: '', kind: 'Secret', endings: ['cert', 'etcd-cert', 'webhook-cert', ...kubeconfigs] },
     { group: '', kind: 'Service', endings: services },

@@ -1,6 +1,6 @@
 // Key globs. A glob covers labels and annotations alike.
 
-/** No rule writes these: something steers by them. */
+/** No rule writes these keys, because Kubernetes or another controller acts on them. */
 export const neverWritten: readonly string[] = [
   'heirloom.dev/*',
   '*.heirloom.dev/*',
@@ -27,7 +27,7 @@ export const neverWritten: readonly string[] = [
   'volume.beta.kubernetes.io/*',
   'volume.alpha.kubernetes.io/*',
   'volumes.kubernetes.io/*',
-  // A token Secret's account: with another value the Secret is deleted
+  // A token Secret's service account. With another value, the Secret is deleted.
   'kubernetes.io/service-account.name',
   'kubernetes.io/service-account.uid',
   'kubernetes.io/legacy-token-*',
@@ -43,7 +43,7 @@ export const neverWritten: readonly string[] = [
   'hnc.x-k8s.io/inherited-from',
 ];
 
-/** Of `neverWritten`, those that a rule may read and write under another key. */
+/** The keys in `neverWritten` that a rule may still read and write under another name. */
 export const renamable: readonly string[] = ['kubernetes.io/metadata.name'];
 
 /** Copied only by a rule that names the key exactly: each says who manages an object, what it is, or where. */

@@ -51,7 +51,7 @@ function whyHeld({ policy, cause }: Hold): string {
     : holding[cause];
 }
 
-/** Explains objects from the engine's own reasons. It remembers ancestors: make a new one when the engine changes. */
+/** Explains objects from the engine's decisions. It caches ancestors, so make a new one when the engine changes. */
 export class Explainer {
   readonly #engine: Engine;
   readonly #ancestors = new Map<Node, Decision>();

@@ -26,7 +26,7 @@ export interface Provenance {
   readonly sourceKey?: { readonly field: Field; readonly key: string } | undefined;
 }
 
-/** Beyond the engine's bars: a better offer won, a better parent's value did, or a nearer source's did. */
+/** Why a value lost: it was barred, or a better offer, a better parent or a nearer source won. */
 export type LossReason = Bar | 'outranked' | 'fallback' | 'parent' | 'nearer';
 
 export interface Loss extends Provenance {
@@ -57,7 +57,8 @@ export interface Absence {
 /**
  * Whose the effective value is.
  * - `identity`: the object is a source, and this is its ID.
- * - `orphan`, `foreign`: written by a policy that is gone, or that this reading does not answer for.
+ * - `orphan`: it was written by a policy that is gone.
+ * - `foreign`: it was written by another Heirloom, or by a policy that was not loaded.
  * - `absent`: there is no effective value.
  */
 export type KeyState = 'handed-down' | 'fallback' | 'held' | 'own' | 'identity' | 'orphan' | 'foreign' | 'absent';
@@ -78,7 +79,7 @@ export interface KeyExplanation {
   readonly from?: (Provenance & { readonly path: readonly Step[] }) | undefined;
   /** The policy that the ledger names for the present value. */
   readonly writtenBy?: { readonly policy: string; readonly hub?: string | undefined } | undefined;
-  /** The own value that is, or will be, kept away. */
+  /** The own value that is, or will be, displaced. */
   readonly displaced?: string | undefined;
   readonly held?: { readonly policy: string; readonly cause: HoldCause; readonly message: string } | undefined;
   readonly lockedBy?: string | undefined;
@@ -100,6 +101,6 @@ export interface Explanation {
   /** The policies that reach it. */
   readonly policies: readonly { readonly policy: string; readonly source: boolean }[];
   readonly keys: readonly KeyExplanation[];
-  /** Those that concern no one key. */
+  /** The problems that are not about a particular key. */
   readonly problems: readonly StatusProblem[];
 }

@@ -2,7 +2,7 @@ import { localCluster } from '../../api/names.ts';
 import type { Policy } from '../policies/policy.ts';
 import { namedBy } from '../policies/sources.ts';
 
-/** Says which objects a policy that lacks its source names in vain. */
+/** Says which objects a policy's `from` names that cannot be found. */
 export function describeMissingSource({ input }: Policy): string {
   const names = (input.spec?.from ?? [])
     .flatMap((spec) => namedBy(spec) ?? [])

@@ -13,7 +13,7 @@ export type Decide = (node: Node) => Decision;
 /** An object on the way, and the link by which the value left it for the one below. */
 export interface Hop {
   readonly decision: Decision;
-  /** The rule by which, and the key under which, this object received the value or would have. */
+  /** The rule and the key by which this object received the value, or would have. */
   readonly rule: Rule;
   readonly key: MetadataKey;
   readonly below?: { readonly hop: Hop; readonly link: string | undefined } | undefined;

@@ -12,7 +12,9 @@ const ledgerVersion = 1;
 const longestRecorded = 63;
 
 export interface Author {
-  /** `name` for a cluster policy, `namespace/name` for a namespaced one. Empty if only `managedFields` bears witness. */
+  /**
+   * `name` for a cluster policy, `namespace/name` for a tenant's. Empty if the key is known only from `managedFields`.
+   */
   readonly policy: string;
   /** The hub's name, when written from a hub into a member. */
   readonly hub?: string | undefined;
@@ -25,7 +27,7 @@ export interface Entry extends Author {
   readonly displaced?: string | undefined;
   /** A fallback is never handed on, not even while it is held. */
   readonly fallback?: boolean | undefined;
-  /** A link by which the object had a parent that it does not name. If that parent goes, the entry is held. */
+  /** A link that found the object's parent by name alone. If that parent goes, the entry is held. */
   readonly via?: string | undefined;
   /** Written into a pod template, or born from one. */
   readonly template?: boolean | undefined;
@@ -33,7 +35,7 @@ export interface Entry extends Author {
   readonly derived?: boolean | undefined;
 }
 
-/** On a source: the name that its ID was issued to, which tells it from a copy. */
+/** The record of a source's ID. It has the name that the ID was issued to, which tells the source from a copy. */
 export interface IssuedId extends Author {
   readonly id: string;
   readonly issuedTo: string;
@@ -45,7 +47,7 @@ export interface Ledger {
 }
 
 export interface StoredEntry extends Entry {
-  /** Stands for a long `value`. */
+  /** Stored in place of a long `value`. */
   readonly digest?: string | undefined;
 }
 
@@ -188,7 +190,7 @@ export function decodeOwnRecord(name: MetadataKey, annotation: string | undefine
   return undefined;
 }
 
-/** The labels and annotations that store a ledger, each with what gives its text. */
+/** The labels and annotations that store a ledger. Their values are lazy, because `keysOf` does not need them. */
 function layOut(type: GroupKind, ledger: Ledger): Map<MetadataKey, () => string> {
   const stored = new Map<MetadataKey, () => string>();
   const together: (readonly [MetadataKey, Entry])[] = [];

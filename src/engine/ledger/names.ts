@@ -15,7 +15,7 @@ export function ledgerKey({ kind }: GroupKind): MetadataKey {
   return ledgerPrefix + kind.toLowerCase();
 }
 
-/** The annotation that holds one annotation's entry, on the kinds that `splitsEntries`. */
+/** The annotation that holds one annotation's entry, on a Deployment or a ReplicaSet. See `splitsEntries`. */
 export function entryKey(key: MetadataKey, value: string | undefined): MetadataKey {
   return ledgerPrefix + writeDigest(key, value);
 }
@@ -35,8 +35,8 @@ export function displacedKey(key: MetadataKey, value: string | undefined): Metad
 }
 
 /**
- * The label, and its value, that say which label was removed. A digest cannot be turned back into a key, and after
- * a rollback nothing else names it. A key that does not fit in a label value gets none.
+ * The key and value of a label that says which label was removed. It is needed because a digest cannot be turned back
+ * into a key, and after a rollback nothing else names the key. A key too long for a label value gets no note.
  */
 export function removalNote(key: MetadataKey): readonly [MetadataKey, string] | undefined {
   return key.length > 63 ? undefined : [`${displacedKey(key, undefined)}.key`, key.replace('/', '_')];

@@ -5,11 +5,11 @@ import type { Author, Entry, IssuedId, Unreadable } from './format.ts';
 import { isBookkeeping } from './names.ts';
 
 /**
- * How an entry stands to this instance of Heirloom.
- * - `mine`: its key is handed down, or must be taken back.
- * - `retained`: its policy is going and leaves the value behind.
+ * Who is responsible for an entry.
+ * - `mine`: this Heirloom is. It hands the key down, or must take it back.
+ * - `retained`: its policy is being deleted and leaves the value behind.
  * - `orphan`: its policy is unknown.
- * - `foreign`: another instance answers for it.
+ * - `foreign`: another Heirloom is.
  */
 export type Custody = 'mine' | 'retained' | 'orphan' | 'foreign';
 
@@ -27,10 +27,10 @@ export interface LedgerState {
   /** The entries that still count, but are not `mine`. */
   readonly others: ReadonlyMap<MetadataKey, Entry>;
   readonly ids: ReadonlyMap<MetadataKey, IssuedId>;
-  /** Bookkeeping that is out of date, and so is worth a write. */
+  /** The ledger's labels and annotations that are out of date. They are a reason to write the object. */
   readonly staleLedgerKeys: readonly MetadataKey[];
   readonly copies: readonly LedgerCopy[];
-  /** The known policies that the bookkeeping names, in dead entries too. `copies` do not count. */
+  /** The known policies that the ledger names, even in stale entries. `copies` do not count. */
   readonly mentions: readonly string[];
   readonly unreadable: Unreadable | undefined;
 }
@@ -48,17 +48,19 @@ export const emptyLedgerState: LedgerState = {
 /** What reading a ledger needs to know of the policies. */
 export interface Custodian {
   custody(author: Author, cluster: string): Custody;
-  /** Anyone can edit `managedFields`, so it has no say over a key that some rule locks. */
+  /** Anyone can edit `managedFields`, so it is not trusted for a key that some rule locks. */
   isLocked(key: MetadataKey): boolean;
-  /** The author of a key to which only `managedFields` bears witness; undefined if the key counts as own. */
+  /**
+   * The author of a key that has no entry but that `managedFields` gives to Heirloom. Undefined if it counts as own.
+   */
   witnessed(key: MetadataKey, metadata: Metadata, doubtful: boolean): Author | undefined;
   /** The labels that some `Exclusive` rule names exactly, with that rule's policy. */
   readonly removable: ReadonlyMap<MetadataKey, string>;
-  /** Whether bookkeeping that names no known policy is this instance's to clear away. */
+  /** Whether this Heirloom may also remove ledger keys that name no known policy. */
   readonly tidiesAll: boolean;
 }
 
-/** An object's or template's values, told apart into its own and Heirloom's. `get` gives the own value. */
+/** Tells an object's or template's own values from Heirloom's. `get` gives the own value, `present` the stored one. */
 export class Ownership implements Labels {
   readonly metadata: Metadata;
   readonly ledger: LedgerState;

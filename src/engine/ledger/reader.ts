@@ -37,7 +37,7 @@ export class LedgerReader {
   readonly #decoded = new Pool<StoredLedger | Unreadable>();
   readonly #ledgers = new Pool<LedgerState>();
   readonly #recent = new Map<Metadata, Ownership>();
-  /** For each type, the last account read, and the keys that it was read from. */
+  /** For each type, the last ledger read, and the keys that it depends on. */
   readonly #last = new Map<
     string,
     { metadata: Metadata; bookkeeping: number; keys: MetadataKey[]; ledger: LedgerState }
@@ -47,7 +47,7 @@ export class LedgerReader {
     this.#custodian = custodian;
   }
 
-  /** The holdings of an object's top-level metadata. */
+  /** Reads the ledger of an object's top-level metadata. */
   ofObject(object: Observed): Ownership {
     const ownership = this.of(object.metadata);
     const [template] = object.templates;
@@ -78,7 +78,7 @@ export class LedgerReader {
     };
     if (bookkeeping.some(isDisplaced) || metadata.appliers?.dropped.size) return read();
 
-    // Siblings mostly differ only in keys that neither witness speaks of, and so have one account.
+    // Siblings mostly differ only in keys that are in neither the ledger nor Heirloom's claims, so they share a result.
     const last = this.#last.get(type.id);
     const isAlike =
       last?.metadata.claims === claims &&
@@ -147,14 +147,14 @@ class Reading {
     return custody === 'mine' || custody === 'retained';
   }
 
-  /** Notes an author, and returns whether it is known. */
+  /** Adds a known author to `mentions`, and returns whether it is known. */
   #mention(author: Author): boolean {
     const known = this.#isKnown(author);
     if (known) this.#mentions.add(author.policy);
     return known;
   }
 
-  /** Returns whether the annotation is the record of an own value. A rollback brings one to a Deployment, as litter. */
+  /** Returns whether the annotation records an own value. One that a rollback has copied to a Deployment is stale. */
   #readOwnRecord(annotation: MetadataKey): boolean {
     const { type, values } = this.#metadata;
     const record =
@@ -216,7 +216,7 @@ class Reading {
     }
   }
 
-  /** An entry with its value and what it displaced. A removal that has nothing to give back is no entry. */
+  /** Fills in an entry's value and displaced value. A removal with nothing to give back needs no entry. */
   #complete(key: MetadataKey, value: string | undefined, stated: Omit<Entry, 'value'>): Entry | undefined {
     const displaced = isLabel(key) ? this.#displacedBy(key, value) : (stated.displaced ?? this.#ownRecords.get(key));
     if (value === undefined && displaced === undefined) return undefined;
@@ -228,7 +228,9 @@ class Reading {
     return this.#hasDisplaced ? this.#metadata.values.get(displacedKey(key, value)) : undefined;
   }
 
-  /** Takes in the keys that have lost their entries, as in a rollback, but that `managedFields` still gives to Heirloom. */
+  /**
+   * Recovers the entries that were lost, as in a rollback, for the keys that `managedFields` still gives to Heirloom.
+   */
   #hearWitness(): void {
     const { claims, values } = this.#metadata;
     for (const [key, sole] of claims) {
@@ -259,7 +261,7 @@ class Reading {
       this.#recover(key, undefined, author ?? (policy === undefined ? undefined : { policy }));
     }
     if (!this.#custodian.tidiesAll) return;
-    // One that still fits a label is kept even with no entry: `adopt` can make use of it.
+    // A displaced value that still matches a label is kept even without an entry, because `adopt` can use it.
     const fitting = new Set(
       [...values].filter(([key]) => isLabel(key)).map(([key, value]) => displacedKey(key, value)),
     );

@@ -21,8 +21,8 @@ const paths = {
 };
 
 /**
- * Applications in different namespaces can go by one name. So each key starts with the strength of its evidence,
- * and an object belongs to the Application that is alone in having the strongest.
+ * Applications in different namespaces can have the same name. So each key starts with the strength of its evidence,
+ * and an object belongs to the Application with the strongest. If several have that, it belongs to none.
  */
 const evidence = { listed: '3', confirmedName: '2', name: '1' };
 
@@ -101,8 +101,8 @@ const byArgocdKeys: Join = {
 };
 
 /**
- * Helm charts and operators set this label too, so it counts only where the Application lists the object. One that
- * lists nothing, as in a file, has its destination namespace to go by.
+ * Helm charts and operators set this label too, so it counts only if the Application lists the object. If the
+ * Application lists nothing, as in a file, the object must be in its destination namespace.
  */
 const bySharedLabel: Join = {
   ...applications,

@@ -23,7 +23,7 @@ export const ownerByUid: Join = {
   ...owners,
   parentKeys: ({ object }) => (object.uid ? [object.uid] : []),
   childKeys: ({ object }) => object.owners.map((owner) => owner.uid),
-  // As for the garbage collector, an owner in another namespace is no owner.
+  // Like the garbage collector, this ignores an owner in another namespace.
   accepts: ({ object: parent }, { object: child }) =>
     parent.type.cluster === child.type.cluster &&
     (parent.namespace === '' || parent.namespace === child.namespace) &&
@@ -40,7 +40,7 @@ export const ownerByName: Join = {
     ),
 };
 
-/** The key under which the `namespace` link files a namespace and all in it. */
+/** The key under which the `namespace` link indexes a namespace and the objects in it. */
 export function namespaceKey(cluster: string, namespace: string): string {
   return cluster === localCluster ? namespace : keyFrom(cluster, namespace);
 }

@@ -18,7 +18,7 @@ export interface LinkInput {
   readonly spec: LinkSpec | undefined;
 }
 
-/** Its joins come from the policies' `identify` rules. */
+/** This link's joins come from the policies' `identify` rules. */
 export const identityLink = 'identity';
 
 const bundled = new Map(Object.entries({ ...coreLinks, ...operatorLinks, ...tenancyLinks, ...clusterLinks }));

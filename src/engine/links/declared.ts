@@ -5,7 +5,7 @@ import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import { readsIdentity, type Subject, scalars, valuesAt } from '../match/read.ts';
 import { type Join, keyFrom, type Naming } from './join.ts';
 
-/** Bounds the product of several list paths, for one object in one join. */
+/** Limits the keys of one object in one join, since several list paths multiply. */
 const mostKeys = 10_000;
 
 interface Pair {
@@ -82,7 +82,7 @@ function namingOf(pairs: readonly Pair[], each: Path | undefined): Naming {
   return !each && pairs.every((pair) => readsIdentity(pair.parent)) ? 'implied' : 'listed';
 }
 
-/** A value, and each start of it that the separator follows. */
+/** A value and each of its prefixes that ends before a separator: `a-b-c` gives `a-b-c`, `a` and `a-b`. */
 function prefixes(value: string, separator: string | undefined): string[] {
   const found = [value];
   if (separator === undefined) return found;

@@ -7,8 +7,8 @@ import type { Join } from './join.ts';
 const kubeconfigs = ['spec.kubeConfig.secretRef.name', 'spec.kubeConfig.configMapRef.name'].map(parsePath);
 
 /**
- * A join in the MetadataLink form, less the parents that apply to another cluster. A local object that carries
- * such a parent's name was applied by a namesake elsewhere.
+ * Compiles a join, leaving out the parents that apply to another cluster. A local object that carries such a parent's
+ * name was applied by a parent of the same name elsewhere.
  */
 export function fluxJoin(spec: JoinSpec): Join {
   const join = declaredJoin(spec);

@@ -21,7 +21,7 @@ export interface Node extends Subject {
 export interface JoinUse {
   readonly link: string;
   readonly join: Join;
-  /** Whether values flow along it. Some joins are indexed only to be looked things up in. */
+  /** Whether values flow along the join. Some joins are indexed only for lookups. */
   readonly followed: boolean;
   /** Counts only for a child to which no other link gives a parent. */
   readonly weak?: boolean;
@@ -54,7 +54,7 @@ interface Sides {
   readonly index: JoinIndex;
   readonly parent: boolean;
   readonly child: boolean;
-  /** Siblings have equal ties, and share them. */
+  /** Siblings have equal index entries, and share them. */
   readonly childEntries: Pool<IndexEntry>;
 }
 
@@ -62,13 +62,13 @@ function sameIndexEntry(a: IndexEntry, b: IndexEntry): boolean {
   return a.index === b.index && a.side === b.side && a.key === b.key;
 }
 
-/** Whether two lists of ties lead to the same parents. */
+/** Whether two lists of index entries lead to the same parents. */
 export function sameWayUp(a: readonly IndexEntry[], b: readonly IndexEntry[]): boolean {
   const leadsUp = ({ index, side }: IndexEntry): boolean => side === 'children' && index.use.followed;
   return sameList(a.filter(leadsUp), b.filter(leadsUp), sameIndexEntry);
 }
 
-/** Who hangs below whom. `uses` must include the `namespace` join. */
+/** Indexes parents and children. `uses` must include the `namespace` join. */
 export class Graph {
   readonly indexes: readonly JoinIndex[];
   readonly #namespaces: JoinIndex | undefined;
@@ -93,10 +93,10 @@ export class Graph {
     return this.#namespaces?.children.get(namespaceKey(object.type.cluster, object.name)) ?? emptyList;
   }
 
-  /** Links read own values, a namespace's too. */
+  /** Links read only own values, and that goes for a namespace's labels too. */
   readonly ownNamespaceLabels: NamespaceLabels = (subject) => this.namespaceOf(subject)?.ownership;
 
-  /** Where a subject belongs in the indexes. The ties of one index are adjacent. */
+  /** Where a subject belongs in the indexes. The entries of one index are adjacent. */
   indexEntriesOf(subject: Subject): readonly IndexEntry[] {
     const indexEntries: IndexEntry[] = [];
     for (const { index, parent, child, childEntries } of this.#sidesOf(subject.object.type)) {
@@ -111,12 +111,15 @@ export class Graph {
         for (const key of join.parentKeys(subject, this.ownNamespaceLabels)) indexEntries.push({ index, side, key });
       }
     }
-    // Siblings arrive together, and share one list. A copy has no spare capacity.
+    // Siblings arrive together, and share one list. It is copied to drop the array's spare capacity.
     if (!sameList(indexEntries, this.#lastEntries)) this.#lastEntries = indexEntries.slice();
     return this.#lastEntries;
   }
 
-  /** Moves a node to its new places, and calls `touch` for each child that gained or lost it. Returns whether it moved. */
+  /**
+   * Replaces a node's index entries, and calls `touch` for each child that gained or lost it as a parent. Returns
+   * whether the entries changed.
+   */
   reindex(node: Node, indexEntries: readonly IndexEntry[], touch: (child: Node) => void): boolean {
     const before = node.indexEntries;
     if (sameList(before, indexEntries, sameIndexEntry)) return false;
@@ -124,21 +127,21 @@ export class Graph {
     for (const { index, side, key } of indexEntries) index[side].add(key, node);
     node.indexEntries = indexEntries;
     for (const { index, side, key } of [...this.#onlyIn(before, indexEntries), ...this.#onlyIn(indexEntries, before)]) {
-      // All that a child asks of the bystanders is whether there is one.
+      // A child depends only on whether there is a bystander, and not on how many there are.
       if (side === 'bystanders' && !index.use.join.isMissing && index.bystanders.count(key) > 1) continue;
       for (const child of index.children.get(key)) touch(child);
     }
     return true;
   }
 
-  /** All that may hang directly below a node, by the joins that `wanted` picks. One may come up twice. */
+  /** A node's possible children by the joins that `wanted` picks. A child may come up twice. */
   *childrenOf(node: Node, wanted: (use: JoinUse) => boolean = isFollowed): Iterable<Node> {
     for (const { index, side, key } of node.indexEntries) {
       if (side === 'parents' && wanted(index.use)) yield* index.children.get(key);
     }
   }
 
-  /** The parent ties of one list that have children and that the other list lacks. */
+  /** The parent entries that have children, and that are in the first list but not in the second. */
   #onlyIn(indexEntries: readonly IndexEntry[], others: readonly IndexEntry[]): IndexEntry[] {
     const relevant = indexEntries.filter(
       ({ index, side, key }) => side !== 'children' && index.children.count(key) > 0,

@@ -8,8 +8,8 @@ export function isExternalToHnc(marks: ReadonlyMap<MetadataKey, string>): boolea
 }
 
 /**
- * The parent that a namespace's labels and annotations name. As in HNC, a subnamespace's annotation has the last
- * word; it is also there from birth, and the tree labels are not. Only forged labels name more than one.
+ * The parent that a namespace's labels and annotations name. As in HNC, a subnamespace's annotation wins. It is also
+ * set at creation, while the tree labels come later. Only forged labels name more than one parent.
  */
 export function hncParents(marks: ReadonlyMap<MetadataKey, string>): string[] {
   if (isExternalToHnc(marks)) return [];

@@ -18,8 +18,8 @@ export function issuedName({ namespace, name }: Observed): string {
 }
 
 /**
- * A new ID is a hash of the UID that the source has now, in the form of a random UUID. So the engine needs no
- * randomness, and every replica, plan and retry arrives at the same one. Once written it never follows the UID again.
+ * A new ID is a hash of the source's UID, in the form of a random UUID. So the engine needs no randomness, and every
+ * replica, plan and retry arrives at the same ID. Once it is written, it stays even if the UID changes.
  */
 function newId(...seed: string[]): string {
   const hex = createHash('sha256')
@@ -116,7 +116,7 @@ export class IdentityFamily {
     return seed ? newId(seed, this.#keys.id, own ?? '') : undefined;
   }
 
-  /** The nodes whose ID or parent may change because of a change to this one, were or are its ties these. */
+  /** The nodes whose ID or parent may depend on this one. Call it both before and after the node is reindexed. */
   *dependents(node: Node, graph: Graph): Iterable<Node> {
     for (const { index, side, key } of node.indexEntries) {
       if (index.use.join === this.#seekers && side === 'children') yield* index.parents.get(key);
@@ -137,7 +137,7 @@ export class IdentityFamily {
     return [...votes].sort(([a, x], [b, y]) => y - x || compareText(a, b)).map(([id]) => id);
   }
 
-  /** Of the sources that hold one ID: the one it was issued to, else the hub's, else the oldest. */
+  /** Picks which source keeps a shared ID: the one it was issued to, or else the hub's, or else the oldest. */
   #keeper(holders: Iterable<Subject>): Subject | undefined {
     const doubt = ({ object, ownership }: Subject): number => {
       const issued = ownership.ledger.ids.get(this.#keys.id);
@@ -170,7 +170,7 @@ function seekerKey({ type, namespace, name }: Observed): string {
   return keyFrom(type.kind, namespace, name);
 }
 
-/** One family for each ID label. A tenant's sources are a family apart, so that they cannot take another's ID. */
+/** Makes one family for each ID label. A tenant's sources get their own, so that they cannot take another's ID. */
 export function identityFamilies(rules: readonly Rule[], followed: boolean): IdentityFamily[] {
   const families = new Map<string, { keys: IdentityKeys; rules: Rule[] }>();
   for (const rule of rules) {

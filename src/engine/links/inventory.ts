@@ -16,7 +16,7 @@ export class Inventory {
     this.paths = fields.map((field) => [...this.#items, field]);
   }
 
-  /** Each item's fields, in order. One that is absent, as the core group is, is empty. */
+  /** Each item's fields, in order. An absent field, such as the core group, is an empty string. */
   of({ object }: Subject): string[][] {
     return select(object.body, this.#items).map((item) =>
       this.#fields.map((field) => textOf(child(item, field)) ?? ''),

@@ -5,14 +5,14 @@ import type { NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 
 /**
- * Who says that a child belongs to a parent, which decides when a missing parent holds the child's entries.
- * - `named`: the child names its parent. Held while that parent does not exist.
- * - `implied`: the two names merely fit. Held once a parent that the ledger remembers has gone.
- * - `listed`: the parent lists its children. Held only while the parent's kind is out of sight.
+ * Who says that a child belongs to a parent. That decides when the child's entries are held.
+ * - `named`: the child names its parent. They are held while that parent does not exist.
+ * - `implied`: the two names merely match. They are held once a parent that the ledger remembers has gone.
+ * - `listed`: the parent lists its children. They are held only while the parent's kind cannot be listed.
  */
 export type Naming = 'named' | 'implied' | 'listed';
 
-/** One way of matching parents and children. Each side gives keys, and equal keys are linked: a hash lookup. */
+/** One way of matching parents and children. It is a hash join: each side gives keys, and equal keys are linked. */
 export interface Join {
   readonly naming: Naming;
   /** `child`, when given, is the type of the child in question. */
@@ -25,16 +25,16 @@ export interface Join {
   isParent?(subject: Subject, namespaceLabels: NamespaceLabels): boolean;
   /** A last test of one pair. `rivals` are all the parents with that key. */
   accepts?(parent: Subject, child: Subject, rivals: Iterable<Subject>): boolean;
-  /** For a named parent that was not found: whether it is missing. By default, unless there is a bystander. */
+  /** Whether a named parent that was not found counts as missing. By default it does, unless there is a bystander. */
   isMissing?(child: Subject, bystanders: Iterable<Subject>): boolean;
   /** Whether a parent goes before the others of its link. */
   leads?(parent: Subject, child: Subject): boolean;
-  /** Set if only a child's best keys with a parent count; higher is better. */
+  /** Scores a child's keys. Of those that have a parent, only the ones with the highest score count. */
   closeness?(key: string): number;
   /** The paths that the keys and tests read on a type. */
   reads?(type: ObjectType): readonly Path[];
 
-  /** Set if any unmarked object could be listed. That the parent's kind is not installed then holds nothing. */
+  /** Set if a parent could list any unmarked object. Nothing is then held just because its kind is not installed. */
   readonly listsAnything?: boolean;
   /** Whether a child may be in another cluster than its parent. */
   readonly crosses?: boolean;

@@ -14,7 +14,7 @@ function stemOf(instance: string): string {
 }
 
 /**
- * The operator's objects that have no instance label, by their whole names. A `separator` would not do: it gives
+ * Finds the operator's objects that have no instance label by their whole names. A `separator` would not do: it gives
  * `karmada-a-cert` to `karmada` once `karmada-a` is deleted, and `karmada-admin-config` to a `karmada-admin`.
  */
 export const karmadaOperatorNames: Join = {
@@ -29,6 +29,6 @@ export const karmadaOperatorNames: Join = {
       .filter((ending) => name.endsWith(`-${ending}`))
       .map((ending) => keyFrom(type.cluster, namespace, name.slice(0, -ending.length - 1)));
   },
-  // `karmada-etcd-cert` fits two endings, and still names one instance. The longer ending is the likelier.
+  // `karmada-etcd-cert` matches two suffixes, but belongs to one instance. The longer suffix is the likelier.
   closeness: (key) => -key.length,
 };

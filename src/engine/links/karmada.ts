@@ -75,7 +75,7 @@ function policyToTemplate(policy: Marked): Join {
 
 const resource = ['apiVersion', 'kind', 'namespace', 'name'].map((field) => parsePath(`spec.resource.${field}`));
 
-/** By `spec.resource`: the binding's owner reference does not survive a restore. */
+/** Joins by `spec.resource`, because the binding's owner reference does not survive a restore. */
 function templateToBinding(binding: Marked): Join {
   return {
     naming: 'named',

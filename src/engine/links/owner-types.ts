@@ -1,7 +1,7 @@
 import { type ObjectType, objectType } from '../../model/type.ts';
 import type { Observed } from '../objects/observed.ts';
 
-/** Anyone may name any kind as an owner. */
+/** The set is bounded because anyone may name any kind as an owner. */
 const mostNamed = 10_000;
 
 /** Which types own objects, as far as has been seen. Most own none, and their objects need no index by UID. */
@@ -17,7 +17,6 @@ export class OwnerTypes {
 
   readonly ownsNothing = ({ id }: ObjectType): boolean => this.#childless.has(id);
 
-  /** Takes note of an object that is being added. */
   add(object: Observed): void {
     for (const id of ownerTypesOf(object)) if (this.#named.size < mostNamed) this.#named.add(id);
     const { id } = object.type;

@@ -10,7 +10,7 @@ export interface Parent {
 
 /** What lies directly above an object, by all followed links. */
 export interface Parents {
-  /** Within each link, best first. */
+  /** Within each link, the best parent comes first. */
   readonly found: Parent[];
   /** The joins by which it has a parent that does not exist or cannot be seen. */
   readonly missing: JoinUse[];
@@ -60,7 +60,7 @@ function addJoin(parents: Parents, child: Node, index: JoinIndex, keys: string[]
     else if (join.isMissing?.(child, index.bystanders.get(key)) ?? index.bystanders.count(key) === 0) missing++;
   }
 
-  // With a separator the keys are guesses at one parent. Without, each names a parent.
+  // With a separator, all the keys are guesses at one parent. Without one, each key names a parent of its own.
   const named = closeness ? missing === keys.length : missing > 0;
   if (join.naming === 'named' ? named : hidesParents(visibility, join, child.object.type)) parents.missing.push(use);
 }

@@ -14,7 +14,7 @@ export interface Visibility {
 
 export const fullVisibility: Visibility = { unlistable: [], uninstalled: [], unserved: [] };
 
-/** Whether a child of this type may have a parent, by a join in which it names none, that cannot be seen. */
+/** Whether a child of this type may have a parent that cannot be seen, by a join in which children name no parent. */
 export function hidesParents(visibility: Visibility, join: Join, child: ObjectType): boolean {
   const hides = (type: TypePattern): boolean =>
     (join.crosses || type.cluster === child.cluster) && join.parentType(type, child);

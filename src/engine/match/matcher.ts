@@ -8,7 +8,7 @@ import { type Selector, selectorFrom, selects } from '../../model/selectors.ts';
 import type { TypePattern } from '../../model/type.ts';
 import { type Subject, valuesAt } from './read.ts';
 
-/** The labels of the namespace that a subject is in, or is; undefined if it has none in sight. */
+/** The labels of the namespace that a subject is in, or is. Undefined if the engine does not have that Namespace. */
 export type NamespaceLabels = (subject: Subject) => Labels | undefined;
 
 const anything: Test = () => true;

@@ -5,7 +5,7 @@ import { child, isRecord, textOf } from '../../util/json.ts';
 import type { Ownership } from '../ledger/ownership.ts';
 import type { Observed } from '../objects/observed.ts';
 
-/** An object with its ledger read: what matchers, links and rules look at. */
+/** An object with its ledger read. Matchers, links and rules look at this. */
 export interface Subject {
   readonly object: Observed;
   readonly ownership: Ownership;
@@ -13,7 +13,7 @@ export interface Subject {
   readonly templates: readonly Ownership[];
 }
 
-/** Whether a path says only which object this is. */
+/** Whether a path reads only the object's cluster, kind, namespace or name. */
 export function readsIdentity([first, second]: Path): boolean {
   if (first === 'metadata') return second === 'name' || second === 'namespace';
   return first === clusterPath || first === 'kind';
@@ -33,7 +33,7 @@ export function isInMetadata([first]: Path): boolean {
   return first === 'metadata' || first === 'apiVersion' || first === 'kind' || first === clusterPath;
 }
 
-/** The holdings of the metadata that lies at the first `length` steps of a path. */
+/** The ownership of the metadata that lies at the first `length` steps of a path. */
 function ownershipAt(subject: Subject, path: Path, length: number): Ownership | undefined {
   if (length === 1 && path[0] === 'metadata') return subject.ownership;
   const index = subject.object.templates.findIndex(

@@ -12,7 +12,7 @@ export function isNeverWritten(key: MetadataKey): boolean {
 /** Why a glob that matches a key does not hand it down. */
 export type Reservation = 'never-written' | 'exact-only' | 'needs-prefix';
 
-/** The bundled reserved keys, and those that `--reserved-key` adds to the never written. */
+/** The bundled reserved keys, and those that `--reserved-key` adds to `neverWritten`. */
 export class ReservedKeys {
   readonly #extra: Test;
 

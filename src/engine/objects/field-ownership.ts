@@ -54,7 +54,7 @@ export function valuesAt(object: unknown, location: Location): Values {
 
 /** A manager other than Heirloom. */
 export interface Manager {
-  /** `copies` is an applier that applies the ledger too: it has a copy of the object, and no wish of its own. */
+  /** The role `copies` is for an applier that also applies the ledger. It only copies the object from elsewhere. */
   readonly role: 'applies' | 'copies' | 'updates';
   readonly keys: Set<MetadataKey>;
   /** The keys in which it had a value that Heirloom has displaced. An applier's next apply clears these notes. */
@@ -114,7 +114,7 @@ export class FieldOwnership {
     return this;
   }
 
-  /** The list, once settled, as the sets now have it. An entry that has not changed is the same object. */
+  /** The `managedFields` list for the present sets. Call `settle` first. An unchanged entry is the same object. */
   entries(): ManagedFieldsEntry[] {
     const notes = [...[...this.wrote].map((note) => wroteNote(...note)), ...[...this.displaced].map(displacedNote)];
     const keeper = this.#entries.find(({ manager }) => manager === fieldManager) ?? {

@@ -10,7 +10,7 @@ import { FieldOwnership, hasApplier, isOurs, sameEntries, type Values, valuesAt 
 import { fieldSet, type ManagedFieldsEntry, ownedKeys, owns } from './managed-fields.ts';
 import { type Metadata, settledAppliers } from './observed.ts';
 
-/** It holds a copy of the whole object, a Secret's data included. */
+/** This annotation is dropped because it holds a copy of the whole object, including a Secret's data. */
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** One set of keys, and where each one's value is. */
@@ -29,7 +29,7 @@ type Owned = Pick<Metadata, 'claims' | 'applied' | 'appliers'>;
 
 const neverWritten: Owned = { claims: emptyMap, applied: emptySet, appliers: settledAppliers };
 
-/** Where the labels and annotations that are read lie. */
+/** What the reader needs to know of the object whose labels and annotations it reads. */
 export interface Home {
   readonly type: ObjectType;
   readonly namespace: string;
@@ -40,7 +40,7 @@ export interface Home {
 export class MetadataReader {
   readonly #strings = new Pool<string>();
   readonly #keySets = new Pool<KeySet>();
-  /** The last few results in each namespace. Namespaces take turns to be written, so their answers are interleaved. */
+  /** The last few results in each namespace. Namespaces take turns to be written, so their updates are interleaved. */
   readonly #recent = new Pool<Result[]>(1024);
   readonly #claimed = new Pool<readonly MetadataKey[]>();
   readonly #claims = new Pool<ReadonlyMap<MetadataKey, boolean>>();

@@ -3,7 +3,7 @@ import type { ObjectType } from '../../model/type.ts';
 import { emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
 
-/** The small projection of an object that the engine keeps. Its parts are shared between objects: never change one. */
+/** The small projection of an object that the engine keeps. Objects share its parts, so never change one. */
 export interface Observed {
   readonly id: string;
   readonly type: ObjectType;
@@ -35,7 +35,7 @@ export interface Metadata {
   /** The object's type; a pod's, for a template. */
   readonly type: ObjectType;
   readonly values: ReadonlyMap<MetadataKey, string>;
-  /** The keys that the manager `heirloom` owns or has a note of, and whether nobody else owns their values. */
+  /** The keys that the manager `heirloom` owns or has a note of. Each maps to true if nobody else owns its value. */
   readonly claims: ReadonlyMap<MetadataKey, boolean>;
   /** The keys that another manager has applied server-side, without the ledger. */
   readonly applied: ReadonlySet<MetadataKey>;
@@ -64,7 +64,9 @@ export interface Template {
   readonly metadata: Metadata;
 }
 
-/** A later version of an object. It keeps the strings that name the first, since the indexes hold on to those anyway. */
+/**
+ * A later version of an object. It reuses the first version's name strings, which the indexes keep in memory anyway.
+ */
 export function nextVersion(first: Observed, later: Observed, resourceVersion: string): Observed {
   const { id, type, namespace, name, uid } = first;
   const { created, deleting, owners, metadata, templates, body } = later;

@@ -26,9 +26,9 @@ export interface RawObject {
 
 /** What is read of one kind, beyond names, owners, labels and annotations. */
 export interface Reads {
-  /** Equal for equal reads. Objects projected under another signature must be read again. */
+  /** Identifies what is read. Objects that were projected under another signature must be read again. */
   readonly signature: string;
-  /** Whether a metadata-only watch would not do. */
+  /** Whether the whole object must be watched, and not only its metadata. */
   readonly full: boolean;
   readonly shape: Shape | undefined;
   readonly templates: ReadonlyMap<string, Path>;

@@ -24,7 +24,7 @@ function mergeOptions(present: string | undefined, needed: readonly string[]): s
     : [...kept, ...lacking].join(',');
 }
 
-/** Wherever these changes leave a tracking key of Heirloom's, makes them leave the protections too. */
+/** Adds Argo CD's protections to these changes, if the object will have a tracking key that Heirloom wrote. */
 export function withProtections(place: Place, changes: readonly Change[], planner: Changes): readonly Change[] {
   const tracking = trackingMetadataKeys
     .map((key) => {

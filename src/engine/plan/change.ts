@@ -23,8 +23,9 @@ export interface Place {
 }
 
 /**
- * - `add`, `update`, `displace`: a value is handed down over nothing, over Heirloom's, or over an own value.
- * - `remove`: an own value is displaced by nothing.
+ * - `add`: a value is handed down where there was none.
+ * - `update`, `displace`: it replaces Heirloom's earlier value, or an own value.
+ * - `remove`: an own value is displaced, and nothing takes its place.
  * - `identify`: a source gets its ID.
  * - `withdraw`, `restore`: Heirloom's value is taken back, leaving nothing, or what it displaced.
  * - `record`, `release`: the value stays, and becomes Heirloom's or the object's own.
@@ -68,7 +69,7 @@ function actionOf(from: string | undefined, { value: to, entry }: Goal, before: 
   return before ? 'update' : 'displace';
 }
 
-/** Turns the rankings of one place into the changes that take it there. */
+/** Works out the changes that give each key in one place its winning value. */
 export class Changes {
   readonly #decision: Decision;
   readonly #node: Node;
@@ -142,7 +143,8 @@ export class Changes {
     const before = ownership.ledger.mine.get(key);
     const leaving = before ?? this.#retained(key) ?? this.#surplusId(key);
     let goal = wanted;
-    // Each account takes back its own entry before another writes the key, or one could block the other for good.
+    // A service account takes back its entry before another writes the key. Otherwise one could block the other
+    // forever.
     if (
       before &&
       goal.entry &&
@@ -210,7 +212,9 @@ export class Changes {
     return this.#offered(offer, value, ownership.ledger.others.get(key)?.displaced ?? remembered);
   }
 
-  /** What a write must remember. Under another author's entry lies the object's true value, if it had one. */
+  /**
+   * The displaced value that a write must record. If another author's entry has one, that is the object's own value.
+   */
   #displaced(key: MetadataKey): string | undefined {
     const { ownership } = this.#place;
     const other = this.#retained(key) ? undefined : ownership.ledger.others.get(key);
@@ -257,7 +261,10 @@ export class Changes {
     return this.#config.custody(author, this.#node.object.type.cluster);
   }
 
-  /** A tenant's entry outside its namespace is a stray copy, which Heirloom clears away itself. */
+  /**
+   * The tenant policy whose service account makes a change. An entry outside that policy's namespace is a stray copy,
+   * which Heirloom removes itself.
+   */
   #tenant(policy: string): string | undefined {
     const { object } = this.#node;
     return isTenant(policy) && object.namespace && this.#config.policy(policy)?.covers(object) ? policy : undefined;

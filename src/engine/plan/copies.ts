@@ -17,7 +17,7 @@ export function deploymentIdOf({ type, namespace, owners }: Observed): string | 
   return owner ? objectId(objectType(type.cluster, owner.group, owner.kind), namespace, owner.name) : undefined;
 }
 
-/** A new ReplicaSet gets its revision before its Deployment does. */
+/** Whether a ReplicaSet is its Deployment's current one. A new ReplicaSet gets its revision before the Deployment. */
 export function isCurrent(replicaSet: Node, deployment: Node): boolean {
   const revision = ({ ownership }: Node): number => Number(ownership.present(revisionKey)) || 0;
   return revision(replicaSet) >= revision(deployment);
@@ -42,8 +42,8 @@ export function withCopiedRemovals(changes: Change[], replicaSet: Node, deployme
 }
 
 /**
- * What remains of a change to an annotation that the Deployment has: nothing, unless the value has become the
- * Deployment's own. Then the copy of its entry must go, and the value stays.
+ * Drops a ReplicaSet's change to an annotation that its Deployment has. The exception is a value that has become the
+ * Deployment's own: the copy of its entry is then released, and the value stays.
  */
 export function underCopy(change: Change, deployment: Node): Change | undefined {
   const { place, key, from } = change;

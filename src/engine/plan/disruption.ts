@@ -19,7 +19,7 @@ export class DisruptionGuard {
     this.#allowed = allowed || config.settings.files;
   }
 
-  /** Why a policy must leave a key as it is, or with no key, its bookkeeping. */
+  /** Why a policy must leave a key as it is. Without a key, the question is about the policy's part of the ledger. */
   forbids(id: string, key?: MetadataKey): Sensitivity | undefined {
     if (this.#allowed) return undefined;
     const policy = this.#config.policy(id);

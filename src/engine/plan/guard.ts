@@ -42,7 +42,7 @@ export class SelectorGuard {
     this.#isAdded = isAdded;
   }
 
-  /** Takes in an object's selector, if it has one. Returns the objects that its old one held back. */
+  /** Indexes an object's selector, if it has one. Returns the objects that its previous selector held back. */
   put(node: Node): Iterable<Node> {
     const { type, namespace, body } = node.object;
     const kind = selecting.find((each) => isKind(type, each));
@@ -76,7 +76,7 @@ export class SelectorGuard {
     return this.#blocked.release(node);
   }
 
-  /** The changes, all in one place, that may be made together. */
+  /** Returns the changes that may be made together. All must be in one place. */
   allow(node: Node, changes: readonly Change[], visibility: Visibility, withhold: Withhold): readonly Change[] {
     const relabels = (change: Change): boolean => isLabel(change.key) && change.from !== change.to;
     const metadata = changes.find(relabels)?.place.ownership.metadata;
@@ -110,7 +110,7 @@ export class SelectorGuard {
     return allowed;
   }
 
-  /** Of the selectors that tell the two sets of labels apart, the first by name, so that the answer is stable. */
+  /** Finds a selector that matches only one of the two sets of labels. It takes the first by name, to be stable. */
   #upset(
     scope: string,
     kinds: readonly Selecting[],

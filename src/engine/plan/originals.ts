@@ -13,7 +13,7 @@ import type { Observed } from '../objects/observed.ts';
 
 type Find = (id: string) => Subject | undefined;
 
-/** The ledger annotations that are an object's own, and no copies. */
+/** The ledger annotations that belong to the object itself, and are not copies. */
 function ledgersOf(object: Observed | undefined): readonly MetadataKey[] {
   if (!object) return emptyList;
   const { type, metadata } = object;
@@ -22,7 +22,7 @@ function ledgersOf(object: Observed | undefined): readonly MetadataKey[] {
   return metadata.values.has(whole) ? [whole, ...entries] : entries;
 }
 
-/** The owners above an object, nearest first, each with its handle if that is in view. */
+/** The owners above an object, nearest first. Each comes with its handle if the engine has it. */
 export function* ownersAbove(object: Observed, find: Find): Iterable<{ kind: string; handle: Subject | undefined }> {
   const below = new Set([object]);
   for (const { type, namespace, owners } of below) {

@@ -23,7 +23,7 @@ export interface Relatives {
   ownedBy(node: Node): Iterable<Node>;
 }
 
-/** The ReplicaSet's own value of an annotation of which the Deployment has no own value. */
+/** A ReplicaSet's own value of an annotation, if its Deployment has no own value for that key. */
 function onlyOn({ ownership }: Node, deployment: Node, key: MetadataKey): string | undefined {
   if (isLabel(key) || isBookkeeping(key) || ownership.ledger.others.has(key)) return undefined;
   return deployment.ownership.get(key) === undefined && !isNeverWritten(key) ? ownership.get(key) : undefined;

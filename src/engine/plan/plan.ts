@@ -27,7 +27,9 @@ import { type Edit, editsFor, excess, Write } from './write.ts';
 
 export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
   readonly defer?: ((change: Change) => Deferral | undefined) | undefined;
-  /** Keep only what a webhook may do: no tenant's changes, no policy's that opts out, and nothing given back. */
+  /**
+   * Keeps only what a webhook may do. It leaves out tenants' policies and those that opt out, and gives nothing back.
+   */
   readonly admission?: boolean | undefined;
 }
 
@@ -72,7 +74,7 @@ class Planning {
   readonly #problems: Problem[] = [];
   readonly #withheld = new Map<string, Change>();
   readonly #deferred: Change[] = [];
-  /** By policy: why a key of its stays on this object. */
+  /** For each policy, why one of its keys must stay on this object. */
   readonly #staying = new Map<string, Sensitivity>();
 
   constructor(decision: Decision, context: PlanContext, options: PlanOptions) {
@@ -92,7 +94,7 @@ class Planning {
     const decision = this.#decision;
     const { files } = this.#context.config.settings;
     const places = placesOf(decision);
-    // After a rollback the Deployment can carry a ReplicaSet's ledger. Until it has lost it, none can be stored here.
+    // After a rollback the Deployment can carry a ReplicaSet's ledger. Kubernetes copies that over any written here.
     const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerKey(kinds.replicaSet)));
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
@@ -284,7 +286,7 @@ class Planning {
         changes.filter((change) => change.tenant === tenant),
         changes.length,
       );
-      // Tidying rides along with a tenant's write rather than costing one of its own.
+      // If a tenant has a write, that write also tidies the ledger, which saves a request.
       if (step.length === 0 && (tenant !== undefined || changes.length > 0)) continue;
       // The Deployment may have changed by the time that the edits are asked for.
       const copied = this.#copiedFrom && { ...this.#copiedFrom };
@@ -308,11 +310,14 @@ class Planning {
     return writes;
   }
 
-  /** A patch that gives values back hands down nothing new, since its manager would own that too. */
+  /**
+   * Picks the changes for one patch. A patch that restores values hands nothing down, because the manager that owns
+   * restored values would own the new ones too.
+   */
   #step(places: readonly Place[], changes: readonly Change[], total: number): readonly Change[] {
     const restores = changes.some(({ action }) => action === 'restore');
     if (!restores && changes.length === total) return changes;
-    // Part of a harmless set of changes need not be harmless.
+    // The guard has allowed the changes as a whole, but a part of them may still change a selection.
     const { guard, visibility } = this.#context;
     const guarded = (part: readonly Change[]): Change[] =>
       places.flatMap((place) =>
@@ -334,7 +339,7 @@ class Planning {
     const authors = [...mentions, ...copies.flatMap(({ policies }) => policies)];
     if ((authors.length > 0 ? authors : ['']).some((policy) => this.#disruption.forbids(policy))) return false;
     if (this.#deferred.some((change) => change.place === place)) return false;
-    // Writing a template starts a rollout, which only a policy's own leavings are worth.
+    // Writing a template starts a rollout, which is only worth it to remove what a known policy has left there.
     return (
       place.template === undefined || (authors.length > 0 && place.location.every((step) => typeof step === 'string'))
     );

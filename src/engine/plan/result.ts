@@ -16,7 +16,7 @@ type Parts = Pick<
   'decision' | 'places' | 'changes' | 'withheld' | 'deferred' | 'problems' | 'writes' | 'waiting'
 >;
 
-/** A plan, with the rankings behind it that only the engine sees. What few hosts ask for is worked out on demand. */
+/** A plan, with the rankings behind it, which only the engine sees. The parts that few hosts need are getters. */
 export class Plan implements PublicPlan {
   declare readonly decision: Decision;
   /** The top level, and then each pod template that may be written. */

@@ -42,15 +42,15 @@ export class Write implements PublicWrite {
     this.#edits = edits;
   }
 
-  /** Worked out when first asked for: most plans are only counted, and encoding the ledger is their dearest part. */
+  /** The edits are lazy, because most plans are only counted and encoding the ledger is their most costly part. */
   get edits(): readonly Edit[] {
     if (typeof this.#edits === 'function') this.#edits = this.#edits();
     return this.#edits;
   }
 
   /**
-   * Keys whose value stays and changes hands: one released loses Heirloom's claim, and one adopted the claims of
-   * those who applied it before, or it would never be withdrawn. Dropping a claim needs the object's `managedFields`.
+   * The claims to drop from `managedFields` where a value stays but changes owner. A released key loses Heirloom's
+   * claim. An adopted key loses its appliers' claims, or it would never be withdrawn.
    */
   get disowned(): Claim[] {
     return this.changes.flatMap(({ action, place: { location, ownership }, key, entry }): Claim[] => {
@@ -103,7 +103,7 @@ export class Write implements PublicWrite {
   }
 }
 
-/** The edits that make these changes in one place, and bring its ledger into line. `frozen` keys are not touched. */
+/** The edits that make these changes in one place, and update its ledger. `frozen` keys are not touched. */
 export function editsFor(place: Place, changes: readonly Change[], frozen: (key: MetadataKey) => boolean): Edit[] {
   const { location, ownership } = place;
   const { mine, others, ids, staleLedgerKeys, unreadable } = ownership.ledger;
@@ -139,7 +139,7 @@ function overflows(place: Place, changes: readonly Change[]): boolean {
   const { ownership } = place;
   let bytes = ownership.metadata.droppedBytes;
   for (const [key, value] of ownership.metadata.values) bytes += annotationBytes(key, value);
-  // In JSON a character takes at most six bytes, and an entry's own words well under 2 KiB.
+  // In JSON a character takes at most six bytes, and the rest of an entry takes well under 2 KiB.
   const atMost = changes.reduce((sum, { from = '', to = '' }) => sum + 6 * (from.length + to.length) + 2048, 0);
   if (bytes + atMost <= maxAnnotationBytes) return false;
   const growth = editsFor(place, changes, () => false).reduce(

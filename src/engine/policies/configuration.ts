@@ -13,13 +13,13 @@ import { Policy, type PolicyInput, policyId } from './policy.ts';
 import type { Rule } from './rule.ts';
 
 export interface Settings {
-  /** Files have no ledger, no guards and nothing left alone, and no ID is invented for them. */
+  /** Set when planning files. There is then no ledger and no guard, nothing is left alone, and no ID is made. */
   readonly files: boolean;
   /** Heirloom's own namespace. */
   readonly namespace: string;
   readonly hubName: string;
   readonly reservedKeys: readonly string[];
-  /** Set when the policies are not all that there are: no other policy's entry is then touched. */
+  /** Set when only some of the policies are given. The entries of other policies are then not touched. */
   readonly partial: boolean;
 }
 
@@ -94,7 +94,7 @@ export class Configuration implements Custodian {
     return !this.settings.files && (namespace === this.settings.namespace || systemNamespaces.includes(namespace));
   }
 
-  /** The name by which this instance signs its entries in a cluster. */
+  /** The hub name that this Heirloom records in its entries in a cluster. */
   hubIn(cluster: string): string | undefined {
     return cluster === localCluster ? undefined : this.settings.hubName;
   }
@@ -115,7 +115,7 @@ export class Configuration implements Custodian {
 
   witnessed(key: MetadataKey, { type }: Metadata, doubtful: boolean): Author | undefined {
     const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(key)));
-    // Anyone may use any manager's name, so the witness has no say over a lock; and a source's ID is its own.
+    // Anyone may write under any manager's name, so `managedFields` is not trusted for a locked key or a source's ID.
     const isId = (rule: Rule): boolean =>
       rule.idLabel === key && rule.policy.from.some((matcher) => matcher.matchesType(type));
     if (this.isLocked(key) || rules.some(isId)) return undefined;

@@ -37,7 +37,7 @@ export class InheritedKeys {
     return reservations.includes(undefined) ? undefined : reservations[0];
   }
 
-  /** The key under which a source's key travels, or false if it is not read. */
+  /** The key under which a source's key is handed down, or false if it is not read. */
   written(source: MetadataKey): MetadataKey | false {
     return this.#written.get(source, () => {
       const key = nameOfKey(source);
@@ -49,7 +49,7 @@ export class InheritedKeys {
     return this.#rename.has(nameOfKey(source));
   }
 
-  /** The source keys that could travel under this key, whether or not they are read. */
+  /** The source keys that could be handed down under this key, whether or not they are read. */
   sourcesOf(metadataKey: MetadataKey): MetadataKey[] {
     const key = nameOfKey(metadataKey);
     const keys = [...[...this.#rename].filter(([, to]) => to === key).map(([from]) => from), key];

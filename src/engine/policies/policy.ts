@@ -20,9 +20,9 @@ export interface PolicyInput {
   readonly namespace?: string | undefined;
   /** Undefined if it could not be parsed: the policy then holds all that it wrote. */
   readonly spec: PolicySpec | undefined;
-  /** Set while the policy is going. */
+  /** Set while the policy is being deleted. */
   readonly deleting?: 'Withdraw' | 'Retain' | undefined;
-  /** The kinds that it has written. They stay in view even if it no longer names them. */
+  /** The kinds that it has written. They stay in scope even if it no longer names them. */
   readonly written?: readonly WrittenKind[] | undefined;
   /** The kinds whose controller has reacted to its writes, each in one namespace. */
   readonly disruptive?: readonly DisruptiveKind[] | undefined;
@@ -31,13 +31,13 @@ export interface PolicyInput {
    * missing object and matches nothing, what the policy wrote is held. Omit it where nothing has been written.
    */
   readonly lastFrom?: readonly MatcherSpec[] | 'unknown' | undefined;
-  /** Set by the engine while that is the case. */
+  /** Set by the engine while entries are held for the reason that `lastFrom` describes. */
   readonly lacksSource?: boolean | undefined;
   /** For a MetadataPolicy: whether its account may list a kind in its namespace. By default it may. */
   readonly mayList?: ((kind: GroupKind) => boolean) | undefined;
 }
 
-/** `hold`: it makes no offers, and keeps what it wrote. That is DryRun, and what an invalid policy does. */
+/** In the state `hold`, a policy makes no offers and keeps what it wrote. It is in DryRun or is not valid. */
 export type PolicyState = 'enforce' | 'hold' | 'withdraw' | 'retain';
 
 /** A policy's name in ledgers and reports. */
@@ -67,7 +67,7 @@ export class Policy {
   readonly lacksSource: boolean;
   /** While it lacks its source, a policy with a lock also has its last sources here, so that the lock stays. */
   readonly from: readonly Matcher[];
-  /** While it lacks its source: entries are held on and below the objects that these match. */
+  /** While the policy lacks its source, its entries are held on and below the objects that these match. */
   readonly heldFrom: readonly Matcher[];
   /** Best first. */
   readonly through: readonly string[];
@@ -108,7 +108,7 @@ export class Policy {
     return this.input.deleting !== undefined;
   }
 
-  /** Whether its offers count for a locked key. By most links a tenant could choose the parent, and so the value. */
+  /** Whether its offers count for a locked key. Most links would let a tenant choose the parent, and so the value. */
   get mayOfferLocked(): boolean {
     return !this.input.namespace && this.through.every((link) => lockableLinks.includes(link));
   }

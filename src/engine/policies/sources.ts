@@ -15,7 +15,7 @@ export function namedBy({ cluster, group, kind, name, namespace }: MatcherSpec):
   return undefined;
 }
 
-/** Looks for a source of one `from`. The search also ends once every object that it names has been seen. */
+/** Looks for a source that matches one `from`. It also ends once every object that `from` names has been seen. */
 class Search {
   readonly from: string;
   readonly #sources: readonly Matcher[];
@@ -49,7 +49,7 @@ export class SourceSearch {
   #searches = new Map<string, Search>();
   #open: (readonly [Search, PolicyInput])[] = [];
 
-  /** The inputs, with `lacksSource` set on the policies that do. */
+  /** The inputs, with `lacksSource` set on the policies whose search is still open. */
   get inputs(): Inputs {
     const lacking = new Set(this.#open.map(([, policy]) => policy));
     const policies = this.#inputs.policies.map((each) => ({ ...each, lacksSource: lacking.has(each) }));

@@ -27,7 +27,7 @@ export function admit(engine: Engine, arrival: Arrival): Admitted {
     patch: patchFor(arrival.review, object, arrival.now, [...edits, ...(write?.edits ?? [])], write),
     keptIds,
   });
-  // Such a Job takes its template's labels once it is stored, but only if it still has none.
+  // A Job with no labels takes its template's labels once it is stored. Adding a label here would prevent that.
   if (isKind(object.type, kinds.job) && !old && ![...object.metadata.values.keys()].some(isLabel))
     return answer(nothing);
 
@@ -45,12 +45,12 @@ function wasApplied({ old, fieldManager }: RawReview, key: MetadataKey): boolean
   );
 }
 
-/** A locked key is given even where it could not be taken back, or a tenant could leave the lock by refusing writes. */
+/** A locked key does not count as new. It is always given, or a tenant could escape the lock by refusing writes. */
 function isNewKey({ place, key, entry }: Change): boolean {
   return entry !== undefined && !place.ownership.ledger.mine.has(key) && !place.rankings.get(key)?.lock;
 }
 
-/** A request that sets a locked key must reach the lock as it was sent, so that it is refused and not just undone. */
+/** Whether a change would undo what the request does to a locked key. Such a request must be refused instead. */
 function repairsLock({ place, key, from }: Change, { old, review }: Arrival): boolean {
   if (place.location !== topLevel || !place.rankings.get(key)?.lock) return false;
   // A manifest that stops setting the key asks for nothing that the lock forbids.
@@ -81,7 +81,7 @@ function keep(engine: Engine, old: Observed, { object, keepsLedger }: Arrival): 
   return { edits: forcedEdits(after, [...ids, ...records]), keptIds: keptIds.map(({ key }) => key) };
 }
 
-/** The ID labels that a source has and is to keep. A copy's is about to be replaced. */
+/** The ID labels that a source has and is to keep. The ID on a copy of a source is about to be replaced. */
 function permanentIds({ identified, rankings, node }: Decision): MetadataKey[] {
   return [...identified]
     .filter(([, { policy }]) => !policy.input.namespace && policy.input.spec?.admission)

@@ -21,11 +21,11 @@ export interface KeyPattern {
 }
 
 export interface LockInputs {
-  /** Keys whose value counts, and so the ledger's word on whose they are. */
+  /** The keys for which a change of the value, or of its ledger entry, matters. */
   readonly keys: KeyPattern[];
-  /** Those of `keys` that are read and not locked, so that `managedFields` can say whose they are too. */
+  /** The `keys` that are read but not locked. For these, a change to `managedFields` matters too. */
   readonly witnessed: KeyPattern[];
-  /** What counts outside the labels and annotations. */
+  /** The paths that matter outside the labels and annotations. */
   readonly paths: Path[];
 }
 
@@ -75,7 +75,7 @@ function isTarget(rule: Rule, type: ObjectType): boolean {
   return reached && (rule.to?.some((matcher) => matcher.matchesType(type)) ?? true);
 }
 
-/** The keys and paths by which a rule's links and matchers place an object of this type. */
+/** The keys and paths that a rule's links and matchers read on an object of this type. */
 function placement(rule: Rule, type: ObjectType): { keys: KeyPattern[]; paths: Path[] } {
   const { policy } = rule;
   const ofLinks = policy.joins.flatMap(({ parent, child }) => [parent, child]).flatMap((spec) => spec ?? []);
@@ -109,8 +109,8 @@ export function pathsRead(rules: readonly Rule[], type: ObjectType): Path[] {
 }
 
 /**
- * All in an object of this type that can change a key that the policy locks, on it or below it. Undefined if the
- * type has no part in the policy's locks.
+ * Everything in an object of this type that can change a locked key on it or below it. Undefined if the type has no
+ * part in the policy's locks.
  */
 export function lockInputsOf(config: Configuration, policy: Policy, type: ObjectType): LockInputs | undefined {
   const locks = lockedRules(policy);

@@ -1,4 +1,4 @@
-// Whether a create or an update would get round a lock. Who is exempt is for the host to say.
+// Decides whether a create or an update would get round a lock. The host decides who is exempt.
 
 import type { MetadataKey } from '../../model/key.ts';
 import { selectorFrom, selects } from '../../model/selectors.ts';
@@ -32,7 +32,7 @@ export interface Breach {
   readonly kind: 'changed' | 'replanned' | 'escaped' | 'below' | 'brought' | 'forged' | 'crowded';
   /** Undefined if it concerns all that a rule locks. */
   readonly key: MetadataKey | undefined;
-  /** The value that the lock holds the key to; undefined for none. */
+  /** The value that the lock requires. Undefined if the key must be absent. */
   readonly planned?: string | undefined;
 }
 
@@ -132,7 +132,7 @@ export function breachByCreate(engine: Engine, policy: Policy, created: Observed
   return changeToOrphans(engine, policy, after);
 }
 
-/** The keys that these rules lock, of all that the decisions know. */
+/** The keys in these decisions that these rules lock. */
 function keysOf(rules: readonly Rule[], ...decisions: readonly Decision[]): MetadataKey[] {
   const known = decisions.flatMap(({ node: { ownership }, rankings }) => [
     ...ownership.metadata.values.keys(),
@@ -142,7 +142,10 @@ function keysOf(rules: readonly Rule[], ...decisions: readonly Decision[]): Meta
   return [...new Set(known)].filter((key) => rules.some((rule) => rule.writes(key))).sort();
 }
 
-/** A value that passes for own, or for another Heirloom's, would stay when the planned one next changes. */
+/**
+ * Whether the ledger was edited to make a value look like an own one or another Heirloom's. Such a value would stay
+ * when the planned one next changes.
+ */
 function isForged(before: Decision, { decision, changes, withheld }: Plan, key: MetadataKey): boolean {
   const [was, is] = [before.node.ownership, decision.node.ownership];
   const same = (side: 'mine' | 'others'): boolean =>
@@ -191,12 +194,12 @@ function changeBelow(engine: Engine, policy: Policy, before: Decision, after: De
   return flips ? { kind: 'below', key: undefined } : undefined;
 }
 
-/** Objects that name a missing parent hold their values. Whoever takes that name must not change them. */
+/** Objects that name a missing parent hold their values. A new object with that name must not change them. */
 function changeToOrphans(engine: Engine, policy: Policy, parent: Decision): Breach | undefined {
   if (engine.get(parent.node.object.id)) return undefined;
   const rules = lockedRules(policy).filter((rule) => !rule.spec.fallback);
   for (const child of engine.children(parent.node)) {
-    // What is left in a namespace of that name is on its way out.
+    // Objects that remain in a deleted namespace of that name are about to be deleted too.
     if (child.object.namespace) continue;
     const { rankings } = engine.plan(child).decision;
     for (const [key, ranking] of rankings) {

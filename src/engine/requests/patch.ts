@@ -21,7 +21,7 @@ function at(root: unknown, steps: Steps): unknown {
   return steps.reduce(child, root);
 }
 
-/** The patch for a write of the controller's own, which has been decided already: it only gives up the claims. */
+/** The patch for one of the controller's own writes. Its values are decided already, so this only gives up claims. */
 export function settleClaims(review: RawReview, object: Observed, now: string): PatchOperation[] {
   return patchFor(review, object, now, []);
 }
@@ -122,7 +122,9 @@ function withClaims(
   return [...entries.values()];
 }
 
-/** Only with the same list in the same order does the API server see that an update changes nothing. */
+/**
+ * Sorts the list as the API server does, since it sees that an update changes nothing only if the order is the same.
+ */
 function asStored(list: readonly ManagedFieldsEntry[], old: RawObject | undefined): readonly ManagedFieldsEntry[] {
   const before = entriesOf(old);
   const entries = new Map(list.map((entry) => [nameOf(entry), entry]));

@@ -21,7 +21,7 @@ export interface RawReview {
 
 export interface Arrival extends AdmissionRequest {
   readonly review: RawReview;
-  /** The time of day, for `managedFields`. */
+  /** The current time, for `managedFields`. */
   readonly now: string;
   /** What a new ID is made from, if the object has no UID yet. */
   readonly seed: string;

@@ -54,7 +54,9 @@ export class CycleHolds {
     return rankings;
   }
 
-  /** Takes note of the members' settled decisions. Returns whether more held values count now than they were given. */
+  /**
+   * Records the members' settled decisions. Returns whether more held values now count, so that another round is due.
+   */
   admitsMore(decisions: readonly { readonly node: Node; readonly rankings: Rankings }[]): boolean {
     const ignored = this.#ignored;
     if (ignored.length === 0) return false;

@@ -42,7 +42,7 @@ export function decideCycle(
     new Map([...(travelling.get(rule) ?? [])].map((key) => [key, new CyclePlaceholder([])]));
   let decisions: Decision[];
   do {
-    // Globs leave open which keys go round, so go over the members until no new key turns up.
+    // With globs, the keys that go round the cycle are not known in advance. Repeat until no new key turns up.
     do {
       for (const { node, matches } of visits) {
         for (const match of matches) publish(node, match, match.policy.rules.map(placeholders));
@@ -80,7 +80,7 @@ function noteKeys(decisions: readonly Decision[], travelling: Map<Rule, Set<Meta
   return grew;
 }
 
-/** Points a member's placeholders at what it hands on, and returns every cell that its decision will read. */
+/** Points a member's placeholders at what it hands on, and returns every value that its decision will read. */
 function bind({ matches, rankings, templates }: Decision, placeholders: Flow): (MaybeValue | undefined)[] {
   const maybes: (MaybeValue | undefined)[] = [];
   for (const { policy, handed } of matches) {

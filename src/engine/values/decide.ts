@@ -29,7 +29,7 @@ export interface Decision {
   readonly templates: readonly Rankings[];
   /** For a source: the rule that identifies it under each ID label. The ID is that label's own value. */
   readonly identified: ReadonlyMap<MetadataKey, Rule>;
-  /** The locked rules of which it is a source or a target. */
+  /** The locked rules for which the object is a source or a target. */
   readonly locks: readonly Rule[];
   /** The rules that have something for it, and leave it alone because it is sensitive. */
   readonly spared: readonly Rule[];
@@ -43,8 +43,8 @@ interface Applied {
 }
 
 /**
- * Ranks an object's keys, and fills in what its standings hand on. `seed` is what a new ID is made from.
- * `cycle` is given for a member of a cycle.
+ * Ranks an object's keys, and fills in what it hands on under each policy. A new ID is made from `seed`. `cycle` is
+ * given for a member of a cycle.
  */
 export function decide(
   visit: Visit,
@@ -102,7 +102,7 @@ function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, k
   if (rule.exclusive && match.reached && !keepsOwn) ranker.exclude(rule, match);
 }
 
-/** A template is offered what its workload hands on, which is what the pods would be. */
+/** A template is offered what its workload hands on, since that is what the pods would be offered. */
 function templateRanker(node: Node, index: number, applied: readonly Applied[], context: EvaluationContext): Ranker {
   const { type, templates } = node.object;
   const ranker = new Ranker(node, node.templates[index] ?? node.ownership, context.config);
@@ -166,7 +166,7 @@ function unlessLocked(hold: Hold | undefined, key: MetadataKey, { locks }: Ranke
   return locks.some((rule) => rule.writes(key)) ? undefined : hold;
 }
 
-/** Whether the template that an object was born from is, or may be, still given this key. */
+/** Whether the pod template that an object was created from is still given this key, or may be. */
 function isTemplated({ parents }: Visit, policy: Policy, key: MetadataKey, context: EvaluationContext): boolean {
   if (!policy.rules.some((rule) => rule.spec.podTemplates && rule.writes(key))) return false;
   const marks = ownersMarks(parents, context);
@@ -182,7 +182,7 @@ function ownersMarks({ found: parents, missing }: Parents, context: EvaluationCo
   return sets.length <= 1 ? (sets[0] ?? emptySet) : new Set(sets.flatMap((set) => [...set]));
 }
 
-/** What a decided object passes to its children. Whatever equals a parent's is that parent's, to save memory. */
+/** What a decided object passes to its children. Parts that equal a parent's are shared with it, to save memory. */
 export function flowFrom(decision: Decision, context: EvaluationContext): Flow {
   const { node, parents } = decision;
   const reach = new Map<Policy, Reach>();

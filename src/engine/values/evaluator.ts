@@ -14,7 +14,7 @@ interface State {
   flow: Flow;
   /** `stale`: it or a parent has changed. `suspect`: something further up has, which may or may not matter. */
   status: 'fresh' | 'suspect' | 'stale';
-  /** Whether its flow can depend on its ledger, beyond what that makes its own values. */
+  /** Whether its flow depends on more of its ledger than which values are its own. */
   readsLedger: boolean;
   /** A member of a cycle cannot be decided alone, so its decision is kept. */
   cycle: { readonly members: object; readonly decision: Decision } | undefined;
@@ -78,7 +78,7 @@ export class Evaluator {
     return state?.status === 'fresh' ? state.cycle?.decision : undefined;
   }
 
-  /** Like `invalidate`, but not before `resume`. */
+  /** Like `invalidate`, but takes effect only when `resume` is called. */
   postpone(node: Node): void {
     if (this.#states.has(node)) this.#postponed.add(node);
   }
@@ -88,7 +88,7 @@ export class Evaluator {
     this.#postponed.clear();
   }
 
-  /** Whether the object has a flow that depends on no more of its metadata than its own values. */
+  /** Whether the object's flow depends only on its own values, and not on what Heirloom has written. */
   ignoresLedger(node: Node): boolean {
     return this.#states.get(node)?.readsLedger === false;
   }

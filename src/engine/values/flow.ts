@@ -6,17 +6,17 @@ import { sameValue } from './value.ts';
 
 /** What one policy passes from an object to its children. */
 export interface Reach {
-  /** It is a source, or hangs below one. */
+  /** Whether the object is a source, or is below one. */
   readonly reached: boolean;
-  /** It lies outside the system namespaces, or the policy was let in. */
+  /** Whether the policy may write here. In a system namespace it may only if `from` names that namespace. */
   readonly open: boolean;
-  /** Something above it is missing or out of sight, so entries are held. */
+  /** Whether something above the object is missing or cannot be listed, so that entries are held. */
   readonly uncertain: boolean;
   /** What it hands on, for each of the policy's rules. */
   readonly handed: readonly ReadonlyMap<MetadataKey, MaybeValue>[];
 }
 
-/** All that an object's children can depend on. If a change leaves it the same, they are not looked at. */
+/** Everything that an object's children depend on. If a change leaves it the same, they are not evaluated again. */
 export interface Flow {
   readonly reach: ReadonlyMap<Policy, Reach>;
   /** The `templateMark`s of the keys that its pod templates, or its owners', are given. */

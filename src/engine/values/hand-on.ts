@@ -12,7 +12,7 @@ import { valueOn } from './value.ts';
 
 type MaybeValues = ReadonlyMap<MetadataKey, MaybeValue>;
 
-/** For each key, the first of these that has it. The first map itself is returned wherever it will do. */
+/** Takes each key from the first map that has it. If the other maps add nothing, the first is returned uncopied. */
 function merge(maps: readonly MaybeValues[], receiving: boolean): MaybeValues {
   if (maps.length === 1) return maps[0] as MaybeValues;
   const filled = maps.filter((map) => map.size > 0);
@@ -45,7 +45,7 @@ export function receive(rule: Rule, match: PolicyMatch, context: EvaluationConte
   return merge(handed, true);
 }
 
-/** An object's side of one rule, once its own keys are ranked. */
+/** The inputs from which `handOn` works out what an object hands on by one rule. */
 export interface Passage {
   readonly node: Node;
   readonly rule: Rule;
@@ -54,7 +54,6 @@ export interface Passage {
   readonly rankings: ReadonlyMap<MetadataKey, Ranking>;
 }
 
-/** Works out what an object hands on by one rule, for its match to keep. */
 export function handOn(passage: Passage): MaybeValues {
   const { rule, match, received } = passage;
   const { content, spec } = rule;
@@ -82,7 +81,7 @@ function passedOn(passage: Passage): MaybeValues {
   return held.size === 0 ? passage.received : merge([passage.received, held], false);
 }
 
-/** The policy's held values that stand. One that an offer replaces is not handed on, or each write would spread. */
+/** The policy's held values that win. One that an offer replaces is not handed on, or each write would spread. */
 function heldBy({ rule, match, rankings }: Passage): MaybeValues {
   if (!match.uncertain) return emptyMap;
   const held = new Map<MetadataKey, MaybeValue>();
@@ -108,7 +107,7 @@ function identityOf({ node, rankings }: Passage, keys: IdentityKeys): MaybeValue
   return new Map(values.map(([key, value]) => [key, valueOn(node, key, value, 'identity')]));
 }
 
-/** A source's values, under the keys they travel by. */
+/** A source's values, under the keys by which they are handed down. */
 function readSource(passage: Passage, keys: InheritedKeys): MaybeValues {
   const { node, rule, rankings } = passage;
   const stored = rule.storedAt && metadataAt(node, rule.storedAt);
@@ -138,7 +137,7 @@ function effectiveFor({ node, rule, match, rankings }: Passage, key: MetadataKey
 
   const maybes = sure.map(({ maybe }) => maybe);
   if (unproven(clearedBy) && own !== undefined) maybes.push(valueOn(node, key, own, 'own'));
-  // In a cycle it never counts. It would come back round, take the key from the tenant, and so stop counting.
+  // In a cycle a tenant's offer never counts. It would come back round, displace itself, and so stop counting.
   if (candidates.some(({ maybe }) => maybe instanceof CyclePlaceholder)) return first(maybes);
   match.readsWritten = true;
   const present = node.ownership.present(key);

@@ -7,7 +7,7 @@ export class CyclePlaceholder {
   candidates: readonly MaybeValue[];
   /** Whether the candidates are what an object's parents hand on. */
   readonly receiving: boolean;
-  /** Once settled, the candidate taken. A choice that traces back to no value takes none. */
+  /** The candidate that was taken, once settled. Undefined if no candidate leads to a value. */
   chosen: MaybeValue | undefined;
   value: Value | undefined;
 
@@ -33,14 +33,14 @@ function isPlaceholder(maybe: MaybeValue | undefined): maybe is CyclePlaceholder
   return maybe instanceof CyclePlaceholder;
 }
 
-/** Settles these choices and all that they depend on, in time linear in their candidates. */
+/** Settles these placeholders and all that they depend on, in time linear in their candidates. */
 export function settle(roots: readonly (MaybeValue | undefined)[]): void {
   const needs = (placeholder: CyclePlaceholder): CyclePlaceholder[] => placeholder.candidates.filter(isPlaceholder);
   const all = components(roots.filter(isPlaceholder), needs).flat();
   const readers = new Map<CyclePlaceholder, CyclePlaceholder[]>();
   for (const placeholder of all) for (const need of needs(placeholder)) append(readers, need, placeholder);
 
-  // Only what traces back to a value counts, so no value keeps itself alive.
+  // Only a placeholder that leads to a real value counts. So a value disappears from a cycle when its source drops it.
   const live = new Set(all.filter((placeholder) => !placeholder.candidates.every(isPlaceholder)));
   for (const placeholder of live) for (const reader of readers.get(placeholder) ?? []) live.add(reader);
   for (const placeholder of live)
@@ -55,7 +55,7 @@ function settleComponent(
 ): void {
   const waiting = new Set(component);
   const toCheck = [...component];
-  // Waiting choices that have a settled candidate, though not their first.
+  // These two sets hold the waiting placeholders that have a settled candidate other than their first.
   const receivers = new Set<CyclePlaceholder>();
   const others = new Set<CyclePlaceholder>();
 

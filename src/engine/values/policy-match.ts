@@ -17,7 +17,7 @@ export interface EvaluationContext {
   readonly graph: Graph;
   readonly visibility: Visibility;
   readonly identities: readonly IdentityFamily[];
-  /** Set for the evaluation that a `namespaceSelector` reads: it has no holds, and no rule that uses one. */
+  /** Set for the evaluation that a `namespaceSelector` reads. It holds nothing, and skips the rules that use one. */
   readonly forSelectors: boolean;
   readonly namespaceLabels: NamespaceLabels;
   flowOf(parent: Node): Flow;
@@ -27,13 +27,13 @@ export interface EvaluationContext {
 export interface Route {
   /** Best first. */
   readonly parents: readonly Parent[];
-  /** Whether one of them is missing or out of sight. */
+  /** Whether one of them is missing or cannot be listed. */
   readonly broken: boolean;
-  /** A link by which it has a parent that it does not name. Its entries remember that. */
+  /** A link that found a parent by name alone. The object's entries record it. */
   readonly via: string | undefined;
 }
 
-/** Where one object stands under one policy. */
+/** How one policy applies to one object. */
 export interface PolicyMatch extends Reach {
   readonly policy: Policy;
   readonly route: Route;
@@ -128,8 +128,8 @@ function isUncertain(visit: Visit, policy: Policy, context: EvaluationContext): 
 }
 
 /**
- * Gives a standing under one policy to an object, or to all the members of one of that policy's cycles.
- * The members' own flows must not have this policy yet.
+ * Adds a policy's match to an object, or to all the members of one of that policy's cycles. The members' own flows must
+ * not have this policy yet.
  */
 export function matchPolicy(policy: Policy, members: readonly Visit[], context: EvaluationContext): void {
   const { config } = context;

@@ -18,7 +18,7 @@ export interface Offer {
   readonly match: PolicyMatch;
 }
 
-/** `paused`: its policy is in DryRun or invalid. `template`: it was born from a template that still has the key. */
+/** Why a value is held. `holding` in explain.ts puts each cause into words. */
 export type HoldCause = 'paused' | 'out-of-sight' | 'unserved' | 'template';
 
 export interface Hold {
@@ -45,7 +45,7 @@ export interface Ranking {
   effective: MaybeValue | undefined;
   /** The own value, unless a lock keeps it displaced. */
   readonly own: string | undefined;
-  /** The policy that keeps the own value away even if nothing is handed down. */
+  /** The policy that keeps the own value displaced even if nothing is handed down. */
   clearedBy: Policy | undefined;
   readonly lock: Rule | undefined;
 }
@@ -61,8 +61,8 @@ export function winnerOf({ candidates, fallbacks, effective }: Ranking): Candida
 }
 
 /**
- * A mistyped source must change nothing. Its policy offers only held values and locked ones, and what it holds still
- * beats the offers that it beat before.
+ * Whether to drop an offer so that a mistyped source changes nothing. A policy that lacks its source offers only held
+ * and locked values, and a value that it holds still beats the offers that it beat before.
  */
 function awaitsSource({ rule, maybe }: Offer, entry: Entry | undefined, hold: Hold | undefined): boolean {
   if (rule.policy.lacksSource && !rule.spec.locked && !(maybe instanceof CyclePlaceholder) && maybe.origin !== 'held')
@@ -76,7 +76,7 @@ function awaitsSource({ rule, maybe }: Offer, entry: Entry | undefined, hold: Ho
 
 /** Gathers what the rules want of one place, an object's top level or a pod template, and ranks it key by key. */
 export class Ranker {
-  /** The locked rules of which this is a source or a target. */
+  /** The locked rules for which the object is a source or a target. */
   readonly locks: Rule[] = [];
   readonly #node: Node;
   readonly #ownership: Ownership;
@@ -123,7 +123,7 @@ export class Ranker {
     const exclusive = this.#exclusives.find(
       ({ rule }) => rule.writes(key) && (!foreign || rule.spec.locked) && (!lock || rule.policy.mayOfferLocked),
     );
-    // A displaced value never returns to a locked key: leaving a tree must not bring back what the tree forbade.
+    // A locked key never gets its displaced value back, or leaving a tree would restore what the tree forbade.
     const buried = lock !== undefined && entry !== undefined;
     const own = buried ? undefined : this.#ownership.get(key);
     const ranking: Ranking = {

@@ -7,7 +7,7 @@ export interface Value {
   readonly value: string;
   /** `stored` is under a rule's `at`; `identity` is a source's ID, name, namespace or kind. */
   readonly origin: 'own' | 'stored' | 'set' | 'held' | 'identity';
-  /** The key that it had there. */
+  /** The key that it had at its source. */
   readonly key: MetadataKey;
   /** The object on which it was read. A `set` value has none. */
   readonly source: Node | undefined;
