@@ -14,7 +14,6 @@ describe('a control plane', () => {
   const squatter = createServer((socket) => socket.destroy());
   let cluster: Cluster;
   let certificates: Scratch;
-  let portsPicked = 0;
 
   beforeAll(async () => {
     certificates = await createScratch();
@@ -22,12 +21,13 @@ describe('a control plane', () => {
     expect(await run('openssl', selfSigned.split(' '), { cwd: certificates.path })).toMatchObject({ status: 0 });
     await once(squatter.listen(0, '127.0.0.1'), 'listening');
 
+    // etcd asks for two ports at each try, and the API server for one. The first try of each meets a taken port.
+    const taken = [true, false, false, false, true];
     cluster = await startCluster({
       users: [{ name: 'alice', groups: ['shop', 'oncall'] }],
       admissionPlugins: ['AlwaysPullImages'],
       clientCa: readFileSync(join(certificates.path, 'carol.crt'), 'utf8'),
-      // etcd's first client port is taken, and so is the API server's first port.
-      pickPort: async () => ([1, 5].includes(++portsPicked) ? squatter.address().port : freePort()),
+      pickPort: async () => (taken.shift() ? squatter.address().port : freePort()),
     });
   });
   afterAll(async () => {
@@ -36,8 +36,8 @@ describe('a control plane', () => {
   });
 
   test('moves to other ports when its first are taken', () => {
-    expect(portsPicked).toBe(6);
-    expect(cluster.plane.url).not.toContain(`:${squatter.address().port}`);
+    for (const url of [cluster.plane.etcdUrl, cluster.plane.url])
+      expect(url).not.toContain(`:${squatter.address().port}`);
   });
 
   test('makes real pods, through the admission plugins asked for', async () => {

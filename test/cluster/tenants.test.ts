@@ -1,6 +1,6 @@
 // MetadataPolicy: a tenant's own policies, which can do only what the tenant's service account can.
 import { randomUUID } from 'node:crypto';
-import { beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
 import { configMap, labeller, namespace, ownedBy, policy, secret, treePolicy } from '../support/objects.ts';
@@ -13,6 +13,7 @@ import {
   readyOf,
   statusOf,
 } from '../support/policies.ts';
+import { FaultProxy } from './fault-proxy.ts';
 import { fluxCrds, kustomization } from './operators/flux.ts';
 
 const cluster = useCluster();
@@ -21,10 +22,16 @@ const everything = { from: [{ kind: '*' }], serviceAccountName: 'labeller' };
 
 const may = (verbs: string[], ...resources: string[]) => ({ apiGroups: [''], resources, verbs });
 
+let proxy: FaultProxy;
+let controller: Awaited<ReturnType<typeof startController>>;
+
 beforeAll(async () => {
   await installCrds(cluster);
-  await startController(cluster);
+  proxy = await new FaultProxy(cluster).listen();
+  controller = await startController({ kubeconfig: proxy.kubeconfig() });
 });
+afterEach(() => proxy.heal());
+afterAll(() => proxy?.close());
 
 test('it reads its Namespace, and writes only there, only as its account, and only what that may patch', async () => {
   await cluster.apply([
@@ -110,6 +117,51 @@ test('a missing or powerless account is reported, and the policy starts once it 
   await cluster.patch('c/cm/c', { metadata: { finalizers: ['example.com/stay'] } });
   await cluster.remove('namespace/c');
   await expect.poll(() => cluster.exists('c/mp/p')).toBe(false);
+});
+
+test('when there is no telling what its account may do, it says why, and starts once there is', async () => {
+  await cluster.apply([namespace('unsure'), configMap('unsure/c')]);
+  await cluster.apply(labeller('unsure', [may(['list', 'patch'], 'configmaps')]));
+  proxy.refuse(500, { when: ({ url }) => url.includes('/selfsubjectrulesreviews') });
+  await cluster.apply(policy('unsure/p', { ...everything, rules: [{ set: { labels: { mark: 'x' } } }] }));
+  await expect
+    .poll(() => readyOf(cluster, 'unsure/p'))
+    .toMatchObject({
+      status: 'False',
+      message: expect.stringMatching(
+        /^Cannot check what the policy's service account may do: .*the proxy answered 500/,
+      ),
+    });
+  expect(await cluster.labels('unsure/cm/c')).toEqual({});
+
+  proxy.heal();
+  await expect.poll(() => readyOf(cluster, 'unsure/p')).toMatchObject({ status: 'True' });
+  expect(await cluster.labels('unsure/cm/c')).toEqual({ mark: 'x' });
+  await deletePolicy(cluster, 'unsure/p');
+});
+
+test('a failed write is tried again, and is a problem unless its object seems to have changed or gone', async () => {
+  const refs = ['changed', 'gone', 'failing'].map((name) => `retry/cm/${name}`);
+  await cluster.apply([namespace('retry'), ...refs.map((ref) => configMap(ref.replace('/cm', '')))]);
+  await cluster.apply(labeller('retry', [may(['list', 'patch'], 'configmaps')]));
+  const writeTo = (name) => (request) => request.method === 'PATCH' && request.url.includes(`/configmaps/${name}`);
+  proxy.refuse(409, { when: writeTo('changed'), times: 1 });
+  proxy.refuse(404, { when: writeTo('gone'), times: 1 });
+  proxy.refuse(500, { when: writeTo('failing') });
+  await cluster.apply(policy('retry/p', { ...everything, rules: [{ set: { labels: { mark: 'x' } } }] }));
+  await expect
+    .poll(() => problemsOf(cluster, 'retry/p'))
+    .toMatchObject([{ object: 'ConfigMap retry/failing', reason: 'WriteFailed' }]);
+
+  proxy.heal();
+  for (const ref of refs) await expect.poll(labelsOf(ref)).toEqual({ mark: 'x' });
+  await expect.poll(() => problemsOf(cluster, 'retry/p')).toEqual([]);
+  const warnings = controller
+    .logs()
+    .split('\n')
+    .filter((line) => /retry\/.*cannot write/.test(line));
+  expect(new Set(warnings.map((line) => JSON.parse(line).object))).toEqual(new Set(['ConfigMap retry/failing']));
+  await deletePolicy(cluster, 'retry/p');
 });
 
 test('a cluster policy outranks it, and carries none of its values that the account could not write', async () => {
