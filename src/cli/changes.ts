@@ -13,9 +13,8 @@ import { withdrawFromSensitive, withdrawPolicies } from '../oneshot/withdraw.ts'
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
 import { policyHint } from '../report/policy-hint.ts';
-import { stayingNotes } from '../report/staying.ts';
 import type { Terminal } from '../report/terminal.ts';
-import { count, someObjects, someOf } from '../report/words.ts';
+import { count, someObjects, someOf, stayingNotes } from '../report/words.ts';
 import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
 import { withSession } from './session.ts';
@@ -45,12 +44,8 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
     const outcome = await applyOnce(snapshot, { dryRun: true });
     if (outcome.written.length > 0) context.reportFindings();
     warnIfIdle(snapshot, outcome, options, terminal);
-    await printOutcome(
-      terminal,
-      snapshot,
-      { ...outcome, dryRuns: await tryDryRuns(snapshot) },
-      { ...flags, dryRun: true },
-    );
+    const dryRuns = await tryDryRuns(snapshot);
+    await printOutcome(terminal, snapshot, { ...outcome, dryRuns }, { ...flags, dryRun: true });
   });
 }
 

@@ -27,10 +27,8 @@ export function addConnectionFlags(command: Command): Command {
 
 /** A client for the cluster that the flags and the environment name. Sends nothing yet. The caller closes it. */
 export async function connect(options: ConnectionFlags, context: Context, extra?: ClientOptions): Promise<Client> {
-  const [{ loadConnection }, { Client }] = await Promise.all([
-    import('../kube/connection.ts'),
-    import('../kube/client.ts'),
-  ]);
+  const { loadConnection } = await import('../kube/connection.ts');
+  const { Client } = await import('../kube/client.ts');
   const connection = await loadConnection(options, context.env, { interactive: context.stdin.isTTY === true });
   return new Client(connection, extra);
 }

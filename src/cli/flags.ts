@@ -71,19 +71,3 @@ export interface ChangeFlags extends SnapshotFlags {
 
 export const allHelp = 'list every object, and fold nothing';
 export const dryRunHelp = 'print what would be done, and write nothing';
-
-/** The flags of the commands that are about one object. */
-export interface ObjectFlags extends SnapshotFlags {
-  readonly in?: string;
-  readonly output: Format;
-}
-
-export function addObjectArguments(command: Command): Command {
-  return command
-    .usage('[options] KIND/NAME')
-    .argument('<kind/name>', 'the object, as kubectl names it: deploy/web, namespace/shop')
-    .argument('[name]', 'the name, if only the kind came first')
-    .option('--in <member>', 'the member cluster that the object is in');
-}
-
-export const objectNamespaceHelp = "the object's namespace (default: the context's)";

@@ -16,10 +16,19 @@ import { treeText } from '../report/tree/text.ts';
 import { linkProbe, treeBelow } from '../report/tree/tree.ts';
 import { didYouMean } from '../util/nearest.ts';
 import type { Context } from './context.ts';
-import type { ObjectFlags, SnapshotFlags } from './flags.ts';
+import type { SnapshotFlags } from './flags.ts';
 import { withSession } from './session.ts';
 
 type Words = readonly [string, string | undefined];
+
+interface ObjectFlags extends SnapshotFlags {
+  readonly in?: string;
+  readonly output: Format;
+}
+
+export interface ExplainFlags extends ObjectFlags {
+  readonly key?: readonly string[];
+}
 
 export interface TreeFlags extends ObjectFlags {
   readonly labelColumns?: readonly string[];
@@ -38,11 +47,7 @@ function named(words: Words, flags: ObjectFlags): Named {
   return { ...splitName(...words), namespace: flags.namespace, cluster: flags.in };
 }
 
-export async function runExplain(
-  words: Words,
-  flags: ObjectFlags & { key?: string[] },
-  context: Context,
-): Promise<void> {
+export async function runExplain(words: Words, flags: ExplainFlags, context: Context): Promise<void> {
   const object = named(words, flags);
   await withSession(flags, context, async ({ load, terminal }) => {
     const snapshot = await load({
@@ -75,7 +80,7 @@ export async function runTree(words: Words, flags: TreeFlags, context: Context):
     const root = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
     warnOfUnknownKeys(snapshot, flags.labelColumns, terminal);
     const tree = treeBelow(snapshot.engine, root, flags.labelColumns);
-    if (flags.output === 'text') terminal.print(treeText(tree, { colours: terminal.colours, all: flags.all ?? false }));
+    if (flags.output === 'text') terminal.print(treeText(tree, terminal.style(flags.all)));
     else terminal.print(documentText(flags.output, 'Tree', tree, snapshot.gaps));
   });
 }
@@ -90,10 +95,9 @@ export function runAudit(flags: AuditFlags, context: Context): Promise<void> {
         'this is the cluster as it would be once the policies are applied; "heirloom plan" lists the changes';
       if (written.length > 0) terminal.warn(notice, 'notice');
     }
-    const result = audit(snapshot, { required: flags.require ?? [], types: typesNamed(snapshot.clusters, flags.kind) });
+    const result = audit(snapshot, flags.require ?? [], typesNamed(snapshot.clusters, flags.kind));
     if (result.findings.length > 0) context.reportFindings();
-    if (flags.output === 'text')
-      terminal.print(auditText(result, { colours: terminal.colours, all: flags.all ?? false }));
+    if (flags.output === 'text') terminal.print(auditText(result, terminal.style(flags.all)));
     else if (flags.output === 'csv') terminal.print(findingsCsv(result.findings));
     else terminal.print(documentText(flags.output, 'Audit', result, snapshot.gaps));
   });
@@ -122,8 +126,7 @@ function warnOfUnknownKeys({ engine }: Snapshot, keys: readonly string[] | undef
   const known = new Set(
     engine.config.policies.flatMap(({ rules }) => rules.flatMap((rule) => rule.exactKeys().map(nameOfKey))),
   );
-  for (const { object } of engine.objects())
-    for (const metadataKey of object.metadata.values.keys()) known.add(nameOfKey(metadataKey));
+  for (const { object } of engine.objects()) for (const key of object.metadata.values.keys()) known.add(nameOfKey(key));
   for (const key of keys) {
     const suggestion = known.has(key) ? '' : didYouMean(key, known);
     if (suggestion) terminal.warn(`no object or rule has the key "${key}"${suggestion}`);

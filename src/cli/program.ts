@@ -1,22 +1,24 @@
 import { Command, CommanderError } from 'commander';
 import { printableLines } from '../util/printable.ts';
 import { version } from '../version.ts';
-import { addAdopt } from './commands/adopt.ts';
-import { addAudit } from './commands/audit.ts';
+import { addAdopt, addPlan, addSync, addWithdraw } from './commands/changes.ts';
 import { addCompletion } from './commands/completion.ts';
-import { addExplain } from './commands/explain.ts';
+import { addAudit, addExplain, addTree } from './commands/inspect.ts';
 import { addInstall } from './commands/install.ts';
 import { addMap } from './commands/map.ts';
-import { addMigrate } from './commands/migrate.ts';
-import { addPlan } from './commands/plan.ts';
+import { addMigrateHnc } from './commands/migrate-hnc.ts';
+import { addMigrateLabels } from './commands/migrate-labels.ts';
 import { addRender } from './commands/render.ts';
 import { addRun } from './commands/run.ts';
 import { addSandbox } from './commands/sandbox.ts';
-import { addSync } from './commands/sync.ts';
-import { addTree } from './commands/tree.ts';
 import { addUninstall } from './commands/uninstall.ts';
-import { addWithdraw } from './commands/withdraw.ts';
 import type { AddCommand, Context } from './context.ts';
+
+const addMigrate: AddCommand = (program, context) => {
+  const migrate = program.command('migrate').description('Move labels to annotations, or import an HNC tree');
+  addMigrateLabels(migrate, context);
+  addMigrateHnc(migrate, context);
+};
 
 const commands: AddCommand[] = [
   addSandbox,

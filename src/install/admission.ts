@@ -12,29 +12,13 @@ import {
 } from '../cluster/webhook-names.ts';
 import { secrets } from '../kube/core.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
+import { rbacGroup, read, rule } from './rbac.ts';
 
 export const webhookPort = { name: 'webhook', containerPort: 9443 } as const;
 export const webhookArgs = [`--webhook-address=:${webhookPort.containerPort}`];
 
 const registration = 'admissionregistration.k8s.io';
-const rbac = 'rbac.authorization.k8s.io';
 const guardName = 'heirloom-parent-guard';
-
-/** What the controller's account needs for admission, beyond reading: across the cluster, and in its own namespace. */
-export const admissionRules = {
-  cluster: [
-    {
-      apiGroups: [registration],
-      resources: [mutatingConfigurations.plural, validatingConfigurations.plural],
-      resourceNames: [configurationName],
-      verbs: ['get', 'list', 'watch', 'patch'],
-    },
-  ],
-  namespace: [
-    { apiGroups: [''], resources: ['secrets'], verbs: ['create'] },
-    { apiGroups: [''], resources: ['secrets'], resourceNames: [secretName], verbs: ['get', 'list', 'watch', 'patch'] },
-  ],
-};
 
 /** What `run` fills or makes. Delete the configurations first: a lock whose webhook has gone fails closed. */
 export function admissionLeavings(
@@ -114,37 +98,20 @@ function parentGuard(): KubeObject[] {
   ];
 }
 
-function role(name: string, into: string, rule: object): KubeObject {
-  return {
-    apiVersion: `${rbac}/v1`,
-    kind: 'ClusterRole',
-    metadata: { name, labels: { [`${rbac}/aggregate-to-${into}`]: 'true' } },
-    rules: [rule],
-  };
-}
-
+/** Roles for tenants, which Kubernetes aggregates into its own admin, edit and view. */
 function tenantRoles(): KubeObject[] {
-  const policies = { apiGroups: [apiGroup], resources: ['metadatapolicies'] };
-  const read = ['get', 'list', 'watch'];
+  const role = (name: string, into: string, only: object): KubeObject => ({
+    apiVersion: `${rbacGroup}/v1`,
+    kind: 'ClusterRole',
+    metadata: { name, labels: { [`${rbacGroup}/aggregate-to-${into}`]: 'true' } },
+    rules: [only],
+  });
+  const write = ['create', 'update', 'patch', 'delete', 'deletecollection'];
   return [
-    role('heirloom-attach', 'admin', { apiGroups: [''], resources: ['namespaces'], verbs: ['attach'] }),
-    role('heirloom-edit', 'edit', {
-      ...policies,
-      verbs: [...read, 'create', 'update', 'patch', 'delete', 'deletecollection'],
-    }),
-    role('heirloom-view', 'view', { ...policies, verbs: read }),
+    role('heirloom-attach', 'admin', rule('', ['namespaces'], ['attach'])),
+    role('heirloom-edit', 'edit', rule(apiGroup, ['metadatapolicies'], [...read, ...write])),
+    role('heirloom-view', 'view', rule(apiGroup, ['metadatapolicies'], read)),
   ];
-}
-
-export interface AdmissionOptions {
-  readonly namespace: string;
-  /** The labels of the controller's pods. */
-  readonly selector?: Readonly<Record<string, string>>;
-}
-
-/** The guard and the roles. They need no controller, so they belong in an installation without webhooks too. */
-function tenancyManifests(): KubeObject[] {
-  return [...parentGuard(), ...tenantRoles()];
 }
 
 /**
@@ -152,11 +119,10 @@ function tenancyManifests(): KubeObject[] {
  * leave alone a field that the manifest does not have. Behind its Service the controller never creates them, so
  * deleting them is final even while it runs.
  */
-function webhookManifests({
-  namespace,
-  selector = { 'app.kubernetes.io/name': 'heirloom' },
-}: AdmissionOptions): KubeObject[] {
+export function admissionManifests(namespace: string, selector: Readonly<Record<string, string>>): KubeObject[] {
   return [
+    ...parentGuard(),
+    ...tenantRoles(),
     {
       apiVersion: 'v1',
       kind: 'Service',
@@ -169,8 +135,4 @@ function webhookManifests({
       metadata: { name: configurationName, annotations: { ...configurationAnnotations } },
     })),
   ];
-}
-
-export function admissionManifests(options: AdmissionOptions): KubeObject[] {
-  return [...tenancyManifests(), ...webhookManifests(options)];
 }

@@ -62,15 +62,11 @@ function uninstallHook(): KubeObject[] {
   const name = `${installName}-uninstall`;
   const remove = ['get', 'delete'];
   const webhooks = admissionLeavings(namespace).filter((leaving) => !leaving.namespace);
+  const crds = crdManifests().map(({ metadata }) => metadata.name);
   const rights = grant('ClusterRole', name, namespace, [
     ...webhooks.map(({ resource, name }) => rule(resource.group, [resource.plural], remove, [name])),
     rule(apiGroup, ['clustermetadatapolicies', 'metadatapolicies'], remove),
-    rule(
-      'apiextensions.k8s.io',
-      ['customresourcedefinitions'],
-      remove,
-      crdManifests().map(({ metadata }) => metadata.name),
-    ),
+    rule('apiextensions.k8s.io', ['customresourcedefinitions'], remove, crds),
     rule(rbacGroup, ['clusterrolebindings'], ['get'], [installName]),
   ]);
   const args = ['uninstall', `«each $flags»${json('.')}`];
@@ -145,17 +141,16 @@ export function chartFiles(): Map<string, string> {
   const file = (...parts: string[]): string => [`{{- /* ${generated} */}}\n`, ...parts].join('');
   const description = 'Hands labels and annotations down, keeps them in step, and takes back exactly what it gave';
   const chart = { apiVersion: 'v2', name: installName, description, version, appVersion: version };
+  // The CRDs are templates, so that Helm upgrades them. They are kept, because deleting them would delete the
+  // policies before their values were taken back.
+  const crds = crdManifests().map((crd) => annotated(crd, { 'helm.sh/resource-policy': 'keep' }));
 
   return new Map([
     ['Chart.yaml', `# ${generated}\n${stringify({ ...chart, kubeVersion: '>=1.30.0-0' })}`],
     ['values.yaml', values],
     ['values.schema.json', `${JSON.stringify(schema, null, 2)}\n`],
     ['templates/NOTES.txt', notes],
-    // As templates they are upgraded. Deleting them would delete the policies before their values were taken back.
-    [
-      'templates/crds.yaml',
-      file(template(crdManifests().map((crd) => annotated(crd, { 'helm.sh/resource-policy': 'keep' })))),
-    ],
+    ['templates/crds.yaml', file(template(crds))],
     [
       'templates/rbac.yaml',
       file(

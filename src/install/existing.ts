@@ -1,4 +1,5 @@
-import { type Client, hasStatus } from '../kube/client.ts';
+import type { Client } from '../kube/client.ts';
+import { unlessStatus } from '../kube/errors.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
 import { child } from '../util/json.ts';
 import { installName } from './names.ts';
@@ -18,13 +19,8 @@ const bindings: ResourceAddress = {
   namespaced: false,
 };
 
-/** For `catch`: a missing object gives undefined. */
-export function unlessMissing(error: unknown): undefined {
-  if (!hasStatus(error, 404)) throw error;
-}
-
 export function find(client: Client, resource: ResourceAddress, name: ObjectName): Promise<KubeObject | undefined> {
-  return client.get(resource, name).catch(unlessMissing);
+  return client.get(resource, name).catch(unlessStatus(404));
 }
 
 /** A cluster has one installation at most, and its binding says where. */

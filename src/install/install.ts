@@ -3,6 +3,7 @@ import { apiGroup } from '../api/names.ts';
 import type { Client } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import type { KubeObject } from '../kube/objects.ts';
+import type { Terminal } from '../report/terminal.ts';
 import { find, findInstallation } from './existing.ts';
 import {
   addressOf,
@@ -15,12 +16,7 @@ import {
 import { installManager } from './names.ts';
 import type { RbacKind } from './rbac.ts';
 
-export interface Output {
-  print(text: string): void;
-  warn(message: string, severity?: 'warning' | 'notice'): void;
-}
-
-async function apply(client: Client, object: KubeObject, output: Output): Promise<void> {
+async function apply(client: Client, object: KubeObject, output: Terminal): Promise<void> {
   const options = { fieldManager: installManager, force: true, metadataOnly: true };
   const { metadata } = await client.apply(addressOf(object), object, options);
   if (metadata.deletionTimestamp)
@@ -29,7 +25,7 @@ async function apply(client: Client, object: KubeObject, output: Output): Promis
 }
 
 /** Applies the CRDs, and returns once the API server serves them. */
-export async function installCrds(client: Client, output: Output): Promise<void> {
+export async function installCrds(client: Client, output: Terminal): Promise<void> {
   const crds = crdManifests();
   for (const crd of crds) await apply(client, crd, output);
 
@@ -45,7 +41,7 @@ export async function installCrds(client: Client, output: Output): Promise<void>
 }
 
 /** Installs or upgrades. It does not wait for pods. */
-export async function install(client: Client, settings: InstallSettings, output: Output): Promise<void> {
+export async function install(client: Client, settings: InstallSettings, output: Terminal): Promise<void> {
   const existing = await findInstallation(client);
   if (existing?.release)
     throw new Error(`Heirloom is the Helm release ${existing.release} in ${existing.namespace}: use "helm upgrade"`);
@@ -70,7 +66,7 @@ export async function install(client: Client, settings: InstallSettings, output:
 }
 
 /** Not an error: its CRD may come later. */
-function warnIfUnserved({ group, plural }: RbacKind, { resources }: Discovery, output: Output): void {
+function warnIfUnserved({ group, plural }: RbacKind, { resources }: Discovery, output: Terminal): void {
   if (resources.some((each) => each.group === group && (plural === '*' || each.plural === plural))) return;
   const name = (kind: RbacKind): string => [kind.plural, kind.group].filter(Boolean).join('.');
   const meant = resources.find((each) => each.plural === plural || each.kind.toLowerCase() === plural);

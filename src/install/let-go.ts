@@ -1,12 +1,12 @@
 // The middle of `uninstall`: deletes every policy, takes back what it wrote, and clears its finalizer.
+
 import { clusterPolicies, type InstalledPolicy, namespacedPolicies, readResource } from '../cluster/resources.ts';
 import type { Client } from '../kube/client.ts';
+import { unlessStatus } from '../kube/errors.ts';
 import { describeRef } from '../model/object-ref.ts';
-import { PolicyRecords } from '../oneshot/records.ts';
 import { unreadFor } from '../oneshot/unread.ts';
 import { type Load, type Withdrawal, withdrawPolicies } from '../oneshot/withdraw.ts';
 import { someOf } from '../report/words.ts';
-import { unlessMissing } from './existing.ts';
 import { installManager } from './names.ts';
 
 export interface LetGoOptions {
@@ -24,7 +24,7 @@ export async function listPolicies(client: Client): Promise<InstalledPolicy[]> {
       for await (const { items } of client.list(resource))
         policies.push(...items.map(readResource).filter((each) => each.kind === 'policy'));
     };
-    await read().catch(unlessMissing);
+    await read().catch(unlessStatus(404));
   }
   return policies;
 }
@@ -35,13 +35,11 @@ export async function withdrawAll(
   policies: readonly InstalledPolicy[],
   { retain, dryRun, load, progress }: LetGoOptions,
 ): Promise<Withdrawal> {
+  const retained = { spec: { onDelete: 'Retain' } };
+  const manager = { fieldManager: installManager };
   for (const { resource, object } of dryRun ? [] : policies) {
-    const retained = { spec: { onDelete: 'Retain' } };
-    if (retain)
-      await client
-        .mergePatch(resource, object.metadata, retained, { fieldManager: installManager })
-        .catch(unlessMissing);
-    await client.delete(resource, object.metadata).catch(unlessMissing);
+    if (retain) await client.mergePatch(resource, object.metadata, retained, manager).catch(unlessStatus(404));
+    await client.delete(resource, object.metadata).catch(unlessStatus(404));
   }
   const ids = policies.map(({ id }) => id);
   return await withdrawPolicies(load, { policies: ids, retain, asDeleted: true, dryRun, progress });
@@ -52,9 +50,4 @@ export function leftovers(policies: readonly InstalledPolicy[], { remaining, sna
   const unseen = policies.flatMap((policy) => unreadFor(snapshot, policy));
   const carried = remaining.length > 0 ? [`entries remain on ${someOf(remaining.map(describeRef))}`] : [];
   return [...carried, ...new Set(unseen)];
-}
-
-export async function clearFinalizers(policies: readonly InstalledPolicy[], { snapshot }: Withdrawal): Promise<void> {
-  const records = new PolicyRecords(snapshot, undefined);
-  for (const policy of policies) await records.release(policy);
 }

@@ -44,7 +44,7 @@ export function manifestGroups(settings: InstallSettings): Record<'rbac' | 'admi
   const { namespace, kinds } = settings;
   return {
     rbac: rbacManifests(namespace, kinds).map(labelled),
-    admission: admissionManifests({ namespace, selector: podLabels }).map(labelled),
+    admission: admissionManifests(namespace, podLabels).map(labelled),
     controller: workloadManifests(settings).map(labelled),
   };
 }

@@ -1,7 +1,12 @@
 import { apiGroup } from '../api/names.ts';
+import {
+  configurationName,
+  mutatingConfigurations,
+  secretName,
+  validatingConfigurations,
+} from '../cluster/webhook-names.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { selecting } from '../model/selecting.ts';
-import { admissionRules } from './admission.ts';
 import { installName, leaseName } from './names.ts';
 
 /** A kind as RBAC names it. Either part may be `*`. */
@@ -12,7 +17,7 @@ export interface RbacKind {
 
 export const rbacGroup = 'rbac.authorization.k8s.io';
 const apiVersion = `${rbacGroup}/v1`;
-const read = ['get', 'list', 'watch'];
+export const read = ['get', 'list', 'watch'];
 
 export function rule(group: string, resources: string[], verbs: string[], resourceNames?: string[]): object {
   return { apiGroups: [group], resources, ...(resourceNames && { resourceNames }), verbs };
@@ -62,6 +67,8 @@ export function grant(kind: 'Role' | 'ClusterRole', name: string, namespace: str
  */
 export function rbacManifests(namespace: string, kinds: readonly RbacKind[]): KubeObject[] {
   const ours = ['clustermetadatapolicies', 'metadatapolicies', 'metadatalinks'];
+  const statuses = ours.map((plural) => `${plural}/status`);
+  const webhooks = [mutatingConfigurations.plural, validatingConfigurations.plural];
   const impersonate = rule('', ['serviceaccounts'], ['get', 'impersonate']);
   const objects =
     kinds.length === 0
@@ -78,21 +85,19 @@ export function rbacManifests(namespace: string, kinds: readonly RbacKind[]): Ku
       // Without these, a patch of a role or binding that grants more than Heirloom holds is refused, even of a label.
       rule(rbacGroup, ['clusterroles', 'roles'], ['escalate', 'bind']),
       rule(apiGroup, ours, [...read, 'patch']),
-      rule(
-        apiGroup,
-        ours.map((plural) => `${plural}/status`),
-        ['patch'],
-      ),
+      rule(apiGroup, statuses, ['patch']),
       rule('apiextensions.k8s.io', ['customresourcedefinitions'], read),
       rule('', ['events'], ['create']),
-      ...admissionRules.cluster,
+      rule(mutatingConfigurations.group, webhooks, [...read, 'patch'], [configurationName]),
     ]),
     ...grant('Role', installName, namespace, [
       rule('coordination.k8s.io', ['leases'], ['create']),
       rule('coordination.k8s.io', ['leases'], [...read, 'update'], [leaseName]),
       // The members' kubeconfigs.
       rule('', ['secrets'], read),
-      ...admissionRules.namespace,
+      // The webhooks' certificates.
+      rule('', ['secrets'], ['create']),
+      rule('', ['secrets'], [...read, 'patch'], [secretName]),
     ]),
     { apiVersion, kind: 'ClusterRole', metadata: { name: `${installName}-impersonate` }, rules: [impersonate] },
   ];

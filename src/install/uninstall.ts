@@ -2,15 +2,17 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { defaultNamespace } from '../api/names.ts';
 import type { Client } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
+import { unlessStatus } from '../kube/errors.ts';
 import { leases } from '../kube/lease.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
+import { PolicyRecords } from '../oneshot/records.ts';
 import { type Load, type Withdrawal, withdrawPolicies } from '../oneshot/withdraw.ts';
-import { stayingNotes } from '../report/staying.ts';
+import type { Terminal } from '../report/terminal.ts';
+import { stayingNotes } from '../report/words.ts';
 import { child } from '../util/json.ts';
 import { admissionLeavings } from './admission.ts';
-import { find, findInstallation, unlessMissing } from './existing.ts';
-import type { Output } from './install.ts';
-import { clearFinalizers, type LetGoOptions, leftovers, listPolicies, withdrawAll } from './let-go.ts';
+import { find, findInstallation } from './existing.ts';
+import { type LetGoOptions, leftovers, listPolicies, withdrawAll } from './let-go.ts';
 import {
   addressOf,
   crdManifests,
@@ -26,7 +28,7 @@ export interface UninstallOptions extends LetGoOptions {
   /** By default, these two are read from the installation. */
   readonly namespace?: string | undefined;
   readonly hubName?: string | undefined;
-  readonly output: Output;
+  readonly output: Terminal;
   /** Prints what was taken back. Throws if a write failed, or the work was cut short. */
   report(withdrawal: Withdrawal): Promise<void>;
 }
@@ -37,6 +39,10 @@ interface Target extends ObjectName {
 
 function targetOf(object: KubeObject): Target {
   return { resource: addressOf(object), name: object.metadata.name, namespace: object.metadata.namespace };
+}
+
+function deleted(object: Pick<KubeObject, 'kind' | 'metadata'>, dryRun: boolean | undefined): string {
+  return `${refOf(object)} deleted${dryRun ? ' (dry run)' : ''}\n`;
 }
 
 /** Needs no controller. Each step can be repeated, so after a failure a second run carries on. */
@@ -54,10 +60,8 @@ export async function uninstall(client: Client, options: UninstallOptions): Prom
   const remove = async (targets: readonly Target[]): Promise<void> => {
     for (const { resource, ...name } of targets) {
       if (!(await find(client, resource, name))) continue;
-      if (!dryRun) await client.delete(resource, name).catch(unlessMissing);
-      output.print(
-        `${refOf({ kind: resource.kind, metadata: { name: name.name } })} deleted${dryRun ? ' (dry run)' : ''}\n`,
-      );
+      if (!dryRun) await client.delete(resource, name).catch(unlessStatus(404));
+      output.print(deleted({ kind: resource.kind, metadata: name }, dryRun));
       removed++;
     }
   };
@@ -112,8 +116,9 @@ async function endPolicies(client: Client, options: UninstallOptions): Promise<v
   }
   for (const reason of reasons) output.warn(`${reason}; "heirloom withdraw POLICY --retain" tidies that later`);
   for (const note of stayingNotes(withdrawal.staying, retain)) output.warn(note);
-  if (!dryRun) await clearFinalizers(policies, withdrawal);
-  for (const { object } of policies) output.print(`${refOf(object)} deleted${dryRun ? ' (dry run)' : ''}\n`);
+  const records = new PolicyRecords(withdrawal.snapshot, undefined);
+  if (!dryRun) for (const policy of policies) await records.release(policy);
+  for (const { object } of policies) output.print(deleted(object, dryRun));
 }
 
 /** Heirloom's claims in `managedFields` can outlast every policy, and would make a server-side apply conflict. */
@@ -149,7 +154,7 @@ async function isSpareNamespace(
   client: Client,
   name: string,
   own: readonly Target[],
-  output: Output,
+  output: Terminal,
 ): Promise<boolean> {
   const namespace = await find(client, addressOf(namespaceManifest(name)), { name });
   if (!namespace || !isOurs(namespace) || namespace.metadata.deletionTimestamp) return false;
@@ -164,7 +169,10 @@ async function isSpareNamespace(
   for (const resource of resources) {
     if (!resource.namespaced || !resource.verbs.includes('delete') || !resource.verbs.includes('list')) continue;
     if (['Event', 'Endpoints'].includes(resource.kind)) continue;
-    const firstPage = await client.list(resource, { namespace: name, metadataOnly: true }).next().catch(unlessMissing);
+    const firstPage = await client
+      .list(resource, { namespace: name, metadataOnly: true })
+      .next()
+      .catch(unlessStatus(404));
     const other = firstPage?.value?.items.find(
       ({ kind, metadata }) => !metadata.ownerReferences?.length && !expected.has(`${kind}/${metadata.name}`),
     );

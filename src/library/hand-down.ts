@@ -4,11 +4,11 @@ import { type Issue, parseResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
 import type { clusterPolicySpecSchema } from '../api/policy.ts';
 import { planManifests } from '../engine/index.ts';
-import { isRecord } from '../util/json.ts';
+import { fieldsAt, withValue } from '../manifests/yaml/values.ts';
 import type { Change, HandDownOptions, HandedDown, KubernetesObject, LinkSpec, PolicySpec } from './types.ts';
 
-type Spelt<T> = T extends object ? { [Key in keyof T]-?: Spelt<Exclude<T[Key], undefined>> } : T;
-type Same<A, B> = [Spelt<A>, Spelt<B>] extends [Spelt<B>, Spelt<A>] ? true : false;
+type DeepRequired<T> = T extends object ? { [Key in keyof T]-?: DeepRequired<Exclude<T[Key], undefined>> } : T;
+type Same<A, B> = [DeepRequired<A>, DeepRequired<B>] extends [DeepRequired<B>, DeepRequired<A>] ? true : false;
 /** Does not compile if the library's types and the schemas differ in any field. */
 true satisfies Same<[PolicySpec, LinkSpec], [z.input<typeof clusterPolicySpecSchema>, z.input<typeof linkSpecSchema>]>;
 
@@ -27,12 +27,10 @@ function check(objects: readonly KubernetesObject[], name: string): void {
 }
 
 /** Copies only the maps on the way to the key, so that a map shared with a selector stays as it was. */
-function withValue(holder: unknown, [step, ...rest]: Change['path'], value: string | null): unknown {
-  if (step === undefined) return value;
-  if (Array.isArray(holder)) return holder.with(Number(step), withValue(holder[Number(step)], rest, value));
-  const { [step]: before, ...others } = isRecord(holder) ? holder : {};
-  if (rest.length === 0 && value === null) return others;
-  return { ...(isRecord(holder) && holder), [step]: withValue(before, rest, value) };
+function withChange<T>(object: T, { path, value }: Change): T {
+  if (value !== null) return withValue(object, path, value) as T;
+  const { [String(path.at(-1))]: _, ...others } = fieldsAt(object, path.slice(0, -1));
+  return withValue(object, path.slice(0, -1), others) as T;
 }
 
 export function handDownTo<T extends KubernetesObject>(objects: readonly T[], options: HandDownOptions): HandedDown<T> {
@@ -57,9 +55,7 @@ export function handDownTo<T extends KubernetesObject>(objects: readonly T[], op
     plan.changes.map(({ path, field, key, value, policy }) => ({ index, path: [...path, field, key], value, policy })),
   );
   return {
-    objects: objects.map((object, index) =>
-      (changes[index] ?? []).reduce((result, { path, value }) => withValue(result, path, value) as T, object),
-    ),
+    objects: objects.map((object, index) => (changes[index] ?? []).reduce(withChange, object)),
     changes: changes.flat(),
     problems: problems.map(({ object: _, ...problem }) => problem),
   };

@@ -25,14 +25,8 @@ export function renderText(text: string, options: RenderOptions = {}): Rendered 
   }
   const context = (options.with ?? []).flatMap((other, index) => objectsIn(sourceOf(`with[${index}]`, other)));
   const source = sourceOf(options.name ?? 'input', text);
-  const drafts = labelManifests(objectsIn(source), {
-    ...options,
-    named,
-    policies: reader.set,
-    handDown,
-    context,
-    report,
-  });
+  const labelling = { ...options, named, policies: reader.set, handDown, context, report };
+  const drafts = labelManifests(objectsIn(source), labelling);
   const splices = splicesFor(drafts).get(source) ?? [];
   const texts = (severity: Remark['severity']) =>
     remarks.filter((remark) => remark.severity === severity).map(remarkText);

@@ -33,11 +33,11 @@ export function handsDown(spec: PolicySpec | undefined, key: MetadataKey): boole
 }
 
 /** `Overwrite` is HNC's rule: the topmost value wins. */
-function rulesFor(metadataKeys: readonly MetadataKey[]): object[] {
+function rulesFor(keys: readonly MetadataKey[]): object[] {
   return fields.flatMap((field) => {
-    const keys = metadataKeys.filter((key) => fieldOf(key) === field).map(nameOfKey);
-    return Array.from({ length: Math.ceil(keys.length / keysInARule) }, (_, index) => ({
-      inherit: { [field]: keys.slice(index * keysInARule, (index + 1) * keysInARule) },
+    const names = keys.filter((key) => fieldOf(key) === field).map(nameOfKey);
+    return Array.from({ length: Math.ceil(names.length / keysInARule) }, (_, index) => ({
+      inherit: { [field]: names.slice(index * keysInARule, (index + 1) * keysInARule) },
       onConflict: 'Overwrite',
     }));
   });

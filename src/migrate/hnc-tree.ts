@@ -22,6 +22,8 @@ export interface HncTree {
   readonly remarks: readonly { readonly key?: MetadataKey; readonly message: string }[];
 }
 
+type Remark = HncTree['remarks'][number];
+/** An object's labels and annotations. */
 type Marks = Map<MetadataKey, string>;
 
 /** A namespace in the tree. */
@@ -51,7 +53,7 @@ export function readHncTree({ namespaces, hierarchies, anchors }: HncObjects): H
     branches.set(name, { namespace, marks, declared });
   }
 
-  const remarks: HncTree['remarks'][number][] = [];
+  const remarks: Remark[] = [];
   for (const [name, branch] of branches) {
     const parent = parentInHnc(name, branch.marks, configurations.get(name));
     if (parent === undefined) continue;
@@ -126,32 +128,30 @@ function depthOf(branch: Branch, branches: ReadonlyMap<string, Branch>): number 
 function managedKeys(ordered: readonly Branch[]): Pick<HncTree, 'managed' | 'remarks'> {
   const keys = new Set(ordered.flatMap(({ declared }) => [...declared.keys()]));
   const managed: MetadataKey[] = [];
-  const remarks: HncTree['remarks'][number][] = [];
-  for (const metadataKey of [...keys].sort()) {
+  const remarks: Remark[] = [];
+  for (const key of [...keys].sort()) {
     const values = new Map<Branch | undefined, string | undefined>();
     for (const branch of ordered) {
-      const external = isExternalToHnc(branch.marks) ? branch.marks.get(metadataKey) : undefined;
-      values.set(branch, values.get(branch.parent) ?? external ?? branch.declared.get(metadataKey));
+      const external = isExternalToHnc(branch.marks) ? branch.marks.get(key) : undefined;
+      values.set(branch, values.get(branch.parent) ?? external ?? branch.declared.get(key));
     }
-    const key = describeKey(metadataKey);
+    const described = describeKey(key);
     const odd = ordered.find(
-      (branch) =>
-        (values.get(branch) !== undefined || branch.parent) && branch.marks.get(metadataKey) !== values.get(branch),
+      (branch) => (values.get(branch) !== undefined || branch.parent) && branch.marks.get(key) !== values.get(branch),
     );
-    if (isNeverWritten(metadataKey))
-      remarks.push({ key: metadataKey, message: `the ${key} is not imported: it is reserved` });
+    if (isNeverWritten(key)) remarks.push({ key, message: `the ${described} is not imported: it is reserved` });
     else if (odd)
       remarks.push({
-        key: metadataKey,
+        key,
         message:
-          `the ${key} is not imported: Namespace ${nameOf(odd)} does not have what HNC's objects say, so HNC ` +
+          `the ${described} is not imported: Namespace ${nameOf(odd)} does not have what HNC's objects say, so HNC ` +
           'does not seem to manage it. To choose the keys yourself, use --label and --annotation',
       });
     else {
-      managed.push(metadataKey);
+      managed.push(key);
       for (const branch of ordered) {
-        if ((branch.declared.get(metadataKey) ?? values.get(branch)) === values.get(branch)) continue;
-        const message = `Namespace ${nameOf(branch)} asks for a value of the ${key} that an ancestor overrides; only the ancestor's is carried over`;
+        if ((branch.declared.get(key) ?? values.get(branch)) === values.get(branch)) continue;
+        const message = `Namespace ${nameOf(branch)} asks for a value of the ${described} that an ancestor overrides; only the ancestor's is carried over`;
         remarks.push({ message });
       }
     }

@@ -3,8 +3,8 @@ import { toYaml } from '../install/yaml.ts';
 import type { Client } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
 import { Discovery } from '../kube/discovery.ts';
-import { asError, hasStatus } from '../kube/errors.ts';
-import type { KubeObject, Resource } from '../kube/objects.ts';
+import { asError, unlessStatus } from '../kube/errors.ts';
+import type { KubeObject } from '../kube/objects.ts';
 import { describeKey, type MetadataKey } from '../model/key.ts';
 import { describeRef } from '../model/object-ref.ts';
 import { hnc } from '../model/tenancy.ts';
@@ -38,7 +38,7 @@ export async function migrateHnc(migration: HncMigration): Promise<void> {
   if (!policies && !dryRun) throw new Error('Heirloom is not on this cluster; run "heirloom install" first');
 
   const tree = await readTree(client, discovery);
-  const installed = policies && (await readPolicy(client, policies));
+  const installed = policies && (await client.get(policies, { name: policyName }).catch(unlessStatus(404)));
   const policy = importedPolicy(migration.keys.length > 0 ? migration.keys : tree.managed, installed);
   if (tree.children.length === 0 && !policy && tree.remarks.length === 0)
     throw new Error('no namespace has a parent or a managed key in HNC; check that this is the right cluster');
@@ -84,15 +84,6 @@ async function readTree(client: Client, discovery: Discovery): Promise<HncTree> 
     listAll(hnc.anchor),
   ]);
   return readHncTree({ namespaces: listed, hierarchies, anchors });
-}
-
-async function readPolicy(client: Client, resource: Resource): Promise<KubeObject | undefined> {
-  try {
-    return await client.get(resource, { name: policyName });
-  } catch (error) {
-    if (hasStatus(error, 404)) return undefined;
-    throw error;
-  }
 }
 
 async function attach(client: Client, { metadata: { name, uid } }: KubeObject, parent: string): Promise<void> {

@@ -55,17 +55,14 @@ export function planMove(object: Observed, keys: readonly string[], removable: R
   for (const key of keys) {
     const value = ownership.present(key);
     if (value === undefined) continue;
-    const metadataKey = keyIn('annotations', key);
-    const [labelEntry, entry] = [mine.get(key), mine.get(metadataKey)];
+    const annotation = keyIn('annotations', key);
+    const [labelEntry, entry] = [mine.get(key), mine.get(annotation)];
     if (labelEntry || unreadable === 'newer') {
       problems.push(handedDown(key, 'label', labelEntry?.policy ?? ''));
       continue;
     }
-    if (
-      [ownership.present(metadataKey), ownership.get(metadataKey)].some(
-        (other) => other !== undefined && other !== value,
-      )
-    ) {
+    const annotated = [ownership.present(annotation), ownership.get(annotation)];
+    if (annotated.some((other) => other !== undefined && other !== value)) {
       const message = 'the annotation of this key has another value; make the two equal, or remove one';
       problems.push({ key, reason: 'Conflict', message });
       continue;
@@ -75,13 +72,13 @@ export function planMove(object: Observed, keys: readonly string[], removable: R
       continue;
     }
 
-    if (ownership.present(metadataKey) === undefined) {
+    if (ownership.present(annotation) === undefined) {
       annotations.set(key, value);
       copied.push(key);
     } else if (entry && entry.displaced === undefined) {
       // The annotation is there only while a policy hands it down. Recorded as the own value beneath, it stays.
-      entries.set(metadataKey, { ...entry, displaced: value });
-      const record = splitsEntries(object.type) ? entryKey(metadataKey, value) : ledgerKey(object.type);
+      entries.set(annotation, { ...entry, displaced: value });
+      const record = splitsEntries(object.type) ? entryKey(annotation, value) : ledgerKey(object.type);
       annotations.set(nameOfKey(record), encode(object.type, { entries, ids }).get(record) ?? '');
       copied.push(key);
     }

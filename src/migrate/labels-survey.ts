@@ -1,5 +1,5 @@
-import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
-import { Configuration, isLeftAloneKind, type Observed, Projector, type Reads } from '../engine/index.ts';
+import { localCluster } from '../api/names.ts';
+import { createEngine, isLeftAloneKind, type Observed, Projector, type Reads } from '../engine/index.ts';
 import { ApiError, type Client, type KubeObject, type Resource } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { isKind, kinds, objectType } from '../model/type.ts';
@@ -8,6 +8,7 @@ import { type Gap, gapFor, staleGaps } from '../oneshot/gaps.ts';
 import { readInstalled } from '../oneshot/installed.ts';
 import { compareText } from '../util/collections.ts';
 import { inParallel } from '../util/parallel.ts';
+import type { MigrationOptions } from './labels.ts';
 import { MentionFinder } from './labels-mentions.ts';
 import { mayUseLabels, type Use, usesByObject, usesByPolicy } from './labels-uses.ts';
 
@@ -25,13 +26,6 @@ export interface Survey {
   readonly unseen: readonly Gap[];
 }
 
-export interface SurveyOptions {
-  readonly keys: readonly string[];
-  /** The only namespace to change. Uses are looked for everywhere, since a selector can reach across. */
-  readonly namespace: string | undefined;
-  progress(done: number, total: number): void;
-}
-
 const metadataOnly: Reads = { signature: '', full: false, shape: undefined, templates: new Map() };
 const projector = new Projector();
 
@@ -40,7 +34,7 @@ export function observe(object: KubeObject, { group, kind }: Resource): Observed
 }
 
 /** Reads every stored kind, for the objects that carry the labels and for what still uses them. */
-export async function survey(client: Client, { keys, namespace, progress }: SurveyOptions): Promise<Survey> {
+export async function survey(client: Client, { keys, namespace, progress }: MigrationOptions): Promise<Survey> {
   const cluster = new Cluster(localCluster, client, namespace, undefined);
   const { resources } = await cluster.discovery.refresh();
   const finder = new MentionFinder(keys);
@@ -76,7 +70,7 @@ export async function survey(client: Client, { keys, namespace, progress }: Surv
         if (error.status !== 404) unseen.set(type.id, gapFor(type, error, undefined));
       });
     }
-    progress(++done, stored.length);
+    progress('reading', ++done, stored.length);
   });
   return {
     discovery: cluster.discovery,
@@ -88,11 +82,9 @@ export async function survey(client: Client, { keys, namespace, progress }: Surv
 
 async function policyUses(cluster: Cluster, keys: readonly string[], namespace: string | undefined): Promise<Use[]> {
   const { policies, links } = await readInstalled(cluster);
-  const config = new Configuration(
-    { policies: [...policies.values()].map(({ input }) => input), links },
-    { files: false, namespace: defaultNamespace, hubName: defaultHubName, reservedKeys: [], partial: false },
-  );
-  return config.policies
+  const engine = createEngine();
+  engine.configure({ policies: [...policies.values()].map(({ input }) => input), links });
+  return engine.config.policies
     .filter(({ input }) => !namespace || (input.namespace ?? namespace) === namespace)
     .flatMap((policy) => usesByPolicy(policy, keys));
 }

@@ -27,7 +27,8 @@ function summary({ dryRun, found, changes, problems, unseen }: Migration): strin
   return `${done}, on ${changes.length.toLocaleString('en')} of ${count(found, 'object')}.${left}`;
 }
 
-function migrationText(migration: Migration): string {
+export function formatMigration(migration: Migration, format: Format): string {
+  if (format !== 'text') return documentText(format, 'LabelMigration', migration, migration.unseen);
   const { dryRun, changes, uses, unseen, kept, problems } = migration;
   const keys = [...new Set(uses.map(({ key }) => key))];
   const places = (key: string, role: string): string[] =>
@@ -53,10 +54,4 @@ function migrationText(migration: Migration): string {
     summary(migration),
   ];
   return `${lines.map((line) => printable(line)).join('\n')}\n`;
-}
-
-export function formatMigration(migration: Migration, format: Format): string {
-  return format === 'text'
-    ? migrationText(migration)
-    : documentText(format, 'LabelMigration', migration, migration.unseen);
 }

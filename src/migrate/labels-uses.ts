@@ -1,8 +1,9 @@
 import { localCluster } from '../api/names.ts';
 import { bundledLinkNames, type Join, karmadaIdLabels, LinkCatalogue, type Policy } from '../engine/index.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
+import { describeRef } from '../model/object-ref.ts';
 import { selecting } from '../model/selecting.ts';
-import { describeObject, isKind, objectType } from '../model/type.ts';
+import { isKind, objectType } from '../model/type.ts';
 import type { Mention, MentionFinder } from './labels-mentions.ts';
 
 /** Something in the cluster that names a label which is to go. */
@@ -71,15 +72,12 @@ export function usesByObject(
   namespace: string | undefined,
 ): Use[] {
   const elsewhere = namespace !== undefined && resource.namespaced && object.metadata.namespace !== namespace;
-  const own = selecting.find((kind) => isKind(resource, kind))?.path;
+  const own = selecting.find((each) => isKind(resource, each))?.path;
   const isLocal = ({ role, path }: Mention): boolean =>
     role === 'template' || (own !== undefined && path.startsWith(own));
+  const { group, kind } = resource;
   const { namespace: home = '', name } = object.metadata;
-  const described = describeObject({
-    type: objectType(localCluster, resource.group, resource.kind),
-    namespace: home,
-    name,
-  });
+  const described = describeRef({ cluster: localCluster, group, kind, namespace: home, name });
   return finder
     .in(object)
     .filter((mention) => !(elsewhere && isLocal(mention)))

@@ -17,6 +17,7 @@ const mostTries = 6;
 
 export interface MigrationOptions {
   readonly keys: readonly string[];
+  /** The only namespace to change. Uses are looked for everywhere, since a selector can reach other namespaces. */
   readonly namespace: string | undefined;
   readonly keepLabels: boolean;
   readonly dryRun: boolean;
@@ -51,11 +52,7 @@ export function checkKeys(given: readonly string[]): string[] {
 export async function migrateLabels(client: Client, options: MigrationOptions): Promise<Migration> {
   const { keys, namespace, keepLabels, dryRun, progress } = options;
   if (namespace) await checkNamespace(client, namespace);
-  const { discovery, carriers, uses, unseen } = await survey(client, {
-    keys,
-    namespace,
-    progress: (done, total) => progress('reading', done, total),
-  });
+  const { discovery, carriers, uses, unseen } = await survey(client, options);
   const isFree = (key: string): boolean =>
     unseen.length === 0 && !uses.some((use) => use.key === key && use.role === 'reader');
   const removable = new Set(keepLabels ? [] : keys.filter(isFree));
@@ -87,12 +84,10 @@ export async function migrateLabels(client: Client, options: MigrationOptions): 
 
 /** A list in a mistyped namespace is empty, which would pass for a finished migration. */
 async function checkNamespace(client: Client, name: string): Promise<void> {
-  try {
-    await client.get(namespaces, { name }, { metadataOnly: true });
-  } catch (error) {
+  await client.get(namespaces, { name }, { metadataOnly: true }).catch((error: unknown) => {
     if (hasStatus(error, 404)) throw new Error(`there is no namespace ${name}: check -n, and the context`);
     if (!hasStatus(error, 403)) throw error;
-  }
+  });
 }
 
 function changesAnything({ copied, removed }: Move): boolean {
@@ -134,11 +129,8 @@ async function moveOne({ resource, object: listed }: Carrier, work: Work): Promi
       if (isStale(error) && tries < mostTries) continue;
       if (!(error instanceof ApiError) || error.status === 401) throw error;
       const message = `${error.message.slice(0, 500)}; the object is unchanged: mend that, and run this again`;
-      const refused = [...new Set([...move.copied, ...move.removed])].map((key) => ({
-        key,
-        reason: 'Refused' as const,
-        message,
-      }));
+      const touched = [...new Set([...move.copied, ...move.removed])];
+      const refused = touched.map((key): MoveProblem => ({ key, reason: 'Refused', message }));
       return { ...move, copied: [], removed: [], problems: [...move.problems, ...refused] };
     }
   }

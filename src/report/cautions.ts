@@ -4,9 +4,8 @@ import { describeMissingSource, isServed, type Policy } from '../engine/index.ts
 import { describeType, isKind, kinds } from '../model/type.ts';
 import type { Gap } from '../oneshot/gaps.ts';
 import type { Snapshot } from '../oneshot/load.ts';
-import { append } from '../util/collections.ts';
 import { didYouMean } from '../util/nearest.ts';
-import { someOf } from './words.ts';
+import { grouped, someOf } from './words.ts';
 
 /** What a reader must know before trusting an answer: what could not be seen, and which policies cannot work. */
 export function cautionsFor(snapshot: Snapshot): string[] {
@@ -16,20 +15,19 @@ export function cautionsFor(snapshot: Snapshot): string[] {
     ...invalidPolicies(snapshot),
     ...missingSources(snapshot),
     ...unknownKinds(snapshot),
-    ...blindAccounts(snapshot),
+    ...unusableAccounts(snapshot),
   ];
 }
 
 /** Kinds that were refused alike share a line. */
 export function describeGaps(gaps: readonly Gap[]): string[] {
-  const forbidden = new Map<string, Gap[]>();
-  for (const gap of gaps) if (gap.reason === 'Forbidden') append(forbidden, gap.seenIn?.join(' ') ?? '', gap);
-  const telling = ({ group, kind }: Gap): number =>
+  const forbidden = gaps.filter(({ reason }) => reason === 'Forbidden');
+  const importance = ({ group, kind }: Gap): number =>
     Number(group === apiGroup) * 2 + Number(Object.values(kinds).some((each) => isKind({ group, kind }, each)));
   return [
-    ...[...forbidden.values()].map((alike) => {
+    ...grouped(forbidden, ({ seenIn }) => seenIn?.join(' ') ?? '').map((alike) => {
       const sorted = alike.toSorted(
-        (a, b) => telling(b) - telling(a) || describeType(a).localeCompare(describeType(b)),
+        (a, b) => importance(b) - importance(a) || describeType(a).localeCompare(describeType(b)),
       );
       const where = alike[0]?.seenIn ? ` outside ${someOf(alike[0].seenIn)}` : '';
       return `this is a partial view: you may not list ${someOf(sorted.map(describeType), 5)}${where}`;
@@ -70,13 +68,13 @@ function missingSources({ engine }: Snapshot): string[] {
     );
 }
 
-function blindAccounts({ accounts, namespace }: Snapshot): string[] {
-  const blind = [...accounts].filter(
+function unusableAccounts({ accounts, namespace }: Snapshot): string[] {
+  const unusable = [...accounts].filter(
     ([id, { access }]) => access?.problem && (!namespace || id.startsWith(`${namespace}/`)),
   );
-  const cause = blind[0]?.[1].access?.problem?.message;
+  const cause = unusable[0]?.[1].access?.problem?.message;
   if (cause === undefined) return [];
-  const ids = someOf(blind.map(([id]) => id).sort());
+  const ids = someOf(unusable.map(([id]) => id).sort());
   return [`these policies' service accounts cannot be used, so what they wrote is held: ${ids}: ${cause}`];
 }
 
@@ -84,6 +82,7 @@ function blindAccounts({ accounts, namespace }: Snapshot): string[] {
 function unknownKinds({ engine, clusters }: Snapshot): string[] {
   const served = [...clusters.all.values()].flatMap(({ discovery }) => discovery.resources);
   if (clusters.gaps.some(({ cluster }) => cluster !== localCluster)) return [];
+  const servedKinds = served.map(({ kind }) => kind);
   const lines = engine.config.policies.flatMap((policy) =>
     engine.scope
       .namedKinds(policy)
@@ -92,12 +91,7 @@ function unknownKinds({ engine, clusters }: Snapshot): string[] {
         if (served.some((resource) => isKind({ group, kind }, resource)))
           return `the policy ${policy.id} has a matcher with both "kind: ${kind}" and "builtIn: ${builtIn}", which no object fits; to match either, make them two items of the list`;
         const elsewhere = served.find((resource) => resource.kind === kind);
-        const hint = elsewhere
-          ? `; did you mean the group "${elsewhere.group}"?`
-          : didYouMean(
-              kind,
-              served.map((resource) => resource.kind),
-            );
+        const hint = elsewhere ? `; did you mean the group "${elsewhere.group}"?` : didYouMean(kind, servedKinds);
         const type = describeType({ cluster: localCluster, group, kind });
         return `the policy ${policy.id} names the kind ${type}, which the cluster does not have${hint}`;
       }),

@@ -27,14 +27,10 @@ export function withReported(explanation: Explanation, reported: ReadonlyMap<str
 export function explanationText(explanation: Explanation, colours: Palette): string {
   const { object, deleting, parents, missingParents, policies, keys, problems } = explanation;
   const facts = new Facts(colours);
-  facts.add(
-    'below',
-    parents.map((parent) => `${shownObject(parent.object)} (${printable(parent.link)})`),
-  );
-  facts.warn(
-    'missing',
-    missingParents.map((link) => `a parent by ${printable(link)} does not exist, or is out of sight`),
-  );
+  const above = parents.map((parent) => `${shownObject(parent.object)} (${printable(parent.link)})`);
+  const missing = missingParents.map((link) => `a parent by ${printable(link)} does not exist, or is out of sight`);
+  facts.add('below', above);
+  facts.warn('missing', missing);
   const reaching = policies.map(({ policy, source }) => printable(source ? `${policy} (as a source)` : policy));
   facts.add('policies', [reaching.join(', ') || 'none reaches it']);
   if (deleting) facts.warn('deleting', ['it is being deleted, so it is not written']);
@@ -104,10 +100,8 @@ function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
   if (held) facts.warn('held', [printable(held.message)]);
   if (displaced !== undefined) facts.warn('displaced', [`its own value, ${shownValue(displaced)}`]);
   if (lockedBy) facts.add('locked', [`by ${shownRule(lockedBy)}`]);
-  facts.add(
-    'handed on',
-    handedOnBy.map((policy) => `by ${shownRule(policy)}`),
-  );
+  const handedOn = handedOnBy.map((policy) => `by ${shownRule(policy)}`);
+  facts.add('handed on', handedOn);
   for (const loss of explained.lost) {
     const source = loss.source ? ` from ${shownObject(loss.source)}` : '';
     facts.add('lost', [

@@ -39,8 +39,7 @@ function whyIdle(policy: Policy, sources: readonly Observed[], below: boolean): 
     fields.flatMap((field) => (spec.inherit?.[field] ?? []).map((key) => keyIn(field, key))),
   );
   const present = new Set(sources.flatMap(({ metadata }) => [...metadata.values.keys()]));
-  if (wanted.some((metadataKey) => nameOfKey(metadataKey).includes('*') || present.has(metadataKey))) return undefined;
-  const hint =
-    wanted.map((metadataKey) => didYouMean(nameOfKey(metadataKey), [...present].map(nameOfKey))).find(Boolean) ?? '';
+  if (wanted.some((key) => nameOfKey(key).includes('*') || present.has(key))) return undefined;
+  const hint = wanted.map((key) => didYouMean(nameOfKey(key), [...present].map(nameOfKey))).find(Boolean) ?? '';
   return `finds no ${someOf([...new Set(wanted)].map(describeKey))} on ${its}${hint}`;
 }

@@ -1,4 +1,5 @@
 import type { Style } from './terminal.ts';
+import { firstFew } from './words.ts';
 
 /** Printable text, and how to colour it once it has been measured. */
 export type Cell = string | { readonly text: string; readonly paint: (text: string) => string };
@@ -46,7 +47,7 @@ const rowsShown = 8;
 /** A heading with the first few of its rows. */
 export function callout<T>(heading: string, items: readonly T[], row: (item: T) => Cell[], style: Style): string[] {
   if (items.length === 0) return [];
-  const shown = style.all || items.length <= rowsShown + 1 ? items : items.slice(0, rowsShown);
+  const shown = firstFew(items, rowsShown, style.all);
   const more = items.length - shown.length;
   const rest = more > 0 ? [style.colours.dim(`… and ${more.toLocaleString('en')} more; --all lists them`)] : [];
   return [style.colours.bold(style.colours.yellow(heading)), ...indented([...table(shown.map(row)), ...rest])];

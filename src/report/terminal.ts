@@ -44,6 +44,10 @@ export class Terminal {
     this.#redraws = stderr.isTTY === true && env.TERM !== 'dumb';
   }
 
+  style(all = false): Style {
+    return { colours: this.colours, all };
+  }
+
   print(text: string): void {
     this.clear();
     this.#streams.stdout.write(text);

@@ -4,6 +4,11 @@ import { describeRef, type ObjectRef } from '../model/object-ref.ts';
 import { append } from '../util/collections.ts';
 import { printable } from '../util/printable.ts';
 
+/** The first `shown` items. If only one more is left, it is included, since folding it would save no room. */
+export function firstFew<T>(items: readonly T[], shown: number, all = false): readonly T[] {
+  return all || items.length <= shown + 1 ? items : items.slice(0, shown);
+}
+
 /** As in `1,200 objects`. */
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
@@ -65,4 +70,13 @@ export function someObjects(objects: readonly ObjectRef[]): string {
 export function shownSides({ value, offered }: Sides): string {
   const has = value === undefined ? '' : `: ${shownValue(value, 32)}`;
   return offered === undefined ? has : `${has} (offered ${shownValue(offered, 32)})`;
+}
+
+/** For each policy that was withdrawn: what stays on sensitive objects, and the command that removes it. */
+export function stayingNotes(staying: ReadonlyMap<string, readonly ObjectRef[]>, retain = false): string[] {
+  return [...staying].map(
+    ([policy, objects]) =>
+      `the entries of ${policy} stay on ${someObjects(objects)}, where a write would be disruptive; when that is ` +
+      `safe, run "heirloom withdraw ${policy}${retain ? ' --retain' : ''} --allow-disruption"`,
+  );
 }

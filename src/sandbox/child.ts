@@ -43,7 +43,7 @@ export function startChild(name: string, command: readonly string[], options: Ch
   const { env, logLimit = 64_000, onOutput } = options;
   const child = spawn('/bin/sh', ['-c', tether, 'sh', ...command], { env, detached: true });
   let log = '';
-  let deleting: Ending | undefined;
+  let ending: Ending | undefined;
 
   const record = (text: string) => {
     log += text;
@@ -55,8 +55,8 @@ export function startChild(name: string, command: readonly string[], options: Ch
   child.on('error', (error) => record(`${error.message}\n`));
   const ended = new Promise<Ending>((resolve) => {
     child.on('close', (status, signal) => {
-      deleting = { status, signal };
-      resolve(deleting);
+      ending = { status, signal };
+      resolve(ending);
     });
   });
 
@@ -64,10 +64,10 @@ export function startChild(name: string, command: readonly string[], options: Ch
     name,
     pid: child.pid,
     ended,
-    running: () => deleting === undefined,
+    running: () => ending === undefined,
     log: () => log,
     obituary() {
-      const how = deleting?.signal ? `was ended by ${deleting.signal}` : `ended with status ${deleting?.status}`;
+      const how = ending?.signal ? `was ended by ${ending.signal}` : `ended with status ${ending?.status}`;
       return `${name} ${how}.${logTail(log)}`;
     },
     async stop(signal = 'SIGKILL', graceMs = 5_000) {

@@ -4,7 +4,6 @@ import { findOnPath } from './programs.ts';
 
 export interface InstallOptions {
   readonly env: Env;
-  /** Receives one line of progress at a time. */
   readonly progress: (line: string) => void;
   readonly signal?: AbortSignal;
 }

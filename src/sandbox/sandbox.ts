@@ -82,12 +82,8 @@ async function serve(plane: ControlPlane, tools: Tools, examples: string, option
         `--webhook-url=https://${webhooks}`,
       ];
       controller = startChild('heirloom run', command, { env, onOutput: (text) => appendFileSync(log, text) });
-      await waitFor(
-        controller,
-        'be ready',
-        () => probe(`http://${address}/readyz`, { signal }).then(() => true),
-        signal,
-      );
+      const isReady = () => probe(`http://${address}/readyz`, { signal }).then(() => true);
+      await waitFor(controller, 'be ready', isReady, signal);
       return controller;
     });
     void ready.ended.then(() => failure.abort(new Error(ready.obituary())));

@@ -18,11 +18,11 @@ export function welcome({ company, exports, examples, log }: Welcome): string {
   return `
 The sandbox is ready. People set the labels in [brackets]; Heirloom handed down the rest:
 
-${indent(overview(company))}
+${indented(overview(company)).join('\n')}
 
 In another terminal:
 
-${indent(exports)}
+${indented(exports).join('\n')}
 
 Ask Heirloom. These change nothing on the cluster:
 
@@ -51,10 +51,6 @@ Start again with: kubectl apply -f ${shellWord(examples)}
 The controller's log is ${log}
 Pods stay Pending, as there are no nodes. Ctrl-C stops the sandbox and removes its data.
 `;
-}
-
-function indent(lines: readonly string[]): string {
-  return indented(lines).join('\n');
 }
 
 /** The namespace trees with their pods, and a column for each label that was handed down. */

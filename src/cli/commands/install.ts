@@ -20,11 +20,9 @@ function imageName(text: string): string {
 }
 
 async function run(flags: InstallFlags, context: Context): Promise<void> {
-  const [{ allManifests, crdManifests, defaultSettings }, { parseKinds }, { Terminal }] = await Promise.all([
-    import('../../install/manifests.ts'),
-    import('../../install/rbac.ts'),
-    import('../../report/terminal.ts'),
-  ]);
+  const { allManifests, crdManifests, defaultSettings } = await import('../../install/manifests.ts');
+  const { parseKinds } = await import('../../install/rbac.ts');
+  const { Terminal } = await import('../../report/terminal.ts');
   const terminal = new Terminal(context);
   const { namespace, replicas, image = defaultSettings.image, arg: args = [] } = flags;
   const settings = { ...defaultSettings, namespace, replicas, image, args, kinds: parseKinds(flags.kind ?? []) };
@@ -36,10 +34,8 @@ async function run(flags: InstallFlags, context: Context): Promise<void> {
     terminal.print(toYaml(flags.crdsOnly ? crdManifests() : allManifests(settings)));
     return;
   }
-  const [client, { install, installCrds }] = await Promise.all([
-    connect(flags, context),
-    import('../../install/install.ts'),
-  ]);
+  const client = await connect(flags, context);
+  const { install, installCrds } = await import('../../install/install.ts');
   try {
     await (flags.crdsOnly ? installCrds(client, terminal) : install(client, settings, terminal));
   } finally {
@@ -47,7 +43,13 @@ async function run(flags: InstallFlags, context: Context): Promise<void> {
   }
 }
 
+const examples = `
+Examples:
+  heirloom install --image images.example.com/heirloom:1
+  heirloom install --kind namespaces --kind deployments.apps --dry-run > heirloom.yaml`;
+
 export const addInstall: AddCommand = (program, context) => {
+  const crdsOnly = new Option('--crds-only', 'install only the CRDs, for a controller that runs elsewhere');
   const command = program
     .command('install')
     .description('Put Heirloom on a cluster, or upgrade it')
@@ -56,19 +58,9 @@ export const addInstall: AddCommand = (program, context) => {
     .option('--replicas <n>', 'one leads; the others stand by', wholeNumber(0, 100), 2)
     .option('--kind <plural.group>', 'grant rights on these kinds only (repeatable)', repeated)
     .option('--arg <flag>', 'a flag for "heirloom run", as in --arg=--qps=50 (repeatable)', repeated)
-    .addOption(
-      new Option('--crds-only', 'install only the CRDs, for a controller that runs elsewhere').conflicts([
-        'image',
-        'replicas',
-        'kind',
-        'arg',
-      ]),
-    )
+    .addOption(crdsOnly.conflicts(['image', 'replicas', 'kind', 'arg']))
     .option('--dry-run', 'print the YAML, and change nothing; needs no cluster');
   addConnectionFlags(command)
-    .addHelpText(
-      'after',
-      '\nExamples:\n  heirloom install --image images.example.com/heirloom:1\n  heirloom install --kind namespaces --kind deployments.apps --dry-run > heirloom.yaml',
-    )
+    .addHelpText('after', examples)
     .action((flags) => run(flags, context));
 };

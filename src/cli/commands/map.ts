@@ -34,14 +34,9 @@ export const addMap: AddCommand = (program, context) => {
       const { checkDestination, writeMap } = await import('../../report/map/run.ts');
       await checkDestination(out);
       await withSession(flags, context, async ({ client, load, terminal }) => {
-        const request = {
-          out,
-          format: flags.output,
-          keys: flags.key,
-          title: client.connection.context ?? 'this cluster',
-          time: new Date(),
-          packageRoot: context.packageRoot,
-        };
+        const title = client.connection.context ?? 'this cluster';
+        const { output: format, key: keys } = flags;
+        const request = { out, format, keys, title, time: new Date(), packageRoot: context.packageRoot };
         await writeMap(await load({ sweep: 'never' }), request, terminal);
       });
     });

@@ -24,11 +24,9 @@ function progressOn(terminal: Terminal, lines: boolean): MigrationOptions['progr
 }
 
 async function migrate(given: string[], flags: Flags, context: Context): Promise<void> {
-  const [{ checkKeys, migrateLabels }, { formatMigration }, { Terminal }] = await Promise.all([
-    import('../../migrate/labels.ts'),
-    import('../../migrate/labels-text.ts'),
-    import('../../report/terminal.ts'),
-  ]);
+  const { checkKeys, migrateLabels } = await import('../../migrate/labels.ts');
+  const { formatMigration } = await import('../../migrate/labels-text.ts');
+  const { Terminal } = await import('../../report/terminal.ts');
   const keys = checkKeys(given);
   const { namespace, keepLabels = false, dryRun = false, output } = flags;
   const terminal = new Terminal(context);
@@ -45,6 +43,11 @@ async function migrate(given: string[], flags: Flags, context: Context): Promise
   }
 }
 
+const examples = `
+Examples:
+  heirloom migrate labels-to-annotations example.com/owner --keep-labels
+  heirloom migrate labels-to-annotations example.com/owner`;
+
 export const addMigrateLabels: AddCommand = (parent, context) => {
   const command = parent
     .command('labels-to-annotations')
@@ -54,9 +57,6 @@ export const addMigrateLabels: AddCommand = (parent, context) => {
     .option('--dry-run', dryRunHelp)
     .addOption(outputOption());
   addConnectionFlags(addScopeFlags(command))
-    .addHelpText(
-      'after',
-      '\nExamples:\n  heirloom migrate labels-to-annotations example.com/owner --keep-labels\n  heirloom migrate labels-to-annotations example.com/owner',
-    )
+    .addHelpText('after', examples)
     .action((keys: string[], flags: Flags) => migrate(keys, flags, context));
 };

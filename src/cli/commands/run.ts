@@ -1,15 +1,16 @@
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { defaultNamespace } from '../../api/names.ts';
 import { address, namespaceName, wholeNumber } from '../arguments.ts';
 import { addConnectionFlags } from '../connection.ts';
 import type { AddCommand } from '../context.ts';
 import { reservedKeyOption } from '../flags.ts';
-import { admission } from '../run/admission.ts';
-import { leadership } from '../run/leadership.ts';
-import { members } from '../run/members.ts';
+import { memberOptions } from '../member-flags.ts';
 
-/** Leadership comes last: nothing is written until the others have started. */
-const parts = [members, admission, leadership];
+function origin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === 'https:' && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError('Give https://HOST:PORT with no path, such as https://127.0.0.1:9443.');
+}
 
 function addressFlag(name: string, description: string, port: number): Option {
   const fallback = `127.0.0.1:${port}`;
@@ -17,6 +18,11 @@ function addressFlag(name: string, description: string, port: number): Option {
     .argParser(address)
     .default(address(fallback), fallback);
 }
+
+const examples = `
+Examples:
+  heirloom install --crds-only && heirloom run
+  heirloom run --context staging --concurrency 4 --qps 50`;
 
 export const addRun: AddCommand = (program, context) => {
   const command = program
@@ -34,14 +40,18 @@ export const addRun: AddCommand = (program, context) => {
         .default('info'),
     )
     .addOption(new Option('--silence-seconds <n>').argParser(wholeNumber(1, 3600)).hideHelp());
-  for (const part of parts) part.addFlags(command);
-  addConnectionFlags(command)
-    .addHelpText(
-      'after',
-      '\nExamples:\n  heirloom install --crds-only && heirloom run\n  heirloom run --context staging --concurrency 4 --qps 50',
+  for (const option of memberOptions()) command.addOption(option);
+  command
+    .option(
+      '--webhook-address <host:port>',
+      'where to serve the admission webhooks; without it there are none',
+      address,
     )
-    .action(async (flags) => {
-      const { serve } = await import('../run/serve.ts');
-      await serve(flags, parts, context);
-    });
+    .option('--webhook-url <url>', 'where the API server reaches the webhooks, if not through their Service', origin)
+    .option('--webhook-cert-dir <folder>', 'serve tls.crt and tls.key from here, in place of certificates of its own')
+    .option('--leader-elect', 'write only while holding the Lease "heirloom" in its namespace; for several replicas')
+    .addOption(new Option('--lease-seconds <n>').argParser(wholeNumber(2, 600)).hideHelp());
+  addConnectionFlags(command)
+    .addHelpText('after', examples)
+    .action(async (flags) => (await import('../run/serve.ts')).serve(flags, context));
 };

@@ -14,13 +14,9 @@ export const addSandbox: AddCommand = (program, context) => {
     .action(async () => {
       const signal = context.stopSignal();
       const { runSandbox } = await import('../../sandbox/sandbox.ts');
-      await runSandbox({
-        env: context.env,
-        self: context.self,
-        packageRoot: context.packageRoot,
-        print: (text) => context.stdout.write(text),
-        progress: (line) => context.stderr.write(`${line}\n`),
-        signal,
-      });
+      const { env, self, packageRoot } = context;
+      const print = (text: string) => context.stdout.write(text);
+      const progress = (line: string) => context.stderr.write(`${line}\n`);
+      await runSandbox({ env, self, packageRoot, print, progress, signal });
     });
 };

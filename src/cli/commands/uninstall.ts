@@ -15,11 +15,9 @@ Examples:
 It needs no running controller, and is safe to interrupt and to repeat.`;
 
 async function run({ namespace, ...flags }: UninstallFlags, context: Context): Promise<void> {
-  const [{ withSession }, { uninstall }, { printOutcome }] = await Promise.all([
-    import('../session.ts'),
-    import('../../install/uninstall.ts'),
-    import('../../report/changes/print.ts'),
-  ]);
+  const { withSession } = await import('../session.ts');
+  const { uninstall } = await import('../../install/uninstall.ts');
+  const { printOutcome } = await import('../../report/changes/print.ts');
   const { retain, dryRun, hubName } = flags;
   await withSession(flags, context, ({ client, terminal, load }) =>
     uninstall(client, {

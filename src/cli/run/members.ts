@@ -1,14 +1,12 @@
 import { memberLabel } from '../../api/names.ts';
-import type { Connection } from '../../kube/connection.ts';
+import { Roster } from '../../cluster/members/roster.ts';
+import { memberSecret } from '../../cluster/members/secrets.ts';
+import { type Connection, loadConnection } from '../../kube/connection.ts';
 import { secrets } from '../../kube/core.ts';
 import { hasStatus } from '../../kube/errors.ts';
-import { asMember, memberOptions } from '../member-flags.ts';
+import { WatchCache } from '../../kube/watch-cache.ts';
+import { asMember } from '../member-flags.ts';
 import type { RunHost, RunPart } from './part.ts';
-
-interface MemberFlags {
-  /** Contexts, by member name. */
-  readonly member?: ReadonlyMap<string, string>;
-}
 
 export function addMemberGauge(metrics: RunHost['metrics'], clusters: RunHost['controller']['clusters']): void {
   metrics.gauge(
@@ -19,48 +17,37 @@ export function addMemberGauge(metrics: RunHost['metrics'], clusters: RunHost['c
   );
 }
 
-export const members: RunPart<MemberFlags> = {
-  addFlags(command) {
-    for (const option of memberOptions()) command.addOption(option);
-  },
+/** Keeps the member clusters in step with `--member` and the member Secrets. */
+export const members: RunPart = async (flags, { context, controller: { clusters }, client, log, metrics }) => {
+  clusters.complete = false;
+  const { env } = context;
+  const { kubeconfig, requestTimeout, namespace, qps } = flags;
+  const flagged = new Map<string, Connection>();
+  for (const [name, memberContext] of flags.member ?? []) {
+    const loaded = loadConnection({ kubeconfig, requestTimeout, context: memberContext }, env);
+    flagged.set(name, await asMember(name, loaded));
+  }
+  const roster = new Roster({ sink: clusters, flagged, env, client: { qps } });
+  roster.update([]);
+  addMemberGauge(metrics, clusters);
 
-  async start(flags, { context, controller: { clusters }, client, log, metrics }) {
-    clusters.complete = false;
-    const [{ loadConnection }, { Roster }, { memberSecret }, { WatchCache }] = await Promise.all([
-      import('../../kube/connection.ts'),
-      import('../../cluster/members/roster.ts'),
-      import('../../cluster/members/secrets.ts'),
-      import('../../kube/watch-cache.ts'),
-    ]);
-    const { env } = context;
-    const { kubeconfig, requestTimeout, namespace, qps } = flags;
-    const flagged = new Map<string, Connection>();
-    for (const [name, memberContext] of flags.member ?? []) {
-      const loaded = loadConnection({ kubeconfig, requestTimeout, context: memberContext }, env);
-      flagged.set(name, await asMember(name, loaded));
-    }
-    const roster = new Roster({ sink: clusters, flagged, env, client: { qps } });
-    roster.update([]);
-    addMemberGauge(metrics, clusters);
-
-    const stop = new AbortController();
-    // Nothing is written until the first list has ended, one way or the other.
-    await new Promise<void>((answered) => {
-      const cache = new WatchCache(client, secrets, {
-        namespace,
-        labelSelector: memberLabel,
-        signal: AbortSignal.any([stop.signal, context.stopSignal()]),
-        read: memberSecret,
-        onError: ({ message }) => log.warn({ namespace, error: message }, 'cannot list the member Secrets'),
-        onChange() {
-          if (!cache.error) roster.update(cache.values());
-          clusters.membersForbidden = hasStatus(cache.error, 403);
-          clusters.complete = !cache.error;
-          answered();
-        },
-      });
-      void cache.done.then(answered);
+  const stop = new AbortController();
+  // Nothing is written until the first list has ended, one way or the other.
+  await new Promise<void>((answered) => {
+    const cache = new WatchCache(client, secrets, {
+      namespace,
+      labelSelector: memberLabel,
+      signal: AbortSignal.any([stop.signal, context.stopSignal()]),
+      read: memberSecret,
+      onError: ({ message }) => log.warn({ namespace, error: message }, 'cannot list the member Secrets'),
+      onChange() {
+        if (!cache.error) roster.update(cache.values());
+        clusters.membersForbidden = hasStatus(cache.error, 403);
+        clusters.complete = !cache.error;
+        answered();
+      },
     });
-    return { stop: async () => stop.abort() };
-  },
+    void cache.done.then(answered);
+  });
+  return { stop: async () => stop.abort() };
 };

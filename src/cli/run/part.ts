@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Address } from '../../cluster/endpoints.ts';
 import type { Metrics } from '../../cluster/metrics.ts';
 import type { Controller } from '../../controller/controller.ts';
 import type { Client } from '../../kube/client.ts';
@@ -6,13 +6,24 @@ import type { Logger } from '../../util/log.ts';
 import type { ConnectionFlags } from '../connection.ts';
 import type { Context } from '../context.ts';
 
-/** The flags that every part of `heirloom run` may read, beside its own. */
 export interface RunFlags extends ConnectionFlags {
   readonly namespace: string;
   readonly concurrency: number;
   readonly qps?: number;
   readonly reservedKey?: string[];
   readonly hubName?: string;
+  /** The kubeconfig context of each member, by the member's name. */
+  readonly member?: ReadonlyMap<string, string>;
+  readonly healthAddress: Address | false;
+  readonly metricsAddress: Address | false;
+  readonly logLevel: string;
+  /** How long a watch may stay silent before it is started again. */
+  readonly silenceSeconds?: number;
+  readonly webhookAddress?: Address | false;
+  readonly webhookUrl?: string;
+  readonly webhookCertDir?: string;
+  readonly leaderElect?: boolean;
+  readonly leaseSeconds?: number;
 }
 
 export interface RunHost {
@@ -31,9 +42,5 @@ export interface Running {
   stop(): Promise<void>;
 }
 
-/** One optional part of `heirloom run`, with its flags. `start` imports what it needs, to keep `--help` quick. */
-export interface RunPart<Flags> {
-  addFlags(command: Command): void;
-  /** Called before the controller's first turn can write. Undefined if the flags leave the part off. */
-  start(flags: RunFlags & Flags, host: RunHost): Promise<Running | undefined>;
-}
+/** Starts one part of `heirloom run`, before the controller may write. Gives undefined if the flags leave it off. */
+export type RunPart = (flags: RunFlags, host: RunHost) => Promise<Running | undefined>;

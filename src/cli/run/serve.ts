@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { defaultHubName } from '../../api/names.ts';
-import { type Address, type Page, servePages } from '../../cluster/endpoints.ts';
+import { type Page, servePages } from '../../cluster/endpoints.ts';
 import { Metrics } from '../../cluster/metrics.ts';
 import { clusterPolicies } from '../../cluster/resources.ts';
 import { Controller } from '../../controller/controller.ts';
@@ -12,15 +12,13 @@ import { createLogger } from '../../util/log.ts';
 import { version } from '../../version.ts';
 import { connect } from '../connection.ts';
 import type { Context } from '../context.ts';
-import type { RunFlags, Running, RunPart } from './part.ts';
+import { admission } from './admission.ts';
+import { leadership } from './leadership.ts';
+import { members } from './members.ts';
+import type { RunFlags, Running } from './part.ts';
 
-export interface ServeFlags extends RunFlags {
-  readonly healthAddress: Address | false;
-  readonly metricsAddress: Address | false;
-  readonly logLevel: string;
-  /** How long a watch may bring nothing before it is made anew. */
-  readonly silenceSeconds?: number;
-}
+/** Leadership comes last, so that nothing is written until the other parts have started. */
+const parts = [members, admission, leadership];
 
 /** Fails with one clear line if there is no cluster, or no policy could ever be read. */
 async function checkCluster(client: Client, signal: AbortSignal): Promise<void> {
@@ -39,11 +37,7 @@ async function checkCluster(client: Client, signal: AbortSignal): Promise<void> 
 }
 
 /** Runs the controller and its parts until a signal stops it. */
-export async function serve<Flags extends ServeFlags>(
-  flags: Flags,
-  parts: readonly RunPart<Flags>[],
-  context: Context,
-): Promise<void> {
+export async function serve(flags: RunFlags, context: Context): Promise<void> {
   const signal = context.stopSignal();
   const metrics = new Metrics();
   const client = await connect(flags, context, {
@@ -62,21 +56,16 @@ export async function serve<Flags extends ServeFlags>(
     ['/healthz', async () => ({ status: 200, body: 'ok\n' })],
     ['/readyz', async () => (isReady() ? { status: 200, body: 'ok\n' } : { status: 503, body: 'not ready\n' })],
   ]);
-  const scrape = new Map<string, Page>([
-    [
-      '/metrics',
-      async () => ({ status: 200, body: await metrics.registry.metrics(), type: metrics.registry.contentType }),
-    ],
-  ]);
+  const { registry } = metrics;
+  const metricsPage: Page = async () => ({ status: 200, body: await registry.metrics(), type: registry.contentType });
+  const scrape = new Map([['/metrics', metricsPage]]);
 
   try {
     await checkCluster(client, signal);
     const { healthAddress, metricsAddress } = flags;
     const together = JSON.stringify(healthAddress) === JSON.stringify(metricsAddress);
-    if (healthAddress)
-      servers.push(
-        await servePages(healthAddress, '--health-address', together ? new Map([...health, ...scrape]) : health),
-      );
+    const pages = together ? new Map([...health, ...scrape]) : health;
+    if (healthAddress) servers.push(await servePages(healthAddress, '--health-address', pages));
     if (metricsAddress && !together) servers.push(await servePages(metricsAddress, '--metrics-address', scrape));
 
     log.info({ version, server: client.connection.server }, 'starting');
@@ -90,7 +79,7 @@ export async function serve<Flags extends ServeFlags>(
     controller = new Controller({ client, settings, concurrency, clock: systemClock, log, metrics, watch });
     addGauges(metrics, controller);
     for (const part of parts) {
-      const one = await part.start(flags, { context, controller, client, log, metrics });
+      const one = await part(flags, { context, controller, client, log, metrics });
       if (one) running.push(one);
     }
     started = true;

@@ -72,11 +72,8 @@ export function answer(
 ): void {
   try {
     const { labels, annotations } = labelling.named;
-    addFunctionConfig(
-      reader,
-      document,
-      labels.size + annotations.size + reader.set.policies.length + reader.set.imports.length > 0,
-    );
+    const { policies, imports } = reader.set;
+    addFunctionConfig(reader, document, labels.size + annotations.size + policies.length + imports.length > 0);
     const drafts = labelManifests(manifests, labelling);
     for (const draft of drafts) {
       const path = ['metadata', 'annotations'];
@@ -88,14 +85,7 @@ export function answer(
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
     const position = error instanceof InputError ? error.position : undefined;
-    write(
-      reply(
-        document,
-        document.root.value,
-        [...remarks, { severity: 'error', message, ...(position && { position }) }],
-        manifests,
-      ),
-    );
+    write(reply(document, document.root.value, [...remarks, { severity: 'error', message, position }], manifests));
     throw error;
   }
 }

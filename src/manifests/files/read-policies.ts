@@ -14,11 +14,8 @@ export async function policyReaderFor(paths: readonly string[], options: ReadOpt
   const added = new Set<string>();
   for (const path of paths) {
     let [policies, others] = [0, 0];
-    for await (const { found, source, stats, documents } of readDocuments(
-      [kustomizationIn(path) ?? path],
-      options,
-      true,
-    )) {
+    const files = readDocuments([kustomizationIn(path) ?? path], options, true);
+    for await (const { found, source, stats, documents } of files) {
       if (!found.named && !documents.some(({ root }) => holdsPolicy(root.value))) {
         skipper(report)(found.path, 'not a policy');
         others++;

@@ -1,22 +1,11 @@
-import {
-  accessSync,
-  chmodSync,
-  chownSync,
-  constants,
-  realpathSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 
 export interface Replacement {
   readonly path: string;
   readonly bytes: Buffer;
   /** The file's state before it was read. */
-  readonly stats: Stats;
+  readonly stats: fs.Stats;
 }
 
 /**
@@ -28,15 +17,15 @@ export function replaceFiles(replacements: readonly Replacement[]): void {
   try {
     for (const { path, bytes, stats } of replacements) {
       try {
-        const target = realpathSync.native(path);
-        accessSync(target, constants.W_OK);
+        const target = fs.realpathSync.native(path);
+        fs.accessSync(target, fs.constants.W_OK);
         const temporary = join(dirname(target), `.heirloom-${crypto.randomUUID()}.tmp`);
         staged.push({ temporary, target });
-        writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600, flush: true });
+        fs.writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600, flush: true });
         // Only root can give a file away, as it must when a container edits a mounted checkout.
-        if (statSync(temporary).uid === 0 && stats.uid !== 0) chownSync(temporary, stats.uid, stats.gid);
-        chmodSync(temporary, stats.mode);
-        const now = statSync(target);
+        if (fs.statSync(temporary).uid === 0 && stats.uid !== 0) fs.chownSync(temporary, stats.uid, stats.gid);
+        fs.chmodSync(temporary, stats.mode);
+        const now = fs.statSync(target);
         if (now.mtimeMs !== stats.mtimeMs || now.size !== stats.size) throw new Error('it changed while Heirloom ran');
       } catch (cause) {
         throw new Error(
@@ -44,9 +33,9 @@ export function replaceFiles(replacements: readonly Replacement[]): void {
         );
       }
     }
-    for (const { temporary, target } of staged) renameSync(temporary, target);
+    for (const { temporary, target } of staged) fs.renameSync(temporary, target);
   } catch (error) {
-    for (const { temporary } of staged) rmSync(temporary, { force: true });
+    for (const { temporary } of staged) fs.rmSync(temporary, { force: true });
     throw error;
   }
 }

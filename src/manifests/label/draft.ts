@@ -1,4 +1,5 @@
 import { formatPath } from '../../api/path.ts';
+import { sameList } from '../../util/collections.ts';
 import { isRecord, type Location } from '../../util/json.ts';
 import { InputError, type Remark } from '../yaml/source.ts';
 import { child, type Fields, fieldsAt, valueAt, withValue } from '../yaml/values.ts';
@@ -39,9 +40,7 @@ export class Draft {
         `${formatPath(field)} is ${Array.isArray(value) ? 'a list' : `a ${typeof value}`}; write it as a map of "key: value" lines`,
       );
     }
-    const isSame = (other: Location) =>
-      other.length === path.length && other.every((step, depth) => step === path[depth]);
-    if (!this.changed.some(isSame)) this.changed.push(path);
+    if (!this.changed.some((other) => sameList(other, path))) this.changed.push(path);
     // No valid key is `__proto__`, so these assignments are plain.
     const after: Record<string, unknown> = { ...this.after(path) };
     for (const [key, wanted] of pairs) {

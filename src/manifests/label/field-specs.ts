@@ -108,13 +108,9 @@ function objection(draft: Draft, spec: FieldSpec, path: Location, pods: () => Po
   }
   for (const [depth, step] of path.entries()) {
     const part = path.slice(0, depth + 1);
-    if (
-      step === 'selector' &&
-      ['Service', 'Job', 'CronJob'].includes(kind) &&
-      Object.keys(draft.before(part)).length === 0
-    ) {
+    const isOptional = step === 'selector' && ['Service', 'Job', 'CronJob'].includes(kind);
+    if (isOptional && Object.keys(draft.before(part)).length === 0)
       return `this ${kind} has no selector, and none is created`;
-    }
     if (/^(?:template|jobTemplate|volumeClaimTemplates?)$/.test(String(step)) && valueAt(object, part) == null) {
       return `there is no ${formatPath(part)}, and none is created`;
     }

@@ -52,12 +52,8 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
     const [input] = inputsFrom([policy], namespace).policies;
     const id = input ? policyId(input) : '';
     const why = idleness(policy, { reached: reached.get(id), active: active.has(id) }, plans, hint);
-    if (why)
-      report({
-        severity: 'warning',
-        message: `the policy ${policy.metadata.name} ${why}`,
-        position: set.locate(policy, []),
-      });
+    const message = `the policy ${policy.metadata.name} ${why}`;
+    if (why) report({ severity: 'warning', message, position: set.locate(policy, []) });
   }
 };
 

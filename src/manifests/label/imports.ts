@@ -105,11 +105,7 @@ const annotationsTransformer: Importer = {
     .transform((file): CommonMetadata[] => [{ field: 'annotations', pairs: file.annotations, specs: file.fieldSpecs }]),
 };
 
-const onTop = (field: Field, pairs: Pairs = new Map()): CommonMetadata => ({
-  field,
-  pairs,
-  specs: topLevel(field),
-});
+const onTop = (field: Field, pairs: Pairs = new Map()): CommonMetadata => ({ field, pairs, specs: topLevel(field) });
 
 const flux: Importer = {
   wanted: 'spec.commonMetadata',

@@ -78,14 +78,6 @@ export function positionOf({ document, path }: Part, field: Location = []): Posi
 }
 
 /** `Deployment shop/web` */
-export function describe({
-  kind,
-  namespace,
-  name,
-}: {
-  kind: string;
-  namespace?: string | undefined;
-  name: string;
-}): string {
+export function describe({ kind, namespace, name }: Pick<Manifest, 'kind' | 'namespace' | 'name'>): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }

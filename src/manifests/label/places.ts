@@ -37,11 +37,10 @@ export class PlaceTable {
   }
 
   of(manifest: Manifest): Places {
-    let places = this.#found.get(manifest);
-    if (!places) {
-      places = this.#find(manifest);
-      this.#found.set(manifest, places);
-    }
+    const known = this.#found.get(manifest);
+    if (known) return known;
+    const places = this.#find(manifest);
+    this.#found.set(manifest, places);
     return places;
   }
 

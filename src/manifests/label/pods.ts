@@ -1,4 +1,5 @@
 import { isKind, kinds } from '../../model/type.ts';
+import { append } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
 import { child, type Fields } from '../yaml/values.ts';
 import type { Draft } from './draft.ts';
@@ -25,11 +26,7 @@ export class PodIndex {
   constructor(all: readonly Pods[], labelsOf: (pods: Pods) => Fields) {
     for (const pods of all) {
       const entry = { pods, labels: labelsOf(pods) };
-      for (const [key, value] of Object.entries(entry.labels)) {
-        const known = this.#byLabel.get(`${key}=${value}`);
-        if (known) known.push(entry);
-        else this.#byLabel.set(`${key}=${value}`, [entry]);
-      }
+      for (const [key, value] of Object.entries(entry.labels)) append(this.#byLabel, `${key}=${value}`, entry);
     }
   }
 

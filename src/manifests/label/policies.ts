@@ -105,7 +105,7 @@ export class PolicyReader {
     if (!result.ok) throw refusal(part, result.issues, resourceSchema);
     const { resource } = result;
     const position = positionOf(part);
-    const namespace = resource.kind === 'MetadataPolicy' ? resource.metadata.namespace : undefined;
+    const namespace = resource.kind === 'MetadataPolicy' ? (resource.metadata.namespace ?? '') : '';
     const name = describe({ kind: resource.kind, namespace, name: resource.metadata.name });
     const first = this.#names.get(name);
     if (first)

@@ -1,3 +1,4 @@
+import { append } from '../../util/collections.ts';
 import type { Report } from '../yaml/source.ts';
 import type { Draft } from './draft.ts';
 import { describe } from './objects.ts';
@@ -7,12 +8,7 @@ import { PodIndex, type Pods, podsOf } from './pods.ts';
 /** Warns of each Service that would select other pods than it did. */
 export function checkServices(drafts: readonly Draft[], table: PlaceTable, report: Report): void {
   const byNamespace = new Map<string, Draft[]>();
-  for (const draft of drafts) {
-    const { namespace } = draft.manifest;
-    const neighbours = byNamespace.get(namespace) ?? [];
-    neighbours.push(draft);
-    byNamespace.set(namespace, neighbours);
-  }
+  for (const draft of drafts) append(byNamespace, draft.manifest.namespace, draft);
   for (const neighbours of byNamespace.values()) {
     const services = neighbours.filter((draft) => isService(draft.manifest));
     if (services.length === 0) continue;

@@ -44,13 +44,12 @@ export interface Audit {
   readonly findings: readonly Finding[];
 }
 
-export interface AuditOptions {
-  readonly required: readonly string[];
-  /** The only kinds to look at. */
-  readonly types: readonly ObjectType[] | undefined;
-}
-
-export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Audit {
+/** Audits the objects of `types`, or of every kind if none are given. */
+export function audit(
+  snapshot: Snapshot,
+  required: readonly string[],
+  types: readonly ObjectType[] | undefined,
+): Audit {
   const { engine } = snapshot;
   const reported = reportedProblems(snapshot);
   const coverage = new Map<string, Coverage>();
@@ -63,23 +62,16 @@ export function audit(snapshot: Snapshot, { required, types }: AuditOptions): Au
     .sort(({ object: a }, { object: b }) => compareText(namespaceOf(a), namespaceOf(b)) || compareText(a.id, b.id));
   for (const handle of handles) {
     const plan = engine.plan(handle);
-    findings.push(...problems(plan), ...orphans(snapshot, handle), ...learned(handle, reported));
+    findings.push(...problems(plan), ...orphans(snapshot, handle), ...fromStatus(handle, reported));
     findings.push(...leftCopies(engine, handle, required));
     if (!counts(snapshot, plan, types !== undefined)) continue;
     objects++;
     const { cluster, group, kind, id } = handle.object.type;
     const namespace = namespaceOf(handle.object);
     for (const key of required) {
-      const row = coverage.get(`${id} ${namespace} ${key}`) ?? {
-        cluster,
-        namespace,
-        group,
-        kind,
-        key,
-        objects: 0,
-        covered: 0,
-      };
-      coverage.set(`${id} ${namespace} ${key}`, row);
+      const rowId = `${id} ${namespace} ${key}`;
+      const row = coverage.get(rowId) ?? { cluster, namespace, group, kind, key, objects: 0, covered: 0 };
+      coverage.set(rowId, row);
       row.objects++;
       if (fields.some((field) => handle.ownership.present(keyIn(field, key)) !== undefined)) row.covered++;
       else findings.push(missing(handle, key, engine.explain(handle, { keys: [key] }).keys));
@@ -116,15 +108,11 @@ function missing(handle: ObjectHandle, key: string, explained: readonly KeyExpla
   const why = absences.find(({ reason }) => reason !== 'not-reached') ?? absences[0];
   const lost = explained.flatMap(({ lost }) => lost)[0];
   const { policy, message = 'no value is handed down' } = lost ?? why ?? {};
-  return {
-    ...finding,
-    policy,
-    message,
-    remedy:
-      why?.reason === 'sensitive'
-        ? 'Set it in the manifest of the object, or let the rule write it if its reaction is acceptable.'
-        : 'Set it on the object or on a source above it, or add a fallback rule.',
-  };
+  const remedy =
+    why?.reason === 'sensitive'
+      ? 'Set it in the manifest of the object, or let the rule write it if its reaction is acceptable.'
+      : 'Set it on the object or on a source above it, or add a fallback rule.';
+  return { ...finding, policy, message, remedy };
 }
 
 function problems(plan: Plan): Finding[] {
@@ -163,7 +151,7 @@ function orphans({ engine }: Snapshot, handle: ObjectHandle): Finding[] {
   );
 }
 
-function learned({ object }: ObjectHandle, reported: ReadonlyMap<string, ReportedProblem[]>): Finding[] {
+function fromStatus({ object }: ObjectHandle, reported: ReadonlyMap<string, ReportedProblem[]>): Finding[] {
   if (reported.size === 0) return [];
   return (reported.get(describeObject(object)) ?? []).map(
     ({ reason, key: described = '', policy, message, remedy }) => {

@@ -2,7 +2,7 @@ import { localCluster } from '../../api/names.ts';
 import { printable } from '../../util/printable.ts';
 import { type Cell, callout, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
-import { count, grouped, shownKey, shownObject, shownSides } from '../words.ts';
+import { count, firstFew, grouped, shownKey, shownObject, shownSides } from '../words.ts';
 import type { Audit, Coverage, Finding } from './audit.ts';
 
 const rowsShown = 15;
@@ -15,14 +15,8 @@ export function auditText(audit: Audit, style: Style): string {
   const placeOf = ({ namespace, cluster }: Coverage): string =>
     (namespace || '(cluster-scoped)') + (cluster === localCluster ? '' : ` in ${cluster}`);
   return paragraphs([
-    coverageTable('NAMESPACE', grouped(coverage, placeOf), placeOf, required, style),
-    coverageTable(
-      'KIND',
-      grouped(coverage, ({ kind }) => kind),
-      ({ kind }) => kind,
-      required,
-      style,
-    ),
+    coverageTable('NAMESPACE', placeOf, audit, style),
+    coverageTable('KIND', ({ kind }) => kind, audit, style),
     ...byFinding.map((alike) => findingBlock(alike, style)),
     [
       ...required.map((key) => {
@@ -53,17 +47,16 @@ function percent(part: number, whole: number): string {
 /** The rows that lack the most come first. */
 function coverageTable(
   heading: string,
-  groups: readonly (readonly [Coverage, ...Coverage[]])[],
   nameOf: (row: Coverage) => string,
-  required: readonly string[],
+  { coverage, required }: Audit,
   { colours, all }: Style,
 ): string[] {
-  if (groups.length === 0) return [];
-  const sorted = groups
+  if (coverage.length === 0) return [];
+  const sorted = grouped(coverage, nameOf)
     .map((rows) => ({ rows, lacking: sum(rows).objects - sum(rows).covered }))
     .sort((a, b) => b.lacking - a.lacking)
     .map(({ rows }) => rows);
-  const shown = all || sorted.length <= rowsShown + 1 ? sorted : sorted.slice(0, rowsShown);
+  const shown = firstFew(sorted, rowsShown, all);
   const line = (name: string, rows: readonly Coverage[]): Cell[] => [
     printable(name),
     sum(rows, required[0]).objects.toLocaleString('en'),
@@ -85,13 +78,11 @@ function coverageTable(
 }
 
 function findingBlock(findings: readonly [Finding, ...Finding[]], style: Style): string[] {
-  const row = ({ object, field = 'labels', key, value, offered, message }: Finding): Cell[] => {
-    return [
-      shownObject(object),
-      key === undefined ? '' : shownKey({ field, key }) + shownSides({ value, offered }),
-      printable(message),
-    ];
-  };
+  const row = ({ object, field = 'labels', key, value, offered, message }: Finding): Cell[] => [
+    shownObject(object),
+    key === undefined ? '' : shownKey({ field, key }) + shownSides({ value, offered }),
+    printable(message),
+  ];
   const heading = `${printable(findings[0].finding)}: ${findings.length.toLocaleString('en')}`;
   const remedies = [...new Set(findings.map(({ remedy }) => remedy))].slice(0, 3);
   return [

@@ -1,10 +1,8 @@
 import type { Action } from '../../engine/index.ts';
-import { describeRef } from '../../model/object-ref.ts';
 import { compareText } from '../../util/collections.ts';
-import { printable } from '../../util/printable.ts';
 import { type Cell, indented, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
-import { count, grouped, shownKey, shownObject, shownRule, shownValue, someObjects } from '../words.ts';
+import { count, firstFew, grouped, shownKey, shownObject, shownRule, shownValue, someObjects } from '../words.ts';
 import type { ObjectChange } from './summary.ts';
 
 interface Look {
@@ -45,19 +43,19 @@ function headingOf({ action, source, policy, rule }: ObjectChange): string {
 export function diffBlocks(changes: readonly ObjectChange[], style: Style): string[][] {
   const groups = grouped(changes, headingOf).sort((a, b) => b.length - a.length);
   const sourced = groups.filter(([first]) => first.source);
-  const folded = style.all || sourced.length <= sourcesShown + 1 ? [] : sourced.slice(sourcesShown);
+  const shown = firstFew(sourced, sourcesShown, style.all);
   const block = (heading: string, group: Changes): string[] => [
     style.colours.bold(heading),
     ...indented(linesOf(group, style)),
   ];
-  const rest = grouped(folded, ([first]) => first.policy).map((alike) =>
+  const rest = grouped(sourced.slice(shown.length), ([first]) => first.policy).map((alike) =>
     block(
       `From ${count(alike.length, 'more source')} (${shownRule(alike[0][0].policy)}); --all lists them`,
       alike.flat() as unknown as Changes,
     ),
   );
   return [
-    ...sourced.slice(0, sourced.length - folded.length).map((group) => block(headingOf(group[0]), group)),
+    ...shown.map((group) => block(headingOf(group[0]), group)),
     ...rest,
     ...groups.filter(([first]) => !first.source).map((group) => block(headingOf(group[0]), group)),
   ];
@@ -81,7 +79,7 @@ function linesOf(changes: Changes, { colours, all }: Style): string[] {
   if (all)
     return alike.flatMap((group) => [
       ...table([[cell(group)]]),
-      ...group.map(({ object }) => `    ${printable(describeRef(object))}`),
+      ...group.map(({ object }) => `    ${shownObject(object)}`),
     ]);
   return table(
     alike.map((group) => [cell(group), { text: someObjects(group.map(({ object }) => object)), paint: colours.dim }]),

@@ -38,7 +38,7 @@ export async function printOutcome(
   terminal: Terminal,
   snapshot: Snapshot,
   outcome: Outcome & Extras,
-  { output, all = false, dryRun = false }: Printing,
+  { output, all, dryRun = false }: Printing,
 ): Promise<void> {
   const { dryRuns, released = [], stopped, failures } = outcome;
   const network = await networkChanges(snapshot, stopped ? [] : outcome.written);
@@ -52,7 +52,7 @@ export async function printOutcome(
 
   if (output === 'text') {
     const tense = stopped ? 'stopped' : 'done';
-    const style = { colours: terminal.colours, all };
+    const style = terminal.style(all);
     const heading = `In DryRun, and not counted above: ${printable(dryRuns?.policies.join(', ') ?? '')}. If enforced:`;
     terminal.print(
       paragraphs([

@@ -32,14 +32,9 @@ const mostColouringKeys = 16;
 /** The objects worth drawing, with their explanations. It holds no key that no policy involves. */
 export function collect(engine: Engine, options: CollectOptions = {}): MapGraph {
   const { covers = () => true, keys = [], reported = new Map() } = options;
-  const ids: string[] = [];
-  const indexes = new Map<string, number>();
-  const indexOfId = (id: string): number => {
-    if (!indexes.has(id)) indexes.set(id, ids.push(id) - 1);
-    return indexes.get(id) as number;
-  };
+  const ids = new Table<string>();
   const notebook = new Notebook(({ cluster, group, kind, namespace, name }: ObjectRef) =>
-    indexOfId(objectId(objectType(cluster, group, kind), namespace, name)),
+    ids.indexOf(objectId(objectType(cluster, group, kind), namespace, name)),
   );
 
   const uses = new Map<MetadataKey, number>();
@@ -51,7 +46,7 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
     const { keys: involved, policies, problems } = explanation;
     if (involved.length + problems.length === 0 && !isOrdinary(engine, handle, policies.length > 0)) continue;
     for (const { field, key } of involved) uses.set(keyIn(field, key), (uses.get(keyIn(field, key)) ?? 0) + 1);
-    indexOfId(handle.object.id);
+    ids.indexOf(handle.object.id);
     drafts.set(handle.object.id, draftOf(explanation, notebook));
   }
   const colouring = keys.length > 0 ? chosen(engine, keys, uses) : mostUsed(engine, uses);
@@ -59,10 +54,10 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
   const kinds = new Table<MapKind>();
   const objects: MapObject[] = [];
   // The list grows as explanations name objects above.
-  for (const id of ids) {
+  for (const id of ids.items) {
     const handle = engine.get(id) as ObjectHandle;
     const { standing, notes, present, absent } = drafts.get(id) ?? draftOf(explain(handle), notebook);
-    const lacking = colouring.filter((metadataKey) => !present.includes(metadataKey));
+    const lacking = colouring.filter((key) => !present.includes(key));
     const isLacking = (each: KeyExplanation): boolean => lacking.includes(topKey(each));
     const whyNot = lacking.length > 0 ? explain(handle, lacking).keys.filter(isLacking) : [];
     const rest = [...absent.filter((each) => !isLacking(each)), ...whyNot];
@@ -79,9 +74,7 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
 
   return {
     policies: engine.config.policies.map(({ id }) => id),
-    colouring: colouring.map((metadataKey) =>
-      notebook.keys.indexOf({ field: fieldOf(metadataKey), key: nameOfKey(metadataKey) }),
-    ),
+    colouring: colouring.map((key) => notebook.keys.indexOf({ field: fieldOf(key), key: nameOfKey(key) })),
     kinds: kinds.items,
     keys: notebook.keys.items,
     values: notebook.values.items,
@@ -140,8 +133,8 @@ function chosen(engine: Engine, keys: readonly string[], uses: ReadonlyMap<Metad
   if (new Set(keys).size > mostColouringKeys) throw new Error(`--key: give at most ${mostColouringKeys} keys`);
   const known = new Set([...uses.keys(), ...spelledOut(engine)]);
   return [...new Set(keys)].flatMap((key) => {
-    const metadataKeys = fields.map((field) => keyIn(field, key)).filter((metadataKey) => known.has(metadataKey));
-    if (metadataKeys.length > 0) return metadataKeys;
+    const matching = fields.map((field) => keyIn(field, key)).filter((each) => known.has(each));
+    if (matching.length > 0) return matching;
     throw new Error(`--key: no policy hands down ${key}${didYouMean(key, [...known].map(nameOfKey))}`);
   });
 }

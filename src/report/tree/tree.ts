@@ -40,6 +40,7 @@ export interface Tree {
 }
 
 type Parent = Outline['parents'][number];
+type Below = { handle: ObjectHandle; link: string };
 
 /** No policy can have this name. */
 const probeName = '(tree)';
@@ -129,13 +130,13 @@ function walk(engine: Engine, root: ObjectHandle) {
     }
   }
 
-  const preferred = new Map<ObjectHandle, { handle: ObjectHandle; link: string }[]>();
+  const preferred = new Map<ObjectHandle, Below[]>();
   for (const handle of found.keys()) {
     const best = handle === root ? undefined : parents.get(handle)?.find((parent) => found.has(parent.handle));
     if (best) append(preferred, best.handle, { handle, link: best.link });
   }
   // Objects that are each other's best parents would hang from nothing: the first goes below the one that led to it.
-  const children = new Map<ObjectHandle, { handle: ObjectHandle; link: string }[]>();
+  const children = new Map<ObjectHandle, Below[]>();
   const placed = new Set<ObjectHandle>();
   for (const [start, edge] of found) {
     if (placed.has(start)) continue;

@@ -6,7 +6,7 @@ export type Shade = number | 'gap' | 'unreached' | 'absent';
 export type Finding = 'gap' | 'conflict' | 'pending';
 
 /** Counts over an item and all below it. */
-export interface StatusCounts extends Record<Finding, number> {
+export interface Tally extends Record<Finding, number> {
   objects: number;
   readonly shades: Map<Shade, number>;
 }
@@ -18,10 +18,10 @@ const goldenAngle = 137.5;
 /** How the map looks by one key. */
 export class Colouring {
   readonly key: number;
-  readonly total: StatusCounts;
+  readonly total: Tally;
   /** The most common first. */
   readonly values: readonly number[];
-  readonly #tallies = new Map<Item, StatusCounts>();
+  readonly #tallies = new Map<Item, Tally>();
   readonly #ranks: ReadonlyMap<number, number>;
 
   constructor({ top, items }: Forest, key: number) {
@@ -63,7 +63,7 @@ export class Colouring {
     return item.thing.standing.problems.length > 0 || notes.some(({ problems }) => problems.length > 0);
   }
 
-  tally(item: Item): StatusCounts {
+  tally(item: Item): Tally {
     const tally = this.#tallies.get(item) ?? { objects: 0, gap: 0, conflict: 0, pending: 0, shades: new Map() };
     this.#tallies.set(item, tally);
     return tally;
@@ -83,12 +83,12 @@ export class Colouring {
 export const findings: readonly Finding[] = ['gap', 'conflict', 'pending'];
 
 /** The commonest values first, then the objects that have none. */
-export function sortedShades({ shades }: StatusCounts): [Shade, number][] {
+export function sortedShades({ shades }: Tally): [Shade, number][] {
   const rank = (shade: Shade): number => (typeof shade === 'number' ? 0 : shade === 'gap' ? 1 : 2);
   return [...shades].sort(([a, x], [b, y]) => rank(a) - rank(b) || y - x || Number(a) - Number(b) || 0);
 }
 
-function add(sum: StatusCounts, part: StatusCounts): void {
+function add(sum: Tally, part: Tally): void {
   sum.objects += part.objects;
   for (const finding of findings) sum[finding] += part[finding];
   for (const [shade, number] of part.shades) sum.shades.set(shade, (sum.shades.get(shade) ?? 0) + number);

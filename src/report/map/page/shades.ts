@@ -1,5 +1,5 @@
 // How values are named and drawn, wherever they appear.
-import { type Colouring, type Shade, type StatusCounts, sortedShades } from './colouring.ts';
+import { type Colouring, type Shade, sortedShades, type Tally } from './colouring.ts';
 import { element, styled } from './dom.ts';
 import type { View } from './view.ts';
 
@@ -17,7 +17,7 @@ export function swatch(colouring: Colouring, shade: Shade): HTMLElement {
 const mostSegments = 48;
 
 /** The shares of the values, as one bar. */
-export function shareBar(colouring: Colouring, tally: StatusCounts): HTMLElement {
+export function shareBar(colouring: Colouring, tally: Tally): HTMLElement {
   const segment = (colour: string, size: number): HTMLElement =>
     styled(element('i'), { background: colour, 'flex-grow': String(size) });
   const all = sortedShades(tally);
