@@ -2,11 +2,12 @@ import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Address } from '../cluster/endpoints.ts';
 import type { Metrics } from '../cluster/metrics.ts';
 import type { ReadyReason } from '../cluster/ready-reason.ts';
-import { readyCondition } from '../cluster/resources.ts';
+import { isReady } from '../cluster/resources.ts';
 import { serviceName } from '../cluster/webhook-names.ts';
 import { lockedRules, type Policy } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
+import { hostOf } from '../kube/proxy.ts';
 import type { Clock } from '../util/clock.ts';
 import { type Logger, messageOf } from '../util/log.ts';
 import { backOff } from '../util/retry.ts';
@@ -35,7 +36,7 @@ export interface AdmissionOptions {
   newSeed(): string;
 }
 
-/** A failure is reported only once it has lasted: a new pod is in its Service, and a new webhook in use, after a moment. */
+/** A failure is reported only after this long, since a new pod or a new webhook takes a moment to be in use. */
 const patienceMs = 5000;
 
 /** Serves the webhooks on every replica. The leader also keeps them registered, and says when they are in effect. */
@@ -69,7 +70,7 @@ export class Admission {
     // Behind the Service, the configurations belong to whatever installed them, and must stay gone when it deletes them.
     this.#registrar = new Registrar({ ...watching, clock, mayCreate: url !== undefined });
     const common = {
-      host: url ? new URL(url).hostname.replace(/^\[|\]$/g, '') : `${serviceName}.${namespace}.svc`,
+      host: url ? hostOf(new URL(url)) : `${serviceName}.${namespace}.svc`,
       now: () => Date.parse(clock.timestamp()),
       isTrusted: (authorities: string) => this.#registrar.isTrusted(authorities),
     };
@@ -80,7 +81,7 @@ export class Admission {
     controller.onChange(this.#wake);
   }
 
-  /** It does not wait for the registration, which in a pod cannot work until the pod is ready. */
+  /** Readiness does not wait for the registration, since the Service sends nothing to a pod that is not ready. */
   get ready(): boolean {
     return this.#server.serving !== undefined;
   }
@@ -164,8 +165,8 @@ export class Admission {
       const [policy] = policies;
       if (this.#proven !== registration.revision) {
         reason = 'WebhookUnreachable';
-        // After a restart that changes nothing, the last proof stands.
-        if (policy && (this.#wrote || !policies.every((id) => this.#isReady(id))))
+        // After a restart that changed nothing, Ready policies show that an earlier probe succeeded.
+        if (policy && (this.#wrote || !policies.every((id) => isReady(store.policy(id)))))
           await this.#registrar.probe(registration, policy);
         this.#proven = registration.revision;
         this.#host.wake();
@@ -215,19 +216,13 @@ export class Admission {
     return this.#registration.registration;
   }
 
-  #isReady(id: string): boolean {
-    const installed = this.#host.store.policy(id);
-    const condition = installed && readyCondition(installed);
-    return condition?.status === 'True' && condition.observedGeneration === installed?.object.metadata.generation;
-  }
-
   #problem(policy: Policy): ReadyReason | undefined {
     const { writtenKinds, store } = this.#host;
     if (!isAdmitted(policy) && lockedRules(policy).length === 0) return undefined;
     if (this.#failing?.reported) return this.#failing.reported;
-    if (this.#isReady(policy.id)) return undefined;
-    // Asking for the records here means that they are complete before the policy can be Ready.
     const installed = store.policy(policy.id);
+    if (isReady(installed)) return undefined;
+    // Asking for the kinds here ensures that `status.kinds` has them before the policy can be Ready.
     if (installed) writtenKinds.want(installed, this.#presentNeeds()?.writes.get(policy.id) ?? []);
     if (this.#proven === this.#presentRegistration()?.revision) return undefined;
     this.#wake();

@@ -16,7 +16,7 @@ type Located = ParentRef & ServedKind & { readonly id: string };
 
 export interface Fetched {
   readonly parents: readonly Observed[];
-  /** Whether all that is above the object could be read. */
+  /** Whether all of the object's ancestors could be read. */
   readonly complete: boolean;
 }
 
@@ -29,7 +29,7 @@ export class Ancestry {
     this.#host = host;
   }
 
-  /** Reads what the engine lacks above an object, until the deadline. With `afresh`, it reads known namespaces too. */
+  /** Reads the ancestors that the engine lacks, until the deadline. With `afresh`, it rereads known namespaces too. */
   async fetch(objects: Omit<AdmissionRequest, 'parents'>, deadline: AbortSignal, afresh: boolean): Promise<Fetched> {
     const asked = new Set<string>();
     const parents: Observed[] = [];
@@ -47,7 +47,8 @@ export class Ancestry {
         const parent = await abortable(reading, deadline);
         if (parent) parents.push(parent);
       });
-      complete &&= (await Promise.allSettled(reads)).every(({ status }) => status === 'fulfilled');
+      const results = await Promise.allSettled(reads);
+      if (results.some(({ status }) => status === 'rejected')) complete = false;
     }
   }
 

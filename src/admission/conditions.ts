@@ -91,8 +91,8 @@ function ownedBy(entry: string, field: Field): string {
 export const hasApplier = `${entries('object')}.exists(e, ${applies('e')})`;
 
 /**
- * Whether a manager gains or loses a claim on a key, or a note of it. Either can change whose value it is, and so can
- * a claim on a ledger, which shows that an applier only has a copy.
+ * Whether a manager gains or loses a claim on a key, or on the note of that key. Either can change who owns the value.
+ * So can an applier's claim on a ledger, which shows that the applier only has a copy.
  */
 function ownershipChanges(field: Field, patterns: readonly KeyPattern[]): string {
   const same = 'e.?manager == h.?manager && e.?operation == h.?operation';
@@ -139,7 +139,7 @@ export function byKind(tests: readonly (readonly [GroupKind, string])[]): string
   );
 }
 
-/** Anyone may use any manager's name, and outside a pod the controller's user sends other requests too. */
+/** Tests both user and manager: anyone can use any manager's name, and outside a pod the user may be a person's. */
 export function notOwnWrite(user: string): string {
   const manager = `request.options.?fieldManager.orValue('') in ${JSON.stringify(managers)}`;
   return `!(request.userInfo.username == ${quote(user)} && ${manager})`;

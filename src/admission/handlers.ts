@@ -1,4 +1,4 @@
-// The webhooks' answers. The engine decides; this waits for it, feeds it, and words what it says.
+// The webhook handlers. They wait for the engine, give it the request's objects, and turn its decision into an answer.
 import { localCluster, parentLabel } from '../api/names.ts';
 import type { AdmissionHost, WatchedKind } from '../cluster/admission-host.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
@@ -78,7 +78,7 @@ export class Handlers {
     return { patch, warnings: keptIds.map((key) => `the ${describeKey(key)} is a permanent ID, and keeps its value`) };
   }
 
-  /** The controller has decided its own write. All that is left is to give up its claims, which saves it a second one. */
+  /** The controller's own write is already planned. Giving up its claims here saves it a second patch. */
   #settle(review: Review): Answer {
     const informer = this.#informer(review.kind);
     if (!informer) return {};
@@ -86,17 +86,17 @@ export class Handlers {
     return { patch: settleClaims(review, object, this.#clock.timestamp()) };
   }
 
-  /** The API server has already let through those who may update the policy. */
+  /** Checks a policy's locks. A match condition has already exempted the users who may update the policy. */
   async #lock(review: Review, deadline: AbortSignal, name: string): Promise<Answer> {
     const { engine } = this.#host;
-    // A create that cannot be judged is let through, as with the webhook down, unless it plainly brings a locked key.
+    // A create that cannot be checked is allowed, as it is when the webhook is down, unless it sets a locked key.
     const mustBeSure = (): boolean => review.old !== undefined || bringsLockedKey(review, engine.config.policy(name));
     if (!engine.config.policy(name)) {
       // Either this replica has not seen the policy yet, or the registration has not caught up with its deletion.
       const live = await this.#get(clusterPolicies, name, deadline).catch(() => true);
       if (!live) return {};
     }
-    // Only namespaces and anchors lie above a locked object, so a kind that a tenant's policy adds is no cause to wait.
+    // A locked object's parents can only be namespaces and anchors, so there is no need to wait for other kinds.
     const inView = (): boolean =>
       this.#host.ready &&
       engine.config.policy(name) !== undefined &&
@@ -134,7 +134,7 @@ export class Handlers {
     return { warnings };
   }
 
-  /** Reads the namespaces above as they are now: no policy need be watching them. */
+  /** Reads the ancestors from the API server, since namespaces are watched only if a policy needs them. */
   async #cycleThrough(namespace: KubeObject, deadline: AbortSignal): Promise<string[] | undefined> {
     const { name } = namespace.metadata;
     const path = new Set([name]);
@@ -167,14 +167,17 @@ export class Handlers {
 
 function bringsLockedKey({ object }: Review, policy: Policy | undefined): boolean {
   const keys = fields.flatMap((field) => Object.keys(object.metadata[field] ?? {}).map((key) => keyIn(field, key)));
-  return (policy ? lockedRules(policy) : []).some((rule) => keys.some((metadataKey) => rule.writes(metadataKey)));
+  return (policy ? lockedRules(policy) : []).some((rule) => keys.some((key) => rule.writes(key)));
 }
 
 function parentOf(namespace: KubeObject | undefined): string | undefined {
   return namespace?.metadata.labels?.[parentLabel];
 }
 
-/** A namespace is placed seldom, and often just after its parent was labelled. */
+/**
+ * Whether a namespace is created or moved. That is rare, and often comes just after its parent was labelled, so its
+ * ancestors are worth reading afresh.
+ */
 function isMove({ kind, object, old }: Review): boolean {
   return isKind(kind, kinds.namespace) && (!old || parentOf(old) !== parentOf(object));
 }

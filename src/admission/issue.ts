@@ -5,7 +5,7 @@ import { isIP } from 'node:net';
 import * as x509 from '@peculiar/x509';
 import { type KeyPair, readKeyPair } from './key-pair.ts';
 
-/** A serving certificate that is its own authority, so that there is no second key to keep or to rotate. */
+/** Issues a self-signed serving certificate, so that there is no CA key to keep or to rotate. */
 export async function issue(hosts: readonly string[], notBefore: number, notAfter: number): Promise<KeyPair> {
   const algorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
   const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);

@@ -46,7 +46,7 @@ export interface Certificates {
   readonly pair: KeyPair | undefined;
   /** What the API server must trust, in PEM; undefined to keep what someone else has put in the configurations. */
   readonly bundle: string | undefined;
-  /** Does what is due. Called every second, and when `onChange` has been. */
+  /** Reloads or renews the certificate if that is due. It is called every second, and after each `onChange`. */
   advance(): Promise<void>;
 }
 

@@ -22,19 +22,19 @@ import type { ObjectType } from '../model/type.ts';
 import { compareText } from '../util/collections.ts';
 import { anyOf, byKind, lockInputsChange, metadataChanges, pathChanges } from './conditions.ts';
 
-export interface Interest {
+export interface RequestFilter {
   readonly resources: readonly Resource[];
-  /** CEL: whether an update matters. */
+  /** A CEL expression that is true for the updates that the webhook must see. */
   readonly updates: string;
   readonly exceptNamespaces: readonly string[];
 }
 
 export interface Needs {
-  readonly mutation: Interest;
+  readonly mutation: RequestFilter;
   /** The kinds that are given IDs. */
   readonly identified: readonly Resource[];
   /** By policy. */
-  readonly locks: ReadonlyMap<string, Interest>;
+  readonly locks: ReadonlyMap<string, RequestFilter>;
   /** By policy: all that the mutating webhook may write in its name. */
   readonly writes: ReadonlyMap<string, readonly WrittenKind[]>;
 }
@@ -44,7 +44,7 @@ export function isAdmitted({ state, input }: Policy): boolean {
 }
 
 export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
-  // The kinds that a policy once wrote are the controller's to clean, and no reason to call a webhook.
+  // The controller cleans up the kinds that a policy wrote earlier, so they are no reason to call a webhook.
   const config = new Configuration(
     {
       links: store.links.map(({ input }) => input),
@@ -72,7 +72,7 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
   const identifies = (type: ObjectType): boolean =>
     rules.some(({ idLabel, policy }) => idLabel && policy.from.some((matcher) => matcher.matchesType(type)));
 
-  const lockOf = (policy: Policy): Interest => {
+  const lockOf = (policy: Policy): RequestFilter => {
     const tests = served.flatMap(({ type, resource }) => {
       const inputs = scope.involves(policy, type) ? lockInputsOf(config, policy, type) : undefined;
       return inputs ? [[resource, lockInputsChange(inputs)] as const] : [];

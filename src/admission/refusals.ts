@@ -7,17 +7,17 @@ export function quoted(value: string): string {
   return printable(JSON.stringify(value.length > 80 ? `${value.slice(0, 77)}...` : value));
 }
 
-/** The value is that of an object which the sender may write, or would be at once. */
+/** Showing the value leaks nothing: it is on an object that the sender may write, or soon would be. */
 function heldTo(key: MetadataKey, planned: string | undefined): string {
   return `the ${describeKey(key)} ${planned === undefined ? 'as unset' : `to ${quoted(planned)}`}`;
 }
 
 /** What was refused, and what the tenant can do. */
-export function describeBreach({ kind, key: metadataKey, planned }: Breach, policy: string, creating: boolean): string {
+export function describeBreach({ kind, key, planned }: Breach, policy: string, creating: boolean): string {
   const ask = `ask someone who may update the ClusterMetadataPolicy ${policy}`;
-  const key = metadataKey === undefined ? 'its keys' : `the ${describeKey(metadataKey)}`;
-  const locked = `policy ${policy} locks ${metadataKey === undefined || kind === 'brought' ? key : heldTo(metadataKey, planned)}`;
-  const field = metadataKey !== undefined && isLabel(metadataKey) ? 'label' : 'annotation';
+  const what = key === undefined ? 'its keys' : `the ${describeKey(key)}`;
+  const locked = `policy ${policy} locks ${key === undefined || kind === 'brought' ? what : heldTo(key, planned)}`;
+  const field = key !== undefined && isLabel(key) ? 'label' : 'annotation';
   const keep = `keep the parent and the fields that the policy reads as they are, or ${ask}`;
   switch (kind) {
     case 'changed':

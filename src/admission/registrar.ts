@@ -141,7 +141,7 @@ export class Registrar {
     }
   }
 
-  /** The webhooks work without the annotations, so those are worth one write and no fight. */
+  /** The webhooks work without the annotations, so those are written once and not restored if someone removes them. */
   #has(side: Side, { webhooks }: Registration): boolean {
     const [object] = this.#mirrors[side].values();
     if (!object || !isRegistered(this.#webhooks(side), webhooks[side])) return false;

@@ -7,28 +7,35 @@ import {
 } from '../cluster/webhook-names.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
+import type { ResourceAddress } from '../kube/objects.ts';
 import { type Logger, messageOf } from '../util/log.ts';
+import { backOff } from '../util/retry.ts';
+import { pause } from '../util/waiting.ts';
 
 /**
- * For a controller without webhooks: once it leads, it empties the configurations that an earlier one filled.
- * Nothing answers them any more, and a lock would refuse requests for good.
+ * Once a controller without webhooks leads, it empties the webhook configurations that an earlier run filled. Nothing
+ * serves those webhooks any more, so a lock would refuse requests for ever.
  */
 export function retireWebhooks(controller: AdmissionHost, client: Client, log: Logger): void {
   let started = false;
   controller.onChange(() => {
     if (started || !controller.leading) return;
     started = true;
-    for (const resource of [validatingConfigurations, mutatingConfigurations]) {
-      const name = { name: configurationName };
-      const retire = async (): Promise<void> => {
+    for (const resource of [validatingConfigurations, mutatingConfigurations]) void retire(resource);
+  });
+
+  async function retire(resource: ResourceAddress): Promise<void> {
+    const name = { name: configurationName };
+    for (let attempt = 1; !client.closed.aborted && controller.leading; attempt++) {
+      try {
         if (!(await client.get(resource, name)).webhooks) return;
         await client.mergePatch(resource, name, { webhooks: null }, { fieldManager: admissionManager });
-        log.warn({ kind: resource.kind }, 'removed the webhooks, since --webhook-address is not set');
-      };
-      retire().catch((error) => {
+        return log.warn({ kind: resource.kind }, 'removed the webhooks, since --webhook-address is not set');
+      } catch (error) {
         if (hasStatus(error, 403, 404) || client.closed.aborted) return;
         log.warn({ kind: resource.kind, error: messageOf(error) }, 'cannot remove the webhooks of an earlier run');
-      });
+        await pause(backOff(attempt, 1000, 60_000), client.closed);
+      }
     }
-  });
+  }
 }

@@ -1,7 +1,7 @@
 // Managed clusters edit every webhook's selectors, to keep it away from their own namespaces.
 import { isDeepStrictEqual } from 'node:util';
 
-interface Term {
+interface Requirement {
   readonly key: string;
   readonly operator: string;
   readonly values?: readonly string[];
@@ -9,10 +9,10 @@ interface Term {
 
 interface Selector {
   readonly matchLabels?: Readonly<Record<string, string>>;
-  readonly matchExpressions?: readonly Term[];
+  readonly matchExpressions?: readonly Requirement[];
 }
 
-interface Selecting {
+interface WithSelectors {
   readonly name: string;
   readonly namespaceSelector?: Selector;
   readonly objectSelector?: Selector;
@@ -20,25 +20,27 @@ interface Selecting {
 
 const excluding = ['NotIn', 'DoesNotExist'];
 
-/** Whether a registered term is the wanted one, perhaps with more values excluded. */
-function covers(registered: Term, wanted: Term): boolean {
+/** Whether a registered requirement is the wanted one, perhaps with more values excluded. */
+function covers(registered: Requirement, wanted: Requirement): boolean {
   if (registered.key !== wanted.key || registered.operator !== wanted.operator) return false;
   if (wanted.operator !== 'NotIn') return isDeepStrictEqual(registered.values, wanted.values);
   return (wanted.values ?? []).every((value) => registered.values?.includes(value));
 }
 
-/** A term that only excludes is accepted. Any other would switch the webhook off nearly everywhere. */
+/** Accepts added requirements that only exclude. Any other would switch the webhook off nearly everywhere. */
 function accepts(registered: Selector = {}, wanted: Selector = {}): boolean {
   const [has, wants] = [registered.matchExpressions ?? [], wanted.matchExpressions ?? []];
   return (
     isDeepStrictEqual(registered.matchLabels, wanted.matchLabels) &&
-    wants.every((term) => has.some((each) => covers(each, term))) &&
-    has.every((term) => excluding.includes(term.operator) || wants.some((each) => covers(term, each)))
+    wants.every((requirement) => has.some((each) => covers(each, requirement))) &&
+    has.every(
+      (requirement) => excluding.includes(requirement.operator) || wants.some((each) => covers(requirement, each)),
+    )
   );
 }
 
 /** Whether the registered webhooks are the wanted ones, apart from exclusions added to their selectors. */
-export function isRegistered(registered: readonly Selecting[], wanted: readonly Selecting[]): boolean {
+export function isRegistered(registered: readonly WithSelectors[], wanted: readonly WithSelectors[]): boolean {
   return (
     registered.length === wanted.length &&
     wanted.every((webhook, index) => {
@@ -53,8 +55,8 @@ export function isRegistered(registered: readonly Selecting[], wanted: readonly 
   );
 }
 
-/** The labels that the selectors' terms read, other than the namespace's name, which nobody can change. */
-export function labelsExcludedBy(webhooks: readonly Selecting[]): string[] {
+/** The labels by which the selectors exclude objects, except for the namespace's name, which nobody can change. */
+export function labelsExcludedBy(webhooks: readonly WithSelectors[]): string[] {
   const keys = webhooks
     .flatMap(({ namespaceSelector, objectSelector }) => [namespaceSelector, objectSelector])
     .flatMap((selector) => selector?.matchExpressions ?? [])

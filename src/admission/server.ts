@@ -10,7 +10,7 @@ import { timeoutSeconds } from './webhooks.ts';
 
 /** More than the JSON of the largest object that etcd stores by default, even if all of it needs escapes. */
 export const maxRequestBytes = 10 * 1024 * 1024;
-/** Over all requests that are being read. */
+/** The limit for all the requests that are being read at one time. */
 const maxBufferedBytes = 64 * 1024 * 1024;
 /** Leaves time to plan and to answer before the API server gives up. */
 const deadlineMs = timeoutSeconds * 1000 - 500;
@@ -70,7 +70,7 @@ export class WebhookServer {
     this.#server = createServer({ ...limits, headersTimeout: 10_000 }, (request, response) => {
       void this.#serve(request, response);
     });
-    // Longer than the API server keeps an idle connection: a request that met our close would be lost.
+    // The API server must be the one to close an idle connection. If we did, a request could be lost in the race.
     this.#server.keepAliveTimeout = 120_000;
   }
 
@@ -82,7 +82,7 @@ export class WebhookServer {
     return listen(this.#server, address, '--webhook-address');
   }
 
-  /** For new connections. Those that are open go on. */
+  /** Uses this certificate for new connections. Open connections are not affected. */
   serve(pair: KeyPair): void {
     if (pair.cert === this.#serving?.cert) return;
     this.#server.setSecureContext({ cert: pair.cert, key: pair.key });

@@ -11,14 +11,14 @@ const hourMs = 3_600_000;
 const lifeMs = 365 * 24 * hourMs;
 
 /** What the Secret holds. The API server trusts all three. */
-interface Stock {
+interface CertificateSet {
   readonly current: KeyPair | undefined;
   readonly next: KeyPair | undefined;
   /** A replica that has not seen the last rotation yet still serves it. */
   readonly previous: string | undefined;
 }
 
-function stockIn(secret: KubeObject | undefined): Stock {
+function certificateSetIn(secret: KubeObject | undefined): CertificateSet {
   const text = (key: string): string => Buffer.from(String(child(secret?.data, key) ?? ''), 'base64').toString();
   const pair = (name: string): KeyPair | undefined => {
     const read = readKeyPair(text(`${name}.crt`), text(`${name}.key`));
@@ -27,22 +27,23 @@ function stockIn(secret: KubeObject | undefined): Stock {
   return { current: pair('tls'), next: pair('next'), previous: certificatesIn(text('previous.crt'))[0] };
 }
 
-function bundleOf({ previous, current, next }: Stock): string {
+function bundleOf({ previous, current, next }: CertificateSet): string {
   return certificatesIn(previous, current?.cert, next?.cert).join('');
 }
 
 /**
- * Certificates that Heirloom makes, in a Secret that all replicas follow. After two thirds of its life one gets a
- * successor, which is served only once the API server trusts it. Every write is conditional, so any replica may.
+ * Certificates that Heirloom issues, kept in a Secret that all replicas watch. After two thirds of its life, a
+ * certificate gets a successor, which is served only once the API server trusts it. Every write is conditional, so any
+ * replica may renew it.
  */
 export class SharedCertificates implements Certificates {
   readonly #options: CertificateOptions & MirrorOptions & { namespace: string };
   readonly #client: Client;
   readonly #mirror: Mirror;
   #read: KubeObject | undefined;
-  /** The last that could be served. A deleted or damaged Secret is mended from it. */
-  #stock: Stock | undefined;
-  #stored: Stock = stockIn(undefined);
+  /** The last certificates that could be served. A deleted or damaged Secret is restored from them. */
+  #usable: CertificateSet | undefined;
+  #stored: CertificateSet = certificateSetIn(undefined);
 
   constructor(options: CertificateOptions & MirrorOptions & { namespace: string }) {
     this.#options = options;
@@ -51,11 +52,11 @@ export class SharedCertificates implements Certificates {
   }
 
   get pair(): KeyPair | undefined {
-    return this.#stock?.current;
+    return this.#usable?.current;
   }
 
   get bundle(): string | undefined {
-    return this.#stock && bundleOf(this.#stock);
+    return this.#usable && bundleOf(this.#usable);
   }
 
   async advance(): Promise<void> {
@@ -72,9 +73,9 @@ export class SharedCertificates implements Certificates {
 
   #refresh(): KubeObject | undefined {
     const [secret] = this.#mirror.values();
-    if (this.#read !== secret) this.#stored = stockIn(secret);
+    if (this.#read !== secret) this.#stored = certificateSetIn(secret);
     this.#read = secret;
-    if (this.#fits(this.#stored.current)) this.#stock = this.#stored;
+    if (this.#fits(this.#stored.current)) this.#usable = this.#stored;
     return this.#read;
   }
 
@@ -84,28 +85,28 @@ export class SharedCertificates implements Certificates {
   }
 
   /** What the Secret should hold instead, if anything. */
-  async #successor({ current, next, previous }: Stock): Promise<Stock | undefined> {
+  async #successor({ current, next, previous }: CertificateSet): Promise<CertificateSet | undefined> {
     const { host, now, isTrusted } = this.#options;
-    // Other replicas may go by other names. An API server's clock may be behind.
+    // Keep the host names that other replicas use. Backdate the certificate, as an API server's clock may be behind.
     const hosts = [host, ...(current?.hosts ?? []).filter((other) => other !== host)].slice(0, 16);
     const fresh = async (): Promise<KeyPair> =>
       (await import('./issue.ts')).issue(hosts, now() - hourMs, now() + lifeMs);
     const old = current?.cert;
-    if (!current && this.#fits(this.#stock?.current)) return this.#stock;
+    if (!current && this.#fits(this.#usable?.current)) return this.#usable;
     if (!this.#fits(current)) return { current: await fresh(), next: undefined, previous: old };
     if (this.#fits(next)) return isTrusted(next.cert) ? { current: next, next: undefined, previous: old } : undefined;
     const due = current.notAfter - (current.notAfter - current.notBefore) / 3;
     return now() < due ? undefined : { current, next: await fresh(), previous };
   }
 
-  async #store(stock: Stock, secret: KubeObject | undefined): Promise<KubeObject> {
+  async #store(set: CertificateSet, secret: KubeObject | undefined): Promise<KubeObject> {
     const { namespace, signal } = this.#options;
     const texts = {
-      'tls.crt': stock.current?.cert,
-      'tls.key': stock.current?.key,
-      'next.crt': stock.next?.cert,
-      'next.key': stock.next?.key,
-      'previous.crt': stock.previous,
+      'tls.crt': set.current?.cert,
+      'tls.key': set.current?.key,
+      'next.crt': set.next?.cert,
+      'next.key': set.next?.key,
+      'previous.crt': set.previous,
     };
     const encoded = Object.entries(texts).map(([key, text]) => [
       key,

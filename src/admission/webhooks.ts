@@ -7,7 +7,7 @@ import type { ResourceAddress } from '../kube/objects.ts';
 import { append } from '../util/collections.ts';
 import { digest } from '../util/digest.ts';
 import { getsNewParent, hasApplier, mayNotUpdate, notOwnWrite } from './conditions.ts';
-import type { Interest, Needs } from './needs.ts';
+import type { Needs, RequestFilter } from './needs.ts';
 
 export type Side = 'mutating' | 'validating';
 
@@ -62,7 +62,7 @@ function rulesFor(
   }));
 }
 
-/** Any version is taken as it comes: converting a custom resource there and back can lose fields. */
+/** Matches every version, since converting a custom resource to another version and back can lose fields. */
 function mutation({ mutation: { resources, updates, exceptNamespaces }, identified }: Needs, user: string): Draft {
   // A custom resource's status cannot change its labels. That of a built-in kind can, and so could drop an ID.
   const builtIn = identified.filter(({ group }) => !group.includes('.') || group.endsWith('.k8s.io'));
@@ -80,7 +80,7 @@ function mutation({ mutation: { resources, updates, exceptNamespaces }, identifi
 }
 
 /** Creates fail open: otherwise no ReplicaSet could make a pod while the webhook is down. */
-function lock(policy: string, { resources, updates, exceptNamespaces }: Interest, user: string): Draft[] {
+function lock(policy: string, { resources, updates, exceptNamespaces }: RequestFilter, user: string): Draft[] {
   const short = policy.length <= 200 ? policy : digest(policy);
   const common = { path: `/lock/${policy}`, exceptNamespaces };
   const applies = `${notOwnWrite(user)} && ${mayNotUpdate(policy)}`;

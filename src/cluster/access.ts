@@ -1,5 +1,6 @@
 // What a MetadataPolicy's service account may see.
 import type { Client } from '../kube/client.ts';
+import { serviceAccounts } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Resource } from '../kube/objects.ts';
 import { reviewRules, selfReview } from '../kube/rules-review.ts';
@@ -11,7 +12,7 @@ import { accountOf, type InstalledPolicy } from './resources.ts';
 /** What a MetadataPolicy's service account may see in its namespace. */
 export interface Access {
   readonly listable: readonly GroupKind[];
-  /** Why it may see nothing, if that is not simply for want of a role. */
+  /** Why the account cannot be used at all. Having no role is not such a problem. */
   readonly problem?: ReadyReason | undefined;
 }
 
@@ -19,15 +20,7 @@ export function mayList(access: Access | undefined): (kind: GroupKind) => boolea
   return (kind) => access?.listable.some((each) => isKind(each, kind)) ?? false;
 }
 
-const serviceAccounts = {
-  group: '',
-  version: 'v1',
-  kind: 'ServiceAccount',
-  plural: 'serviceaccounts',
-  namespaced: true,
-};
-
-/** Asks the API server, as the account itself. Throws if there is no telling. */
+/** Asks the API server while impersonating the account. Throws if that gives no answer. */
 export async function readAccess(
   client: Client,
   policy: InstalledPolicy,

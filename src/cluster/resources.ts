@@ -1,36 +1,23 @@
 import { apiGroup, apiVersion, apiVersionName, finalizer } from '../api/names.ts';
 import { type Issue, parseResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
-import { type LinkStatus, type PolicyStatus, policyStatusSchema } from '../api/status.ts';
+import { type Condition, type LinkStatus, type PolicyStatus, policyStatusSchema } from '../api/status.ts';
 import { type LinkInput, linkIssues, type PolicyInput, policyId } from '../engine/index.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
 import { child } from '../util/json.ts';
 
-const ours = { group: apiGroup, version: apiVersionName };
+function ours(kind: string, plural: string, namespaced: boolean): ResourceAddress {
+  return { group: apiGroup, version: apiVersionName, kind, plural, namespaced };
+}
 
-export const clusterPolicies: ResourceAddress = {
-  ...ours,
-  kind: 'ClusterMetadataPolicy',
-  plural: 'clustermetadatapolicies',
-  namespaced: false,
-};
-export const namespacedPolicies: ResourceAddress = {
-  ...ours,
-  kind: 'MetadataPolicy',
-  plural: 'metadatapolicies',
-  namespaced: true,
-};
-export const metadataLinks: ResourceAddress = {
-  ...ours,
-  kind: 'MetadataLink',
-  plural: 'metadatalinks',
-  namespaced: false,
-};
+export const clusterPolicies = ours('ClusterMetadataPolicy', 'clustermetadatapolicies', false);
+export const namespacedPolicies = ours('MetadataPolicy', 'metadatapolicies', true);
+export const metadataLinks = ours('MetadataLink', 'metadatalinks', false);
 
 interface Stored {
   readonly object: KubeObject;
   readonly resource: ResourceAddress;
-  /** What the schema or, for a link, the engine refuses. The engine has more to say of a policy. */
+  /** The errors from the schema, and for a link also those from the engine. A policy has more in `Policy.issues`. */
   readonly issues: readonly Issue[];
 }
 
@@ -77,7 +64,7 @@ export function readResource(object: KubeObject): Installed {
   return { kind: 'policy', id: policyId(input), object, resource: address, issues, input, status };
 }
 
-/** Earlier versions kept no record, but a generation that they report as Ready had its `from` in force. */
+/** Earlier versions stored no `lastFrom`, but if they reported a generation as applied, its `from` was in force. */
 function lastFromOf(
   { metadata }: KubeObject,
   status: PolicyStatus,
@@ -110,8 +97,12 @@ export function describeIssue({ path, message }: Issue): string {
   return `${formatPath(path)}: ${message}`;
 }
 
-export function readyCondition({
-  status,
-}: Installed): NonNullable<Installed['status']['conditions']>[number] | undefined {
+export function readyCondition({ status }: Installed): Condition | undefined {
   return status.conditions?.find(({ type }) => type === 'Ready');
+}
+
+/** Whether a policy or link is Ready at its present generation. */
+export function isReady(item: Installed | undefined): boolean {
+  const ready = item && readyCondition(item);
+  return ready?.status === 'True' && ready.observedGeneration === item?.object.metadata.generation;
 }

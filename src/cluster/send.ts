@@ -1,6 +1,7 @@
 import type { Observed, Write } from '../engine/index.ts';
 import { ApiError, type Client } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
+import { hasStatus } from '../kube/errors.ts';
 import { apiVersionOf, type KubeObject, type Resource, withKind } from '../kube/objects.ts';
 import { isLabel } from '../model/key.ts';
 import { messageOf } from '../util/log.ts';
@@ -54,7 +55,7 @@ export async function sendWrite(write: Write, object: Observed, destination: Des
       written = await send(patch);
       break;
     } catch (error) {
-      // The write itself has been made. The object's next plan settles it, and reports a failure that lasts.
+      // The write itself succeeded. The object's next plan gives up the claims, and reports a lasting failure.
       const fresh = isStale(error) ? await read().catch(() => undefined) : undefined;
       if (fresh?.metadata.uid !== written.metadata.uid || !fresh) break;
       written = fresh;
@@ -69,6 +70,11 @@ export function isStale(error: unknown): boolean {
     error instanceof ApiError &&
     (error.status === 409 || (error.status === 422 && error.message.includes('metadata.uid')))
   );
+}
+
+/** Whether a write failed only because the object has changed, been replaced or been deleted. */
+export function isOutdated(error: unknown): boolean {
+  return isStale(error) || hasStatus(error, 404);
 }
 
 /** Why a write failed, fit for a status or a log: short, and with no annotation's value, which a refusal may quote. */

@@ -1,4 +1,4 @@
-// A policy's record of the kinds that it has written, which is where its entries are looked for later.
+// A policy's `status.kinds` lists the kinds that it has written, so that its entries can be found again later.
 
 import { finalizer, localCluster } from '../api/names.ts';
 import type { WrittenKind } from '../api/status.ts';
@@ -36,15 +36,15 @@ export function mergeKinds(kinds: readonly WrittenKind[]): WrittenKind[] {
 }
 
 /**
- * The next patch that a policy needs before anything is written in its name. `status` is its record of kinds, if that
- * is not stored yet. The record goes first, so that a finalizer with no record always means that a record was lost.
+ * The next patch that a policy needs before anything is written for it. Pass `status` if its kinds are not stored yet.
+ * They are stored first, so that a finalizer without `status.kinds` always means that the status was lost.
  */
 export function recordingPatch({ finalizers = [] }: ObjectMeta, status: object | undefined): PolicyPatch | undefined {
   if (status) return { status };
   return finalizers.includes(finalizer) ? undefined : { metadata: { finalizers: [...finalizers, finalizer] } };
 }
 
-/** The patch that lets a deleted policy go. */
+/** The patch that removes Heirloom's finalizer. */
 export function releasingPatch({ finalizers = [] }: ObjectMeta): PolicyPatch {
   return { metadata: { finalizers: finalizers.filter((each) => each !== finalizer) } };
 }

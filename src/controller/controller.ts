@@ -47,7 +47,7 @@ export interface ControllerOptions {
   readonly watch?: Omit<WatchOptions, 'signal'>;
 }
 
-/** The longest that the controller plans, or writes, without letting health checks, the lease and admission have their turn. */
+/** How long the controller plans or writes before it yields to health checks, the Lease and admission. */
 const sliceMs = 2;
 const statusEveryMs = 50;
 
@@ -60,8 +60,8 @@ function noWebhook(policy: Policy): ReadyReason | undefined {
 }
 
 /**
- * Watches → engine → patches. Every event only changes state and wakes one loop, which works from the present
- * state: it configures the engine, aligns the watches, plans what is affected, writes, and reports.
+ * Feeds the watches into the engine, and sends the patches that it plans. An event only updates state and wakes one
+ * loop. That loop configures the engine, aligns the watches, plans the affected objects, writes, and reports.
  */
 export class Controller implements AdmissionHost {
   readonly engine: Engine;
@@ -92,7 +92,7 @@ export class Controller implements AdmissionHost {
   #wasReady = false;
   #reported = '';
   #reportDue = false;
-  #news = 0;
+  #realignments = 0;
 
   constructor(options: ControllerOptions) {
     const { client, clock, log, metrics, watch = {} } = options;
@@ -147,7 +147,7 @@ export class Controller implements AdmissionHost {
     return !this.#leaderSignal.signal.aborted && this.#isLeader();
   }
 
-  /** Starts writing, for as long as `isLeader` holds; it is asked before each write. Until then this is a warm standby. */
+  /** Starts writing. `isLeader` is checked before each write. Until this is called, the replica is a warm standby. */
   lead(isLeader: () => boolean = () => true): void {
     this.#isLeader = isLeader;
     if (this.#leaderSignal.signal.aborted) {
@@ -198,7 +198,7 @@ export class Controller implements AdmissionHost {
         this.#dryRun?.engine.upsert(handle.object);
         if (before && before.object.uid !== object.uid) this.writer.forget(handle);
         else if (before && !ours && (before.ownership !== handle.ownership || before.templates !== handle.templates))
-          this.writer.reverts.disturbed(handle, raw);
+          this.writer.reverts.changedByOthers(handle, raw);
         if (!ours && this.leading && this.clusters.view(type.cluster)?.informer(type)?.state === 'synced')
           this.#reactions.seen(handle, before);
         this.#schedule();
@@ -250,11 +250,11 @@ export class Controller implements AdmissionHost {
     const writable = clusters.views.filter(({ state }) => settled && state === 'ready');
     let writing = true;
     while (writing && inTime()) writing = this.leading && this.writer.dispatch(writable);
-    const tried = this.#dryRun?.advance(inTime) ?? true;
+    const dryRunPlanned = this.#dryRun?.advance(inTime) ?? true;
 
     // A standby's queue empties as the leader's writes come in.
     if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.writesFinished();
-    const planned = engine.state === 'idle' && tried;
+    const planned = engine.state === 'idle' && dryRunPlanned;
     if (writing || !planned) this.#schedule();
     if (planned) this.#considerReport();
   }
@@ -275,10 +275,10 @@ export class Controller implements AdmissionHost {
     const { engine, clusters, store, writtenKinds } = this;
     const { policies, links } = store;
     this.#outdated = false;
-    this.#news++;
+    this.#realignments++;
     this.#tenants.follow(policies);
 
-    // A kind added to a record by a write is in view already, and is no reason to evaluate everything again.
+    // A write adds to `status.kinds` only a kind that is already watched, so that is no reason to reconfigure.
     const revisions = [...policies, ...links].map(revisionOf).sort();
     const access = policies.map((policy) => policy.input.namespace && this.#tenants.accessOf(policy));
     this.#disruptive.prune();
@@ -318,9 +318,9 @@ export class Controller implements AdmissionHost {
     this.#dryRun?.configure(inputs);
   }
 
-  /** Statuses and finalizers are judged only at a moment when every object has been planned, and not too often. */
+  /** Updates the statuses and finalizers, at a limited rate. Call only when every object has been planned. */
   #considerReport(): void {
-    const state = `${this.#news} ${this.writer.counts.version} ${this.#dryRun?.counts.version}`;
+    const state = `${this.#realignments} ${this.writer.counts.version} ${this.#dryRun?.counts.version}`;
     if (!this.leading || this.#reportDue || state === this.#reported) return;
     const { clock } = this.#shared;
     const startedAt = clock.now();

@@ -1,4 +1,5 @@
 import type { Metrics } from '../cluster/metrics.ts';
+import { readyCondition } from '../cluster/resources.ts';
 import { version } from '../version.ts';
 import type { Controller } from './controller.ts';
 
@@ -13,9 +14,7 @@ export function addGauges(metrics: Metrics, controller: Controller): void {
   const policies = (): Map<string, number> =>
     countBy(
       ['true', 'false'],
-      store.policies.map(({ status }) =>
-        String(status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false),
-      ),
+      store.policies.map((policy) => String(readyCondition(policy)?.status === 'True')),
     );
   const kinds = (): Map<string, number> =>
     countBy(

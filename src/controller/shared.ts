@@ -1,6 +1,6 @@
 import type { Metrics } from '../cluster/metrics.ts';
 import type { Engine } from '../engine/index.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { ApiError, hasStatus } from '../kube/errors.ts';
 import type { Clock } from '../util/clock.ts';
 import { type Logger, messageOf } from '../util/log.ts';
 import { Jobs } from '../util/retry.ts';
@@ -21,11 +21,17 @@ export interface Shared {
   wake(): void;
 }
 
-/** Jobs that are named after a policy or link. A failure is logged, unless that has only changed or gone. */
+/** Jobs that are named after a policy or link. A failure is logged, unless it is only a 404 or a 409. */
 export function jobsFor({ clock, log, leaderSignal, wake }: Shared, failure: string, firstMs = 50): Jobs {
   const onError = (name: string, error: unknown): void => {
     if (!hasStatus(error, 404, 409) && !leaderSignal().aborted)
       log.warn({ policy: name, error: messageOf(error) }, failure);
   };
   return new Jobs({ clock, firstMs, mostMs: 30_000, onError, onFree: wake });
+}
+
+/** Why the API server refused a policy's last job, for its status. A policy that has changed or gone is no refusal. */
+export function refusalOf(jobs: Jobs, policy: string): string | undefined {
+  const error = jobs.lastError(policy);
+  return error instanceof ApiError && ![404, 409].includes(error.status) ? error.message.slice(0, 500) : undefined;
 }

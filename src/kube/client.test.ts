@@ -12,6 +12,7 @@ import { connectionFromText } from './connection.ts';
 import { Discovery } from './discovery.ts';
 import { selfSigned } from './testing/certificates.ts';
 import { listAndWatch } from './watch.ts';
+import { WatchCache } from './watch-cache.ts';
 
 const pair = selfSigned('server');
 const pods = { group: '', version: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
@@ -269,4 +270,18 @@ describe('a TLS session', () => {
     for (let i = 0; i < 3; i++) await expect(client.request({ path })).rejects.toMatchObject({ fault: 'unusable' });
     expect(requests).toEqual([]);
   });
+});
+
+test('a write that is answered during a list updates a listed object, and brings back no deleted one', async () => {
+  const pod = (name, resourceVersion) => ({ metadata: { namespace: 'a', name, resourceVersion } });
+  const responses = [];
+  const { client } = await serve((response) => responses.push(response));
+  const read = ({ metadata }) => `${metadata.name} ${metadata.resourceVersion}`;
+  const cache = new WatchCache(client, pods, { signal: client.closed, read, onChange() {}, onError() {} });
+  await expect.poll(() => responses.length, patience).toBe(1);
+  cache.accept(pod('deleted', '4'));
+  cache.accept(pod('patched', '6'));
+  responses[0].end(JSON.stringify({ metadata: { resourceVersion: '5' }, items: [pod('patched', '3')] }));
+  await expect.poll(() => cache.synced, patience).toBe(true);
+  expect(cache.values()).toEqual(['patched 6']);
 });

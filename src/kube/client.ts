@@ -44,11 +44,10 @@ export interface ApplyOptions extends WriteOptions {
 
 export interface DeleteOptions extends CallOptions {
   readonly dryRun?: boolean | undefined;
-  readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
-  readonly preconditions?: { readonly uid?: string; readonly resourceVersion?: string };
 }
 
-export interface ListOptions extends CallOptions {
+/** What a list or a watch asks for. */
+export interface ListSelection {
   readonly metadataOnly?: boolean | undefined;
   /** Omitted: all namespaces. */
   readonly namespace?: string | undefined;
@@ -56,6 +55,9 @@ export interface ListOptions extends CallOptions {
   readonly fieldSelector?: string | undefined;
   /** Default 500. */
   readonly pageSize?: number | undefined;
+}
+
+export interface ListOptions extends ListSelection, CallOptions {
   /** Has the server prepare each page while the caller works on the one before. */
   readonly readAhead?: boolean | undefined;
 }
@@ -160,7 +162,7 @@ export class Client {
       for (const item of items) withKind(item, apiVersion, resource.kind);
       const next = body.metadata?.continue;
       const ahead = next && options.readAhead ? fetchPage(next) : undefined;
-      // Its failure is met when it is awaited, and is of no interest if the caller stops first.
+      // A failure is thrown when the page is awaited, and does not matter if the caller stops before that.
       ahead?.catch(() => {});
       yield { items, resourceVersion: body.metadata?.resourceVersion ?? '' };
       coming = next ? (ahead ?? fetchPage(next)) : undefined;
@@ -207,9 +209,8 @@ export class Client {
 
   /** A missing object is a 404. */
   async delete(resource: ResourceAddress, name: ObjectName, options: DeleteOptions = {}): Promise<void> {
-    const { propagationPolicy = 'Background', preconditions } = options;
     // With a body, the server reads no option from the query.
-    const body = { propagationPolicy, preconditions, dryRun: options.dryRun ? ['All'] : undefined };
+    const body = { propagationPolicy: 'Background', dryRun: options.dryRun ? ['All'] : undefined };
     await this.send({ ...options, method: 'DELETE', path: objectPath(resource, name), body });
   }
 

@@ -1,6 +1,10 @@
 import type { ResourceAddress } from './objects.ts';
 
-const core = { group: '', version: 'v1' };
+function core(kind: string, plural: string, namespaced: boolean): ResourceAddress {
+  return { group: '', version: 'v1', kind, plural, namespaced };
+}
 
-export const namespaces: ResourceAddress = { ...core, kind: 'Namespace', plural: 'namespaces', namespaced: false };
-export const secrets: ResourceAddress = { ...core, kind: 'Secret', plural: 'secrets', namespaced: true };
+export const events = core('Event', 'events', true);
+export const namespaces = core('Namespace', 'namespaces', false);
+export const secrets = core('Secret', 'secrets', true);
+export const serviceAccounts = core('ServiceAccount', 'serviceaccounts', true);

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { checkServerIdentity, connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
+import { messageOf } from '../util/log.ts';
 import { onAbort } from '../util/waiting.ts';
 import type { Connection } from './connection.ts';
 import type { Credential } from './credentials.ts';
-import { asError, ConnectionError, errorCode } from './errors.ts';
+import { ConnectionError, errorCode } from './errors.ts';
 import { hostOf, portOf } from './proxy.ts';
 
 const connectTimeoutMs = 10_000;
@@ -68,7 +69,7 @@ export function dialer(connection: Connection, { cert, key }: Credential, closed
     } catch (error) {
       for (const socket of layers.reverse()) socket.destroy();
       if (atProxy) {
-        const cause = signal.aborted ? 'no answer' : errorCode(error) || asError(error).message;
+        const cause = signal.aborted ? 'no answer' : errorCode(error) || messageOf(error);
         const remedy = 'check proxy-url, HTTPS_PROXY and NO_PROXY';
         const fault = signal.aborted ? 'timeout' : 'refused';
         throw new ConnectionError(connection.server, fault, `the proxy ${proxy?.host} failed (${cause})`, remedy);

@@ -153,7 +153,7 @@ export class Discovery {
         if (!stopped()) options.onError?.(asError(error));
         step = Math.min(step, settleMs.length - 1);
       }
-      // Another caller's refresh may have been the one to see the change, and may have acted on one that is since undone.
+      // Compare counts, not contents: another caller's refresh may have seen a change that has since been undone.
       if (stopped() || reported === this.#changes) continue;
       reported = this.#changes;
       onChange({ resources: this.#resources, staleGroups: this.#staleGroups, changed: true });

@@ -1,6 +1,6 @@
 import { Alarm, onAbort } from '../util/waiting.ts';
 import type { Client } from './client.ts';
-import { asError, hasStatus } from './errors.ts';
+import { asError, hasStatus, unlessStatus } from './errors.ts';
 import type { KubeObject, ResourceAddress } from './objects.ts';
 import { listAndWatch } from './watch.ts';
 
@@ -30,7 +30,7 @@ export interface ElectionOptions {
   readonly durations?: Partial<Durations> | undefined;
   /** Releases the Lease, and a standby starts at once: abort it only when no write is in flight. */
   readonly signal: AbortSignal;
-  /** Alternates, starting with true. May be called from within `isLeader`. */
+  /** Called with true and false in turn, starting with true. It may be called from within `isLeader`. */
   onChange(leading: boolean): void;
   /** An attempt failed, and will be repeated. */
   onError?(error: Error): void;
@@ -195,12 +195,7 @@ class Candidate implements Election {
 
   async #read(signal?: AbortSignal): Promise<KubeObject | undefined> {
     const { client, namespace, name } = this.#options;
-    try {
-      return await client.get(leases, { namespace, name }, { ...this.#call(), signal });
-    } catch (error) {
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    }
+    return client.get(leases, { namespace, name }, { ...this.#call(), signal }).catch(unlessStatus(404));
   }
 
   /** The timeout leaves room for a second attempt, on a new connection, before the deadline. */

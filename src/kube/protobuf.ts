@@ -53,8 +53,8 @@ function textMap(name: string): Fields[number] {
 }
 
 /**
- * Gives the same result again for the same bytes, so that result must never be changed. Siblings arrive together, and
- * have much in common.
+ * Returns the same value for the same bytes, so callers must never change it. This saves work, since similar objects
+ * arrive together.
  */
 function shared(read: Read): Read {
   const byLength = new Map<number, { readonly bytes: Buffer; readonly value: unknown }>();

@@ -8,7 +8,7 @@ export interface CacheOptions<T> extends WatchOptions {
   read(object: KubeObject): T;
   /** Called when the objects or the error have changed, but never during a list, where objects would seem gone. */
   onChange(): void;
-  /** Called before `onChange`, unless the last failure had the same message. */
+  /** Called before `onChange` when a list or watch fails, unless the last failure had the same message. */
   onError(error: Error): void;
 }
 
@@ -30,6 +30,8 @@ export class WatchCache<T> {
   #items: Items<T> = new Map();
   /** A list replaces all that was known, so it has the last word even after etcd was restored to an earlier version. */
   #listing: Items<T> | undefined;
+  /** The answers to writes that came during the present list, which may show older versions of them. */
+  #accepted: KubeObject[] = [];
 
   constructor(client: Client, resource: ResourceAddress, options: CacheOptions<T>) {
     this.resource = resource;
@@ -37,6 +39,7 @@ export class WatchCache<T> {
     this.done = listAndWatch(client, resource, options, {
       listStarted: () => {
         this.#listing = new Map();
+        this.#accepted = [];
       },
       upsert: (object) => this.#put(this.#listing ?? this.#items, object),
       remove: ({ metadata }) => {
@@ -44,7 +47,10 @@ export class WatchCache<T> {
         options.onChange();
       },
       listed: () => {
-        this.#items = this.#listing ?? this.#items;
+        const items = this.#listing ?? this.#items;
+        // An object that the list lacks may have been deleted since the write, and no event would ever say so.
+        for (const object of this.#accepted.splice(0)) if (items.has(keyOf(object.metadata))) this.#put(items, object);
+        this.#items = items;
         this.#listing = this.error = undefined;
         this.synced = true;
         options.onChange();
@@ -68,7 +74,7 @@ export class WatchCache<T> {
 
   /** Takes in the answer to a write, unless the watch has already brought a newer version. */
   accept(object: KubeObject): void {
-    if (this.#listing) this.#put(this.#listing, object);
+    if (this.#listing) this.#accepted.push(object);
     this.#put(this.#items, object);
   }
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { backOff, jitter } from '../util/retry.ts';
 import { onAbort, pause } from '../util/waiting.ts';
-import { acceptMetadata, type Client } from './client.ts';
+import { acceptMetadata, type Client, type ListSelection } from './client.ts';
 import { ApiError, asError, ConnectionError, hasStatus } from './errors.ts';
 import { type EventReader, eventReader, type WatchEvent } from './events.ts';
 import {
@@ -12,14 +12,10 @@ import {
   type ResourceAddress,
   withKind,
 } from './objects.ts';
+import { isOlder } from './versions.ts';
 
-export interface WatchOptions {
+export interface WatchOptions extends ListSelection {
   readonly signal: AbortSignal;
-  readonly metadataOnly?: boolean | undefined;
-  readonly namespace?: string | undefined;
-  readonly labelSelector?: string | undefined;
-  readonly fieldSelector?: string | undefined;
-  readonly pageSize?: number | undefined;
   /** A watch that says nothing for this long is replaced. A kind with no watch is listed this often. Default 90 s. */
   readonly silenceMs?: number | undefined;
   /** For each page of a list. Default: the client's. */
@@ -37,7 +33,7 @@ export interface WatchHandler {
   remove(object: KubeObject): void;
   /** The list has ended: whatever was not seen since the last `listStarted` is gone. */
   listed(): void;
-  /** The kind is out of sight until the next `listed`. Called for each failed attempt. Must not throw. */
+  /** Called for each failed attempt. The objects may be out of date until the next `listed`. It must not throw. */
   failed(error: Error): void;
 }
 
@@ -61,7 +57,7 @@ export function listAndWatch(client: Client, resource: Watched, options: WatchOp
 const maxExpiredLists = 3;
 /** A watch that ends sooner than this, with nothing delivered, did not work. */
 const workingWatchMs = 1000;
-const maxFruitlessWatches = 5;
+const maxEmptyWatches = 5;
 
 class ListWatch implements Watch {
   readonly done: Promise<void>;
@@ -76,7 +72,7 @@ class ListWatch implements Watch {
   #waiting: { resolve(): void; reject(error: unknown): void }[] = [];
   #version = '';
   /** Rounds in a row in which no watch worked. A list alone does not reset it: the watch may be what is forbidden. */
-  #setbacks = 0;
+  #failedRounds = 0;
 
   constructor(client: Client, resource: Watched, options: WatchOptions, handler: WatchHandler) {
     this.#client = client;
@@ -125,7 +121,7 @@ class ListWatch implements Watch {
       for (const waiter of waiting) waiter.reject(error);
     }
     if (!signal.aborted)
-      await pause(jitter(backOff(++this.#setbacks, 200, this.#options.maxBackOffMs ?? 30_000)), signal);
+      await pause(jitter(backOff(++this.#failedRounds, 200, this.#options.maxBackOffMs ?? 30_000)), signal);
   }
 
   async #list(): Promise<void> {
@@ -152,9 +148,9 @@ class ListWatch implements Watch {
     }
   }
 
-  /** Returns when a fresh list is needed, and throws when the kind is out of sight. */
+  /** Returns when a fresh list is needed, and throws when the kind can no longer be watched. */
   async #follow(signal: AbortSignal): Promise<void> {
-    let fruitless = 0;
+    let emptyWatches = 0;
     try {
       while (!signal.aborted) {
         // A quiet kind may get no bookmarks, so the server's ending of the watch is its heartbeat.
@@ -165,22 +161,22 @@ class ListWatch implements Watch {
         try {
           await this.#watch(seconds, signal);
         } catch (error) {
-          if (!isPassing(error)) throw error;
+          if (!isTransient(error)) throw error;
           broken = error;
         }
         const lastedMs = performance.now() - startedAt;
         const stayedUp = lastedMs >= workingWatchMs && !isSilence(broken) && !(broken instanceof ApiError);
         if (this.#version !== from || stayedUp) {
-          fruitless = 0;
-          this.#setbacks = 0;
-        } else if (++fruitless === maxFruitlessWatches) {
+          emptyWatches = 0;
+          this.#failedRounds = 0;
+        } else if (++emptyWatches === maxEmptyWatches) {
           throw broken ?? new Error(`the server keeps ending the watch of ${qualifiedName(this.#resource)}`);
         }
         // Only a watch that ran its course and delivered something proves that our version is still good.
         if (!broken && this.#version !== from && lastedMs >= seconds * 1000) continue;
 
         const askedMs = broken instanceof ApiError ? Math.min(broken.retryAfterMs ?? 0, this.#silenceMs) : 0;
-        await pause(Math.max(askedMs, jitter(backOff(fruitless + 1, 50, 2000))), signal);
+        await pause(Math.max(askedMs, jitter(backOff(emptyWatches + 1, 50, 2000))), signal);
         if (await this.#wentBackwards(signal)) return;
       }
     } catch (error) {
@@ -190,8 +186,8 @@ class ListWatch implements Watch {
   }
 
   /**
-   * After a restore of etcd our version lies in the future, and a watch from there stays silent. Asking for the
-   * present version also shows whether the kind is still in sight.
+   * After a restore of etcd, our resourceVersion lies in the future, and a watch from there stays silent. Asking for
+   * the present version also shows whether the kind can still be listed.
    */
   async #wentBackwards(signal: AbortSignal): Promise<boolean> {
     const timeoutMs = this.#options.timeoutMs ?? Math.min(this.#silenceMs, 30_000);
@@ -199,10 +195,9 @@ class ListWatch implements Watch {
     const probe = () => this.#client.list(this.#resource, options).next();
     // An idle connection may have gone silent too. After a timeout the client opens a new one.
     const { value: page } = await probe().catch((error) => (isSilence(error) ? probe() : Promise.reject(error)));
-    const present = page?.resourceVersion ?? '';
+
     // With no version to resume from, a watch would not report what was deleted meanwhile.
-    if (!this.#version) return true;
-    return /^\d+$/.test(present) && /^\d+$/.test(this.#version) && BigInt(present) < BigInt(this.#version);
+    return !this.#version || isOlder(page?.resourceVersion, this.#version);
   }
 
   async #watch(timeoutSeconds: number, signal: AbortSignal): Promise<void> {
@@ -239,7 +234,7 @@ class ListWatch implements Watch {
 }
 
 /** Whether the watch may simply be resumed. */
-function isPassing(error: unknown): error is Error {
+function isTransient(error: unknown): error is Error {
   if (error instanceof ConnectionError) return error.fault !== 'unusable';
   if (!(error instanceof ApiError)) return false;
   return (error.status === 429 || error.status >= 500) && !error.causes.some(isTooNew);

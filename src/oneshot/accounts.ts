@@ -8,7 +8,7 @@ import type { Cluster } from './cluster.ts';
 /** The service account that a MetadataPolicy reads and writes as. */
 export interface Account {
   readonly user: string;
-  /** Undefined for a policy that is going: taking back needs no sources. */
+  /** Undefined for a policy that is being deleted, since taking entries back needs no sources. */
   readonly access: Access | undefined;
 }
 

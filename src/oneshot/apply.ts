@@ -1,3 +1,4 @@
+import { isOutdated } from '../cluster/send.ts';
 import {
   type Engine,
   type Gate,
@@ -24,7 +25,7 @@ import {
   type Written,
 } from './outcome.ts';
 import { PolicyRecords } from './records.ts';
-import { isOutdated, readAgain, type SendOptions, send } from './write.ts';
+import { readAgain, type SendOptions, send } from './write.ts';
 
 export interface ApplyOptions extends SendOptions {
   /** Send nothing: the same steps are taken on the snapshot alone. That is how a plan is made. */
@@ -40,7 +41,7 @@ export interface ApplyOptions extends SendOptions {
 }
 
 const writesAtOnce = 16;
-/** An object needs two writes for each account at most. More than this is a fight. */
+/** An object needs two writes for each account at most. More than this means that someone is undoing them. */
 const mostWrites = 6;
 const mostConflicts = 12;
 
@@ -68,7 +69,7 @@ class SyncRun {
   readonly #leftAlone = new Map<ObjectHandle, SensitiveObject>();
   readonly #failures = new Map<ObjectHandle, Failure>();
   readonly #attempts = new Map<ObjectHandle, Attempts>();
-  /** Why each lost cluster is. */
+  /** The clusters that became unreachable, each with the reason. */
   readonly #lost = new Map<string, string>();
 
   constructor(snapshot: Snapshot, options: ApplyOptions) {
@@ -122,7 +123,7 @@ class SyncRun {
     return due;
   }
 
-  /** Each object comes in a later generation than all that it hangs below. */
+  /** Groups the objects by depth, so that each is written after all of its ancestors. */
   #generations(due: ReadonlyMap<ObjectHandle, readonly ObjectHandle[]>): ObjectHandle[][] {
     const parents = new Map(due);
     const parentsOf = (handle: ObjectHandle): readonly ObjectHandle[] => {

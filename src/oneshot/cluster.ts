@@ -7,7 +7,7 @@ import { type MayList, reviewRules } from '../kube/rules-review.ts';
 import { inParallel } from '../util/parallel.ts';
 
 /** With more namespaces than this, asking what may be listed in each is cheaper than trying every kind. */
-const triedBlindly = 10;
+const mostNamespacesUnreviewed = 10;
 const deepestTree = 100;
 
 export interface ReadOptions<T> {
@@ -49,7 +49,7 @@ export class Cluster {
     return this.name === localCluster;
   }
 
-  /** All of a kind, or else what can be had of it. Throws if the cluster cannot be reached or rejects the user. */
+  /** Lists a kind, or as much of it as the user may. Throws if the cluster cannot be reached or rejects the user. */
   async read<T>(resource: ResourceAddress, options: ReadOptions<T>): Promise<Listing<T>> {
     const namespace = resource.namespaced ? options.namespace : undefined;
     const whole = await this.#list(resource, { ...options, namespace });
@@ -61,7 +61,7 @@ export class Cluster {
     const names = await this.#knownNamespaces();
     const parts = new Map<string, T[]>();
     await inParallel(names, 4, async (name) => {
-      if (names.length > triedBlindly && !(await this.#mayList(resource, name))) return;
+      if (names.length > mostNamespacesUnreviewed && !(await this.#mayList(resource, name))) return;
       const { items, refusal } = await this.#list(resource, { ...options, namespace: name });
       if (!refusal) parts.set(name, items);
     });
@@ -77,7 +77,7 @@ export class Cluster {
         return { items };
       } catch (error) {
         if (!(error instanceof ApiError) || error.status === 401) throw error;
-        // The list outlived the version that it was reading.
+        // A 410 means that the list's resourceVersion expired between pages, so the list starts again.
         if (error.status !== 410 || attempt === 3) return { items: [], refusal: error };
       }
     }

@@ -34,7 +34,7 @@ export async function openHub(client: Client, { namespace, signal }: ClusterOpti
   return hub;
 }
 
-/** Finds out what each member serves: those given, and those of the Secrets that matter. One that is silent is a gap. */
+/** Runs discovery on the given members, and on those from Secrets that `matters` picks. A silent one is a gap. */
 export async function openMembers(
   hub: Cluster,
   matters: (name: string) => boolean,

@@ -15,7 +15,7 @@ export function enforce({ engine, inputs }: Snapshot, ids: readonly string[]): v
   engine.configure({ ...inputs, policies });
 }
 
-/** Undefined if no policy is in DryRun. It spends the snapshot. */
+/** Undefined if no policy is in DryRun. This changes the snapshot, which must not be used afterwards. */
 export async function tryDryRuns(snapshot: Snapshot): Promise<DryRunOutcome | undefined> {
   const policies = snapshot.inputs.policies.filter(isDryRun).map(policyId);
   if (policies.length === 0) return undefined;

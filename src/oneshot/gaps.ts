@@ -1,8 +1,9 @@
-import { type ApiError, asError } from '../kube/errors.ts';
+import type { ApiError } from '../kube/errors.ts';
 import type { TypePattern } from '../model/type.ts';
+import { messageOf } from '../util/log.ts';
 import type { Cluster, Listing } from './cluster.ts';
 
-/** Something that could not be seen: a kind, an API group or a whole cluster. It is unknown, not absent. */
+/** A kind, an API group or a whole cluster that could not be listed. Its objects are unknown, not absent. */
 export interface Gap extends TypePattern {
   readonly reason: 'Forbidden' | 'Unavailable';
   readonly message: string;
@@ -17,7 +18,7 @@ export function gapFor(type: TypePattern, refusal: ApiError, seenIn: Listing<unk
 }
 
 export function unreachable(cluster: string, error: unknown): Gap {
-  return { cluster, reason: 'Unavailable', message: asError(error).message };
+  return { cluster, reason: 'Unavailable', message: messageOf(error) };
 }
 
 /** The API groups of a cluster whose discovery failed. */

@@ -25,7 +25,7 @@ import { type LoadedKind, readObjectsInto, servedBy } from './objects.ts';
 import { clusterFacts, clusterGaps, isConfined } from './visibility.ts';
 
 /** What a command is about, once it knows what the clusters serve. */
-export interface Aim {
+export interface Subject {
   /** Replaces the option of the same name. */
   readonly namespace?: string | undefined;
   /** Kinds to read even if no policy involves them. */
@@ -46,11 +46,12 @@ export interface SnapshotOptions extends ClusterOptions {
   /** Picks, and may alter, the only policies that count. No other policy's entry is then touched. */
   readonly only?: ((policies: readonly PolicyInput[]) => readonly PolicyInput[]) | undefined;
   /**
-   * When to read all kinds, to find entries wherever they are. By default, if a policy has no record of the kinds
-   * that it wrote. `never` suits a question about some objects; `always` finds orphans, on the aim's types if it has any.
+   * When to read all kinds, to find entries wherever they are. By default that happens if a policy has no
+   * `status.kinds`. `never` suits a question about a few objects. `always` finds orphans, only on the types that `aim`
+   * returns if it returns any.
    */
   readonly sweep?: 'never' | 'always' | undefined;
-  readonly aim?: ((clusters: Clusters) => Aim) | undefined;
+  readonly aim?: ((clusters: Clusters) => Subject) | undefined;
   /** May refuse the policies and links, by throwing, before any object is read. */
   readonly check?: ((inputs: Inputs) => void) | undefined;
   /** Told now and then how many objects have been read. */
@@ -68,7 +69,7 @@ export interface Snapshot {
   readonly accounts: ReadonlyMap<string, Account>;
   /** The kinds that were read, by their type's id. */
   readonly kinds: ReadonlyMap<string, LoadedKind>;
-  /** Whether every kind was read for the policies that have no record of the kinds written. */
+  /** Whether every kind was read for the policies that have no `status.kinds`. */
   readonly swept: boolean;
   /** What could not be seen. */
   readonly gaps: readonly Gap[];
@@ -133,7 +134,7 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
 
 function choose(installed: Installed, { files, only }: SnapshotOptions): Inputs {
   const policies = new Map([...installed.policies].map(([id, { input }]) => [id, input]));
-  // A file's policy has no record of kinds: an earlier `sync` of it may have written some that no status knows.
+  // A policy from a file ignores `status.kinds`, since an earlier `sync` of the file may have written other kinds.
   for (const policy of files?.policies ?? [])
     policies.set(policyId(policy), { ...policy, disruptive: policies.get(policyId(policy))?.disruptive });
   const links = new Map([...installed.links, ...(files?.links ?? [])].map((link) => [link.name, link]));
@@ -158,7 +159,7 @@ function involvesMember({ config }: Engine, name: string, { sweep, alsoMembers }
   );
 }
 
-/** With no record of the kinds that it wrote, a policy counts as having written them all, templates included. */
+/** A policy without `status.kinds` counts as having written every kind, templates included. */
 function completed(policy: PolicyInput, account: Account | undefined, sweepable: readonly ObjectType[]): PolicyInput {
   const everyKind = () =>
     sweepable.map((type) => ({ ...writtenKind(type, undefined), templates: [...bundledTemplatePaths(type)] }));

@@ -54,7 +54,7 @@ export interface Failure {
 export interface Outcome {
   readonly written: readonly Written[];
   readonly problems: readonly ObjectProblem[];
-  /** The objects that keep a value because something is missing, out of sight or paused. */
+  /** How many objects keep a value because something is missing, cannot be listed or is paused. */
   readonly held: number;
   /** The sensitive objects that a rule would otherwise write. */
   readonly leftAlone: readonly SensitiveObject[];

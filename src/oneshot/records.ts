@@ -26,7 +26,7 @@ function placesNaming({ object, ownership, templates }: ObjectHandle, policy: st
   return ownership.ledger.mentions.includes(policy) ? [undefined, ...inTemplates] : inTemplates;
 }
 
-/** Keeps the finalizers and the records of kinds. Each patch is conditional, since a controller may be at work too. */
+/** Writes the policies' finalizers and `status.kinds`. Each patch is conditional, since a controller may run too. */
 export class PolicyRecords {
   readonly #snapshot: Snapshot;
   readonly #signal: AbortSignal | undefined;
@@ -68,7 +68,7 @@ export class PolicyRecords {
     }
   }
 
-  /** Lets a deleted policy go. */
+  /** Removes a deleted policy's finalizer. */
   async release(policy: InstalledPolicy): Promise<void> {
     await this.#patch(policy, (live) => live && releasingPatch(live.metadata));
   }
@@ -86,7 +86,7 @@ export class PolicyRecords {
       const known = recorded ?? this.#sweptFor(id, policy);
       return known && recordingPatch(living(live).metadata, { kinds: mergeKinds([...known, kind]) });
     }).catch((error: unknown) => {
-      // With no record at all, every kind is swept. It is a record that lacks a kind that would lose entries.
+      // Without `status.kinds` every kind is swept, so a 403 is harmless. A list that lacks a kind would lose entries.
       if (!recorded || !hasStatus(error, 403)) return unlessStatus(403)(error);
       throw new Error(`${kind.kind} must first be recorded in the status of the policy ${id}: ${error.message}`);
     });

@@ -6,10 +6,10 @@ export interface ReportedProblem extends StatusProblem {
   readonly policy: string;
 }
 
-/** One reading cannot see these: it takes a controller, which tries writes and watches what becomes of them. */
+/** A snapshot cannot show these problems. Only a controller finds them, by writing and watching the result. */
 const learnedByWriting = ['Contested', 'WriteRefused', 'WriteFailed'];
 
-/** The fights and refusals in the policies' statuses, by `describeObject`. A status lists only the first few. */
+/** Those problems in the policies' statuses, by `describeObject`. A status lists only the first few. */
 export function reportedProblems({ installed }: Snapshot): Map<string, ReportedProblem[]> {
   const byObject = new Map<string, ReportedProblem[]>();
   for (const { id, status } of installed.policies.values()) {

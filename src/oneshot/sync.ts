@@ -20,7 +20,7 @@ export function refuseLocks({ engine }: Snapshot): void {
   );
 }
 
-/** Applies a snapshot, and then sees off the deleted policies that were waiting for that. */
+/** Applies a snapshot, and then withdraws the deleted policies that are waiting on their finalizer. */
 export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions): Promise<Synced> {
   if (!options.dryRun) await new PolicyRecords(snapshot, options.signal).recordSources();
   const outcome = await applyOnce(snapshot, options);

@@ -80,7 +80,7 @@ async function suggestion({ cluster, resource, namespace, name }: Target): Promi
   );
 }
 
-/** An answer about a mistyped namespace would be an empty one, and pass for good news. */
+/** Throws if the namespace does not exist. Otherwise a typo would give an empty report, which looks like success. */
 export async function checkNamespace(snapshot: Snapshot, name: string): Promise<void> {
   for (const handle of snapshot.engine.objects()) if (snapshot.covers(handle)) return;
   const names: string[] = [];

@@ -16,8 +16,8 @@ function carrying({ status }: InstalledPolicy): TypePattern[] {
 }
 
 /**
- * Says where a policy's entries may remain unseen. With no record of its kinds, that is whatever failed to answer. A
- * kind that the user may not list counts only if the record has it, or nobody with narrow rights could ever finish.
+ * Describes where a policy's entries may remain. Without `status.kinds`, that is everything that failed to answer. A
+ * forbidden kind counts only if `status.kinds` has it, or a user with narrow permissions could never finish.
  */
 export function unreadFor(snapshot: Snapshot, policy: InstalledPolicy | undefined): string[] {
   const { gaps, clusters, namespace } = snapshot;

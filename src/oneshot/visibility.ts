@@ -4,7 +4,7 @@ import type { TypePattern } from '../model/type.ts';
 import type { Clusters } from './clusters.ts';
 import { type Gap, staleGaps } from './gaps.ts';
 
-/** By these links, what an object hangs below is in its own namespace, or is cluster-scoped. */
+/** Through these links, an object's parents are in its own namespace, or are cluster-scoped. */
 const confinedLinks = ['owner', 'namespace', 'namespace-tree', 'volume', 'node', 'same-name'];
 
 /** Whether one namespace can be planned without reading the objects in the others. */
@@ -14,7 +14,7 @@ export function isConfined({ config }: Engine): boolean {
   return config.policies.every(confined);
 }
 
-/** The members and API groups that are out of sight as a whole. */
+/** The members and API groups of which nothing could be listed. */
 export function clusterGaps(engine: Engine, { all, gaps }: Clusters): Gap[] {
   const written = engine.config.policies.flatMap(({ input }) => input.written ?? []);
   const unconnected = [...new Set(written.map(({ cluster = localCluster }) => cluster))]
@@ -28,7 +28,7 @@ export function clusterFacts(engine: Engine, { all }: Clusters, gaps: readonly G
   return { served, unlistable: unlistable(engine, gaps) };
 }
 
-/** Where no link leaves a namespace, a kind is in full view if it was listed in each that has anything in view. */
+/** If no link leaves a namespace, a kind counts as listed once it was listed in every namespace that has objects. */
 function unlistable(engine: Engine, gaps: readonly Gap[]): TypePattern[] {
   const inUse = new Map<string, Set<string>>();
   const confined = isConfined(engine) && gaps.some(({ seenIn }) => seenIn);

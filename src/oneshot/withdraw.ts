@@ -21,7 +21,7 @@ export interface WithdrawOptions extends Omit<ApplyOptions, 'adopt'> {
 }
 
 export interface Withdrawal extends Outcome {
-  /** The last reading. Its `gaps` are where entries may remain unseen. */
+  /** The last snapshot. Entries may remain in its `gaps`, which could not be listed. */
   readonly snapshot: Snapshot;
   /** The objects that still carry an entry, as when a selector depends on the key. */
   readonly remaining: readonly ObjectRef[];
@@ -33,12 +33,12 @@ export interface Withdrawal extends Outcome {
 
 const mostPasses = 3;
 
-/** Takes back some policies' entries, and touches no other's. A deleted policy with none left is let go. */
+/** Takes back the entries of some policies only. A deleted policy that has none left loses its finalizer. */
 export async function withdrawPolicies(load: Load, options: WithdrawOptions): Promise<Withdrawal> {
   const reading: SnapshotOptions = { signal: options.signal, only: (policies) => deleting(policies, options) };
   let snapshot = await load(reading);
   const ids = snapshot.inputs.policies.map(policyId);
-  // A policy that lives on may be written again at once, so there is no going over it twice.
+  // The controller may at once rewrite the entries of a policy that is not deleted, so a second pass is pointless.
   const lives = [...snapshot.installed.policies.values()].some(({ id, input }) => ids.includes(id) && !input.deleting);
   const passes: Outcome[] = [];
   for (;;) {
@@ -76,7 +76,7 @@ function deleting(known: readonly PolicyInput[], { policies, retain, asDeleted }
 
 type Carriers = Map<string, ObjectRef[]>;
 
-/** By policy: the objects that have its bookkeeping, sorted as their plans sort it. */
+/** By policy: the objects whose entries must still be taken back (`owed`), and those that keep them (`stays`). */
 function carriers({ engine, covers }: Snapshot, allowDisruption?: boolean): Record<'owed' | 'stays', Carriers> {
   const found: Record<'owed' | 'stays', Carriers> = { owed: new Map(), stays: new Map() };
   for (const handle of engine.objects()) {
@@ -110,7 +110,10 @@ export function waitingPolicies({ engine, installed }: Snapshot): string[] {
     .map(({ id }) => id);
 }
 
-/** Lets go each deleted policy of which this reading, made after the last write, shows no entry and could hide none. */
+/**
+ * Removes the finalizer of each deleted policy that has no entry left, and can have none in a kind that could not be
+ * listed. The snapshot must have been read after the last write.
+ */
 async function releaseFinished(snapshot: Snapshot, owed: Carriers, signal: AbortSignal | undefined): Promise<string[]> {
   const records = new PolicyRecords(snapshot, signal);
   const released: string[] = [];
@@ -130,7 +133,7 @@ function mayHide({ gaps, namespace, clusters }: Snapshot, policy: PolicyInput): 
   if (policy.written?.some(({ cluster = localCluster }) => !clusters.all.has(cluster))) return true;
   return gaps.some(({ cluster, group, kind, seenIn }) => {
     if (policy.namespace && (cluster !== localCluster || seenIn?.includes(policy.namespace))) return false;
-    // Kubernetes copies entries to other kinds of its own, so only a stale group can be ruled out by the record.
+    // Kubernetes copies entries between its own kinds, so `status.kinds` can rule out only a whole API group.
     const isGroup = group !== undefined && kind === undefined;
     return !isGroup || (policy.written?.some((each) => each.group === group) ?? true);
   });

@@ -1,6 +1,6 @@
-import { isStale, sendWrite } from '../cluster/send.ts';
+import { sendWrite } from '../cluster/send.ts';
 import type { Observed, Write } from '../engine/index.ts';
-import { hasStatus, unlessStatus } from '../kube/errors.ts';
+import { unlessStatus } from '../kube/errors.ts';
 import type { Snapshot } from './load.ts';
 import type { LoadedKind } from './objects.ts';
 
@@ -35,11 +35,6 @@ export async function send(
     signal: options.signal,
   });
   return snapshot.engine.project(written, type, reads);
-}
-
-/** Whether a write failed only because the object has changed, gone or been replaced. */
-export function isOutdated(error: unknown): boolean {
-  return isStale(error) || hasStatus(error, 404);
 }
 
 /** Undefined if the object has gone. */

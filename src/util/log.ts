@@ -2,7 +2,7 @@ import { pino } from 'pino';
 
 type Write = (fields: object, message: string) => void;
 
-/** Log no credential and no annotation's value. */
+/** Never log a credential or the value of an annotation. */
 export interface Logger {
   readonly debug: Write;
   readonly info: Write;
@@ -10,7 +10,7 @@ export interface Logger {
   readonly error: Write;
 }
 
-/** One JSON object a line. */
+/** Writes one JSON object on each line. */
 export function createLogger(level: string, destination: NodeJS.WritableStream): Logger {
   return pino(
     {

@@ -1,6 +1,6 @@
 const nothing: readonly never[] = [];
 
-/** A map to sets of objects that spends no set on the usual case, a key with one value. */
+/** Maps each key to a set of objects. A key with one value, which is the usual case, allocates no set. */
 export class MultiMap<K, V extends object> {
   readonly #items = new Map<K, V | Set<V>>();
 

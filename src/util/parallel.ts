@@ -1,4 +1,4 @@
-/** Does the work for each item, a few at a time, in order. After a failure nothing new starts, and it is thrown. */
+/** Works on the items in order, `width` at a time. The first failure is thrown, and no new work starts after it. */
 export async function inParallel<T>(
   items: Iterable<T>,
   width: number,

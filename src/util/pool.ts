@@ -1,6 +1,6 @@
 /**
- * Shares equal things between objects. It forgets everything when full, so it needs no reference counts;
- * like objects arrive together, so little is lost.
+ * Interns values, so that objects with equal values share one copy. The pool is emptied when it is full, which avoids
+ * reference counts. Little is lost by that, since similar objects arrive together.
  */
 export class Pool<T> {
   readonly #items = new Map<string, T>();

@@ -37,7 +37,7 @@ export class UniqueQueue<T> {
   }
 }
 
-/** Lanes that take turns, so that a long one starves no other. An item's lane must not change while it is queued. */
+/** Takes items from each lane in turn, so that none starves. A queued item must not change its lane. */
 export class FairQueue<T> {
   readonly #laneOf: (item: T) => string;
   readonly #lanes = new Map<string, UniqueQueue<T>>();

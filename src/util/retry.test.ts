@@ -11,6 +11,7 @@ test('a failed job is reported, and its name stays busy for a back-off that doub
     jobs.start('a', () => expect.unreachable());
     await Promise.resolve();
     expect(jobs.isBusy('a')).toBe(fails);
+    expect(jobs.lastError('a')).toEqual(fails ? new Error('no') : undefined);
     pauses.push(timers[0]?.ms);
     timers.shift()?.callback();
   }

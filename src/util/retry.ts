@@ -23,7 +23,7 @@ export interface JobOptions {
 export class Jobs {
   readonly #options: JobOptions;
   readonly #busy = new Set<string>();
-  readonly #failures = new Map<string, number>();
+  readonly #failures = new Map<string, { readonly count: number; readonly error: unknown }>();
 
   constructor(options: JobOptions) {
     this.#options = options;
@@ -33,23 +33,33 @@ export class Jobs {
     return this.#busy.has(name);
   }
 
+  /** What the last job of this name threw, until one succeeds. */
+  lastError(name: string): unknown {
+    return this.#failures.get(name)?.error;
+  }
+
   /** Starts the job, unless its name is busy. */
   start(name: string, job: () => Promise<void>): void {
     if (this.#busy.has(name)) return;
     const { clock, firstMs, mostMs, onError, onFree } = this.#options;
-    const failures = (this.#failures.get(name) ?? 0) + 1;
+    const count = (this.#failures.get(name)?.count ?? 0) + 1;
     const free = (): void => {
       this.#busy.delete(name);
       onFree();
     };
-    this.#busy.add(name);
-    this.#failures.delete(name);
-    job().then(free, (error: unknown) => {
+    const succeeded = (): void => {
+      this.#failures.delete(name);
+      free();
+    };
+    const failed = (error: unknown): void => {
+      const failure = { count, error };
+      this.#failures.set(name, failure);
       onError(name, error);
-      this.#failures.set(name, failures);
-      clock.after(backOff(failures, firstMs, mostMs), free);
+      clock.after(backOff(count, firstMs, mostMs), free);
       // A job that is never tried again, as for a deleted policy, must not be remembered for ever.
-      clock.after(2 * mostMs, () => this.#failures.get(name) === failures && this.#failures.delete(name));
-    });
+      clock.after(2 * mostMs, () => this.#failures.get(name) === failure && this.#failures.delete(name));
+    };
+    this.#busy.add(name);
+    job().then(succeeded, failed);
   }
 }

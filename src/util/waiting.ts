@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 /** Calls `listener` on abort, which must not have happened yet. Returns how to stop listening. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (!signal) return () => {};
-  // One signal rightly serves hundreds of requests and watches.
+  // One signal can serve hundreds of requests and watches, so Node's warning about a leak would be wrong.
   setMaxListeners(Number.MAX_SAFE_INTEGER, signal);
   signal.addEventListener('abort', listener, { once: true });
   return () => signal.removeEventListener('abort', listener);
@@ -33,7 +33,7 @@ export function pause(ms: number, ...signals: (AbortSignal | undefined)[]): Prom
   });
 }
 
-/** A sleep that can be cut short. A ring while nobody sleeps cuts the next sleep short, so none is lost. */
+/** A sleep that `ring` ends early. If nobody is sleeping then, the next sleep ends at once, so no ring is lost. */
 export class Alarm {
   #rung = new AbortController();
 

@@ -3,7 +3,16 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { configMap, labeller, namespace, ownedBy, policy, secret, treePolicy } from '../support/objects.ts';
+import {
+  configMap,
+  labeller,
+  namespace,
+  ownedBy,
+  policy,
+  refusingPolicy,
+  secret,
+  treePolicy,
+} from '../support/objects.ts';
 import {
   applyPolicy,
   countWrites,
@@ -197,6 +206,8 @@ test('a cluster policy outranks it, and carries none of its values that the acco
   await deletePolicy(cluster, 'd');
   await expect.poll(labelsOf('d/cm/c')).toEqual({ team: 'tenant', mark: 'x' });
   expect(await cluster.labels('d/service/o')).toEqual({});
+  // Its refused write to the Service would otherwise be retried while the next test counts writes.
+  await deletePolicy(cluster, 'd/p');
 });
 
 test('what it writes into a cycle with a missing parent is written once, and does not come back round', async () => {
@@ -238,4 +249,26 @@ test('what it writes into a cycle with a missing parent is written once, and doe
     await deletePolicy(cluster, id);
   }
   expect(await cluster.labels('loop/kustomization/apps')).toEqual({});
+});
+
+test('a policy whose finalizer cannot be added or removed says why, and goes on once it can', async () => {
+  const marking = (name) =>
+    policy(name, { from: [{ kind: 'Namespace', name }], rules: [{ set: { labels: { [name]: 'x' } } }] });
+  const ref = 'clustermetadatapolicy/leaving';
+  await cluster.apply([namespace('leaving'), namespace('arriving')]);
+  await applyPolicy(cluster, marking('leaving'));
+  const rule = { resources: ['clustermetadatapolicies'], resourceNames: ['leaving', 'arriving'] };
+  await cluster.apply(refusingPolicy('frozen', rule, { message: 'policies are frozen' }));
+  await expect.poll(() => cluster.label(ref, { n: randomUUID() }).catch(String)).toContain('are frozen');
+
+  await cluster.create(marking('arriving'));
+  await cluster.remove(ref);
+  const message = expect.stringContaining('policies are frozen');
+  await expect.poll(() => readyOf(cluster, 'arriving')).toMatchObject({ reason: 'Applying', message });
+  await expect.poll(() => readyOf(cluster, 'leaving')).toMatchObject({ reason: 'Withdrawing', message });
+
+  await cluster.remove('validatingadmissionpolicybinding/frozen');
+  await expect.poll(() => readyOf(cluster, 'arriving')).toMatchObject({ reason: 'Applied' });
+  await expect.poll(() => cluster.exists(ref)).toBe(false);
+  await deletePolicy(cluster, 'arriving');
 });

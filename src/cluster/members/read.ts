@@ -15,7 +15,7 @@ export interface ReadMembersOptions {
 export interface Members {
   /** By name, the given ones included. None has sent anything yet. The caller closes them. */
   readonly clients: ReadonlyMap<string, Client>;
-  /** The members that cannot be tried, each with the reason. They are out of sight, not absent. */
+  /** The members whose Secrets are invalid, each with the reason. Their objects are unknown, not absent. */
   readonly invalid: ReadonlyMap<string, string>;
   /** Set if the hub refused to list the Secrets: there may then be more members. */
   readonly refusal: ApiError | undefined;

@@ -1,7 +1,7 @@
 import { localCluster, memberLabel } from '../../api/names.ts';
 import { type Connection, connectionFromText } from '../../kube/connection.ts';
-import { asError } from '../../kube/errors.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { messageOf } from '../../util/log.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -65,6 +65,6 @@ export function connectionOf(declaration: Declaration, env: Environment): Connec
   try {
     return connectionFromText(kubeconfig, env);
   } catch (error) {
-    return `Secret ${name}: ${asError(error).message}`;
+    return `Secret ${name}: ${messageOf(error)}`;
   }
 }

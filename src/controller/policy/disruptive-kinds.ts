@@ -4,17 +4,20 @@ import { writtenKind } from '../../cluster/written-kinds.ts';
 import type { Observed } from '../../engine/index.ts';
 import type { Shared } from '../shared.ts';
 
-/** A status must stay well within the size of one object. Further kinds are remembered until a restart. */
+/** Keeps a status well below the size limit of an object. Further kinds are remembered only until a restart. */
 const mostStored = 2000;
 
 function isSame(a: DisruptiveKind, b: DisruptiveKind): boolean {
   return a.kind === b.kind && a.group === b.group && a.namespace === b.namespace && a.cluster === b.cluster;
 }
 
-/** The reactions that have been learned for each policy. They count at once, and are then kept in its status. */
+/**
+ * The kinds whose controllers were seen to react to a policy's writes. Each takes effect at once, and is then stored in
+ * the policy's status.
+ */
 export class DisruptiveKinds {
   readonly #shared: Pick<Shared, 'store' | 'log' | 'wake'>;
-  /** By the policy's UID: those that its status does not have yet. */
+  /** The kinds that a policy's status does not have yet, by the policy's UID. */
   readonly #unstored = new Map<string | undefined, DisruptiveKind[]>();
 
   constructor(shared: Pick<Shared, 'store' | 'log' | 'wake'>) {

@@ -14,8 +14,8 @@ import { describeObject } from '../../model/type.ts';
 import { firstById, StatusCounts } from './status-counts.ts';
 
 /**
- * A second engine, over the same projections, in which the policies in DryRun are enforced. Its plans are
- * only counted. It exists only while there is such a policy.
+ * A second engine over the same objects, in which the policies in DryRun are enforced. Its plans are counted and never
+ * written. It exists only while there is such a policy.
  */
 export class DryRunEvaluator {
   readonly engine: Engine;
@@ -53,7 +53,7 @@ export class DryRunEvaluator {
 
   #count(handle: ObjectHandle): void {
     const plan = this.engine.plan(handle);
-    this.counts.record(plan, this.engine.config, { pending: [], failed: [] });
+    this.counts.record(plan, this.engine.config);
     this.counts.version++;
     for (const [policy, handles] of this.#changing) {
       if (changesOf(policy, plan.changes).length > 0) handles.add(handle);

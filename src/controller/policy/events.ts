@@ -1,9 +1,8 @@
 import { apiVersion } from '../../api/names.ts';
 import type { Installed } from '../../cluster/resources.ts';
+import { events } from '../../kube/core.ts';
 import { messageOf } from '../../util/log.ts';
 import type { Shared } from '../shared.ts';
-
-const events = { group: '', version: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 
 export interface Notice {
   readonly type: 'Normal' | 'Warning';
@@ -11,7 +10,7 @@ export interface Notice {
   readonly message: string;
 }
 
-/** Posts an Event on a policy or link. Failing to is no error: status says the same. */
+/** Posts an Event on a policy or link. A failure is only logged, since the status has the same information. */
 export async function postEvent(
   { clusters, clock, log, leaderSignal }: Shared,
   { object }: Installed,

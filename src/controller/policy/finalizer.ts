@@ -7,7 +7,7 @@ import { namespaces } from '../../kube/core.ts';
 import { describeType, objectType } from '../../model/type.ts';
 import type { Jobs } from '../../util/retry.ts';
 import { pause } from '../../util/waiting.ts';
-import { jobsFor, type Shared } from '../shared.ts';
+import { jobsFor, refusalOf, type Shared } from '../shared.ts';
 import type { KindInformer } from '../watch/kind-informer.ts';
 import type { Writer } from '../write/writer.ts';
 import { postEvent } from './events.ts';
@@ -15,13 +15,13 @@ import type { WrittenKinds } from './written-kinds.ts';
 
 const giveUp = `To give up and leave its entries, remove the finalizer ${finalizer}.`;
 
-function farewell(id: string, retained: boolean, stays: number): string {
+function releaseMessage(id: string, retained: boolean, stays: number): string {
   if (stays === 0) return retained ? "Its values are now the objects' own." : 'All that it wrote has been taken back.';
   const command = `heirloom withdraw ${id}${retained ? ' --retain' : ''} --allow-disruption`;
   return `Sensitive objects that keep its entries: ${stays}. When a write to them is safe, run "${command}".`;
 }
 
-/** Lets a deleted policy go once no write is in flight and a fresh read shows none of its entries. */
+/** Removes a deleted policy's finalizer once no write is in flight and a fresh list shows none of its entries. */
 export class Finalizer {
   readonly #shared: Shared;
   readonly #writtenKinds: WrittenKinds;
@@ -39,7 +39,7 @@ export class Finalizer {
     this.#namespaceChecks = jobsFor(shared, "cannot read the policy's namespace", 2000);
   }
 
-  /** What a deleted policy is waiting for, if that needs saying. */
+  /** Describes what a deleted policy is waiting for. Undefined if only the final check is left. */
   obstacle(policy: Policy): string | undefined {
     const { clusters } = this.#shared;
     const written = policy.input.written ?? [];
@@ -81,12 +81,17 @@ export class Finalizer {
       const policy = engine.config.policy(id);
       if (!policy || this.#jobs.isBusy(id)) continue;
       const wasRead = this.#read.delete(revisionOf(installed));
-      // A key that only managedFields bears witness to may be this policy's.
+      // A key that only managedFields marks as Heirloom's names no policy, so it may belong to this one.
       const unnamed = this.#writer.counts.count('', 'pending') > 0;
       if (!this.obstacle(policy) && !unnamed && this.#writtenKinds.isComplete(installed, true))
         this.#jobs.start(id, () => (wasRead ? this.#release(installed, true) : this.#readAfresh(installed, policy)));
       else if (input.namespace) this.#namespaceChecks.start(id, () => this.#checkNamespace(installed));
     }
+  }
+
+  /** Why the last attempt to remove the finalizer failed, if the API server refused it. */
+  refusal({ id }: Policy): string | undefined {
+    return refusalOf(this.#jobs, id);
   }
 
   #informersOf(policy: Policy): KindInformer[] {
@@ -95,7 +100,7 @@ export class Finalizer {
   }
 
   async #readAfresh(installed: InstalledPolicy, policy: Policy): Promise<void> {
-    // A kind is recorded before its first write, so a slow member that the policy never wrote holds nothing up.
+    // Wait only for the clusters that the policy may have written to, so that another, slow member cannot delay it.
     await this.#writer.drained(new Set(this.#informersOf(policy).map(({ type }) => type.cluster)));
     await Promise.all(this.#informersOf(policy).map((informer) => informer.relist()));
     this.#read.add(revisionOf(installed));
@@ -106,7 +111,7 @@ export class Finalizer {
     const stays = this.#writer.counts.count(installed.id, 'stays');
     await store.patch(installed, releasingPatch(installed.object.metadata), true, leaderSignal());
     const retained = installed.input.deleting === 'Retain';
-    const message = farewell(installed.id, retained, stays);
+    const message = releaseMessage(installed.id, retained, stays);
     log.info({ policy: installed.id, sensitiveObjects: stays }, 'policy let go');
     if (done)
       await postEvent(this.#shared, installed, {
@@ -116,7 +121,10 @@ export class Finalizer {
       });
   }
 
-  /** A tenant's policy never holds up the deletion of its namespace, which takes its account and all it wrote. */
+  /**
+   * Removes the finalizer of a MetadataPolicy whose namespace is being deleted. Its service account and all that it
+   * wrote are deleted with the namespace, so there is nothing to wait for.
+   */
   async #checkNamespace({ id, input: { namespace: name = '' } }: InstalledPolicy): Promise<void> {
     const { clusters, store, leaderSignal } = this.#shared;
     const signal = leaderSignal();

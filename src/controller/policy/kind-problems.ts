@@ -17,7 +17,7 @@ export function notInstalled(kind: NamedKind): StatusProblem {
   };
 }
 
-/** For a Ready policy's message: the kinds that its own matchers name in vain, as after a typing error. */
+/** A note for a Ready policy's message. It names the kinds in its matchers that no cluster serves, often typos. */
 export function unservedNote(policy: Policy, { scope, visibility }: Engine): string {
   const isUnserved = (named: NamedKind): boolean =>
     named.link === undefined && visibility.unserved.some((each) => nameOf(each) === nameOf(named));
@@ -27,7 +27,7 @@ export function unservedNote(policy: Policy, { scope, visibility }: Engine): str
     : ` No cluster serves ${names.slice(0, 3).join(', ')}${names.length > 3 ? ' and more' : ''}.`;
 }
 
-/** Many kinds with one trouble, as under narrow rights, must not crowd the other problems out of a status. */
+/** Folds many kinds with the same problem into one item, so that the status has room for other problems. */
 function fold(problems: readonly StatusProblem[]): StatusProblem[] {
   const [first] = problems;
   if (!first || problems.length <= 4) return [...problems];

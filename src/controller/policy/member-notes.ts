@@ -8,8 +8,8 @@ type Members = NonNullable<PolicyStatus['members']>;
 const mostNamed = 3;
 
 /**
- * The message of a Ready policy. It is Ready without a member that is down or was never added, so the message, which
- * `kubectl get -o wide` shows, names those.
+ * The message of a Ready policy. A policy can be Ready although a member is down or was never added, so the message
+ * names such members. `kubectl get -o wide` shows it.
  */
 export function appliedMessage(spec: Policy['input']['spec'], involved: Members, all: Members): string {
   const matchers = [...(spec?.from ?? []), ...(spec?.rules ?? []).flatMap(({ to }) => to ?? [])];

@@ -9,22 +9,23 @@ import {
 } from '../../engine/index.ts';
 import { Pool } from '../../util/pool.ts';
 
-/** Numbers of objects. `pending` ones have a write ahead that has not failed. `owed` and `stays` are as in a plan. */
+/**
+ * What objects are counted by. A `pending` one needs a write that has not failed. For `owed` and `stays`, see `Plan`.
+ */
 export type Counter = 'sources' | 'reached' | 'written' | 'held' | 'pending' | 'owed' | 'stays';
 
-/** The counters that one object adds to. Like objects share one. */
-type Marks = readonly string[];
+/** The counters that one object adds to. Objects with the same counters share one array. */
+type Counters = readonly string[];
 
-/** A problem of the engine's, which is put into words only if it is listed, or of a write's. */
+/** A problem from the engine or from a failed write. The former is put into words only if a status lists it. */
 type Finding = Problem | (StatusProblem & { readonly policy: string });
 
-/** What the host knows of an object's writes. */
-export interface Outlook {
+interface OutstandingWrites {
   readonly pending: readonly Write[];
   readonly failed: readonly { readonly write: Write; readonly problem: StatusProblem }[];
 }
 
-/** The first few of many, by name, so that the same state always gives the same status. */
+/** The first `count` objects in the order of their ids, so that the same state always gives the same status. */
 export function firstById(handles: Iterable<ObjectHandle>, count: number): ObjectHandle[] {
   const first: ObjectHandle[] = [];
   for (const handle of handles) {
@@ -39,8 +40,8 @@ export function firstById(handles: Iterable<ObjectHandle>, count: number): Objec
 
 /** Keeps each policy's counts and problems up to date, one plan at a time. */
 export class StatusCounts {
-  readonly #marks = new Map<ObjectHandle, Marks>();
-  readonly #shared = new Pool<Marks>();
+  readonly #counters = new Map<ObjectHandle, Counters>();
+  readonly #shared = new Pool<Counters>();
   readonly #counts = new Map<string, number>();
   readonly #findings = new Map<ObjectHandle, readonly Finding[]>();
   /** Grows whenever a count or a problem may have changed. */
@@ -50,26 +51,30 @@ export class StatusCounts {
     return this.#counts.get(`${counter} ${policy}`) ?? 0;
   }
 
-  record(plan: Plan, config: Configuration, { pending, failed }: Outlook): void {
+  record(
+    plan: Plan,
+    config: Configuration,
+    { pending, failed }: OutstandingWrites = { pending: [], failed: [] },
+  ): void {
     const { handle, matches, counts } = plan;
     // A tenant's status must name, and count, no object outside its namespace.
     const covers = (policy: string): boolean => config.policy(policy)?.covers(handle.object) ?? policy === '';
     const authors = (write: Write): readonly string[] =>
       write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : counts.owed;
 
-    const marks = new Set<string>();
-    const mark = (counter: Counter, policy: string): unknown => covers(policy) && marks.add(`${counter} ${policy}`);
+    const counters = new Set<string>();
+    const mark = (counter: Counter, policy: string): unknown => covers(policy) && counters.add(`${counter} ${policy}`);
     for (const { policy, source, reached } of matches) {
-      if (source) marks.add(`sources ${policy.id}`);
-      if (reached) marks.add(`reached ${policy.id}`);
+      if (source) counters.add(`sources ${policy.id}`);
+      if (reached) counters.add(`reached ${policy.id}`);
     }
     for (const counter of ['written', 'held', 'owed', 'stays'] as const)
       for (const policy of counts[counter]) mark(counter, policy);
-    // No policy may go, and take its watches with it, while a claim is still to be given up.
+    // A deleted policy, and so its watches, must stay while Heirloom still has a claim in managedFields to give up.
     if (pending.some(({ settlesClaims }) => settlesClaims)) mark('pending', '');
     for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
-    const list = [...marks];
-    this.#setMarks(handle, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
+    const list = [...counters];
+    this.#setCounters(handle, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
 
     const refused = failed.flatMap(({ write, problem }) =>
       [...new Set(authors(write))].map((policy) => ({ ...problem, policy })),
@@ -81,7 +86,7 @@ export class StatusCounts {
   }
 
   forget(handle: ObjectHandle): void {
-    this.#setMarks(handle, undefined);
+    this.#setCounters(handle, undefined);
     this.#setFindings(handle, []);
   }
 
@@ -111,7 +116,7 @@ export class StatusCounts {
     return counts;
   }
 
-  /** Conflicts are common and harmless, so they come last, and crowd out nothing that needs mending. */
+  /** Conflicts are common and harmless, so they come last and leave room for the problems that need mending. */
   #list(policy: string, handles: ReadonlySet<ObjectHandle>, most: number): StatusProblem[] {
     const pick = (conflicts: boolean): StatusProblem[] => {
       const of = (handle: ObjectHandle): Finding[] =>
@@ -127,17 +132,17 @@ export class StatusCounts {
     return [...pick(false), ...pick(true)].slice(0, most);
   }
 
-  #setMarks(handle: ObjectHandle, marks: Marks | undefined): void {
-    const before = this.#marks.get(handle);
-    if (before === marks) return;
+  #setCounters(handle: ObjectHandle, counters: Counters | undefined): void {
+    const before = this.#counters.get(handle);
+    if (before === counters) return;
     for (const mark of before ?? []) {
       const count = (this.#counts.get(mark) ?? 0) - 1;
       if (count === 0) this.#counts.delete(mark);
       else this.#counts.set(mark, count);
     }
-    for (const mark of marks ?? []) this.#counts.set(mark, (this.#counts.get(mark) ?? 0) + 1);
-    if (marks) this.#marks.set(handle, marks);
-    else this.#marks.delete(handle);
+    for (const mark of counters ?? []) this.#counts.set(mark, (this.#counts.get(mark) ?? 0) + 1);
+    if (counters) this.#counters.set(handle, counters);
+    else this.#counters.delete(handle);
     this.version++;
   }
 

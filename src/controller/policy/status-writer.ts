@@ -1,39 +1,39 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition, LinkStatus, PolicyStatus } from '../../api/status.ts';
 import { type Installed, readyCondition } from '../../cluster/resources.ts';
+import { isRecord } from '../../util/json.ts';
 import { backOff, type Jobs } from '../../util/retry.ts';
 import { jobsFor, type Shared } from '../shared.ts';
 import { type Notice, postEvent } from './events.ts';
 
 type Status = PolicyStatus | LinkStatus;
 
-interface Pace {
-  /** Writes in close succession. Counts that keep changing are written less and less often. */
+interface WriteRate {
+  /** How many writes came in quick succession. A status that keeps changing is written less and less often. */
   streak: number;
   wroteAt: number;
-  /** The verdict last written, and how often in a row somebody has replaced it. */
+  /** The Ready reason that was last written. `overwritten` counts how often in a row somebody has replaced it. */
   readyReason: string;
-  overruled: number;
+  overwritten: number;
 }
 
-/** After so many, the other writer is no accident. */
-const overruledByRival = 3;
+/** A status that is overwritten this often in a row points to a second Heirloom. */
+const overwritesByRival = 3;
 
 function reasonOf(ready: Condition | undefined): string {
   return `${ready?.reason} ${ready?.observedGeneration}`;
 }
 
-const passing = ['Applying', 'Withdrawing'];
+const transientReasons = ['Applying', 'Withdrawing'];
 
 /** In a merge patch, null removes a field. */
 function withNulls(value: object): object {
-  const isMap = (each: unknown): each is object => typeof each === 'object' && each !== null && !Array.isArray(each);
   return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, isMap(each) ? withNulls(each) : (each ?? null)]),
+    Object.entries(value).map(([key, each]) => [key, isRecord(each) ? withNulls(each) : (each ?? null)]),
   );
 }
 
-/** What is news in a status: a new verdict, and the first problem of each sort that was not there before. */
+/** The Events for a new status: one for a new Ready reason, and one for the first problem with each new reason. */
 function noticesFor(item: Installed, status: Status): Notice[] {
   const before = readyCondition(item);
   const [ready] = status.conditions ?? [];
@@ -41,7 +41,7 @@ function noticesFor(item: Installed, status: Status): Notice[] {
   const notices: Notice[] = [];
   if (
     ready &&
-    !passing.includes(ready.reason) &&
+    !transientReasons.includes(ready.reason) &&
     (ready.reason !== before?.reason || ready.observedGeneration !== before.observedGeneration)
   ) {
     notices.push({
@@ -66,7 +66,7 @@ function noticesFor(item: Installed, status: Status): Notice[] {
 export class StatusWriter {
   readonly #shared: Shared;
   readonly #jobs: Jobs;
-  readonly #paces = new Map<string | undefined, Pace>();
+  readonly #rates = new Map<string | undefined, WriteRate>();
 
   constructor(shared: Shared) {
     this.#shared = shared;
@@ -76,7 +76,7 @@ export class StatusWriter {
   /** Returns whether all are stored, or on their way. If not, call again shortly. */
   publish(statuses: readonly (readonly [Installed, Status])[]): boolean {
     const uids = new Set(statuses.map(([item]) => item.object.metadata.uid));
-    for (const uid of this.#paces.keys()) if (!uids.has(uid)) this.#paces.delete(uid);
+    for (const uid of this.#rates.keys()) if (!uids.has(uid)) this.#rates.delete(uid);
     return statuses.map(([item, status]) => this.#publish(item, status)).every(Boolean);
   }
 
@@ -85,30 +85,30 @@ export class StatusWriter {
     if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), stored)) return true;
     const { uid } = item.object.metadata;
     const name = item.kind === 'policy' ? item.id : `MetadataLink ${item.input.name}`;
-    const pace = this.#paces.get(uid) ?? { streak: 0, wroteAt: -Infinity, readyReason: '', overruled: 0 };
-    this.#paces.set(uid, pace);
+    const rate = this.#rates.get(uid) ?? { streak: 0, wroteAt: -Infinity, readyReason: '', overwritten: 0 };
+    this.#rates.set(uid, rate);
 
-    const since = this.#shared.clock.now() - pace.wroteAt;
+    const since = this.#shared.clock.now() - rate.wroteAt;
     const readyReason = reasonOf(status.conditions?.[0]);
     const differs = readyReason !== reasonOf(readyCondition(item));
-    const overruled = differs && readyReason === pace.readyReason;
-    const gapMs = overruled ? backOff(pace.overruled + 1, 100, 300_000) : backOff(pace.streak, 100, 5000);
-    const urgent = differs && !overruled;
+    const overwritten = differs && readyReason === rate.readyReason;
+    const gapMs = overwritten ? backOff(rate.overwritten + 1, 100, 300_000) : backOff(rate.streak, 100, 5000);
+    const urgent = differs && !overwritten;
     if (this.#jobs.isBusy(name) || (!urgent && since < gapMs)) return false;
-    pace.streak = since > 2 * gapMs ? 1 : pace.streak + 1;
-    pace.overruled = overruled ? pace.overruled + 1 : 0;
-    this.#jobs.start(name, () => this.#write(item, status, pace));
+    rate.streak = since > 2 * gapMs ? 1 : rate.streak + 1;
+    rate.overwritten = overwritten ? rate.overwritten + 1 : 0;
+    this.#jobs.start(name, () => this.#write(item, status, rate));
     return true;
   }
 
-  async #write(item: Installed, status: Status, pace: Pace): Promise<void> {
+  async #write(item: Installed, status: Status, rate: WriteRate): Promise<void> {
     const { store, clock, log, leaderSignal } = this.#shared;
     const about = item.kind === 'policy' ? { policy: item.id } : { link: item.input.name };
-    if (pace.overruled === overruledByRival)
+    if (rate.overwritten === overwritesByRival)
       log.warn(about, 'another Heirloom keeps changing this status: stop one, or run both with --leader-elect');
     await store.patch(item, { status: withNulls(status) }, false, leaderSignal());
-    pace.wroteAt = clock.now();
-    pace.readyReason = reasonOf(status.conditions?.[0]);
+    rate.wroteAt = clock.now();
+    rate.readyReason = reasonOf(status.conditions?.[0]);
     for (const notice of noticesFor(item, status)) {
       log[notice.type === 'Normal' ? 'info' : 'warn']({ ...about, reason: notice.reason }, notice.message);
       void postEvent(this.#shared, item, notice);

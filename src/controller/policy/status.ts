@@ -6,6 +6,7 @@ import {
   type Installed,
   type InstalledLink,
   type InstalledPolicy,
+  isReady,
   readyCondition,
 } from '../../cluster/resources.ts';
 import { unsweptProblems } from '../../cluster/unswept.ts';
@@ -22,7 +23,7 @@ import { appliedMessage } from './member-notes.ts';
 import type { StatusCounts } from './status-counts.ts';
 import type { WrittenKinds } from './written-kinds.ts';
 
-/** Problems and changes listed in a status. */
+/** The most problems, and the most changes, that a status lists. */
 const mostListed = 20;
 
 export interface StatusSources {
@@ -56,7 +57,7 @@ function invalid(
   };
 }
 
-/** Composes the statuses of one moment, at which every object has been planned. */
+/** Builds the statuses. Make a new one for each report, at a moment when every object has been planned. */
 export class Statuses {
   readonly #sources: StatusSources;
   readonly #problems = new Map<StatusCounts, ReturnType<StatusCounts['problems']>>();
@@ -65,13 +66,13 @@ export class Statuses {
     this.#sources = sources;
   }
 
-  /** All of a policy's status but `kinds` and `unswept`, which `Records` keeps. */
+  /** A policy's status, except for `kinds` and `unswept`, which `WrittenKinds` writes. */
   ofPolicy(installed: InstalledPolicy, policy: Policy): PolicyStatus {
     const { shared, counts, dryRun } = this.#sources;
     const { id } = policy;
-    const tried = dryRun?.has(id) ? dryRun : undefined;
-    const counted = tried?.counts ?? counts;
-    const outcome = tried?.outcome(id, mostListed);
+    const evaluator = dryRun?.has(id) ? dryRun : undefined;
+    const counted = evaluator?.counts ?? counts;
+    const outcome = evaluator?.outcome(id, mostListed);
     const validity = invalid(installed, policy.issues);
     const ofKinds = kindProblems(policy, shared.engine, shared.clusters);
     const unswept = unsweptProblems(this.#sources.writtenKinds.unswept(installed));
@@ -83,7 +84,7 @@ export class Statuses {
       ({ name }) => entersCluster(policy, name) || policy.input.written?.some(({ cluster }) => cluster === name),
     );
 
-    const trouble = this.#trouble(installed, policy, validity.readyReason);
+    const notReady = this.#notReady(installed, policy, validity.readyReason);
     const applied = policy.lacksSource
       ? `The policy is waiting for its source: ${describeMissingSource(policy)}.`
       : appliedMessage(policy.input.spec, members, shared.clusters.members);
@@ -91,7 +92,7 @@ export class Statuses {
       ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
       : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };
     return {
-      ...this.#ready(installed, trouble, done),
+      ...this.#ready(installed, notReady, done),
       counts: {
         sources: policy.lacksSource ? 0 : counted.count(id, 'sources'),
         reached: counted.count(id, 'reached'),
@@ -120,7 +121,7 @@ export class Statuses {
     const lacking = named.filter((kind) => clusters.views.every((view) => lacksKind(view, kind))).map(notInstalled);
     const problems = [...validity.problems, ...new Map(lacking.map((problem) => [problem.object, problem])).values()];
     const [absent] = lacking;
-    const trouble: ReadyReason | undefined =
+    const notReady: ReadyReason | undefined =
       validity.readyReason ??
       (absent && {
         reason: 'KindNotInstalled',
@@ -130,7 +131,7 @@ export class Statuses {
       .filter(({ input }) => !input.namespace && input.spec?.through?.includes(name))
       .map(({ id }) => id);
     return {
-      ...this.#ready(installed, trouble, { reason: 'Valid', message: 'Policies can follow this link.' }),
+      ...this.#ready(installed, notReady, { reason: 'Valid', message: 'Policies can follow this link.' }),
       problems: problems.length > 0 ? problems.slice(0, mostListed) : undefined,
       policies: policies.length > 0 ? policies.sort() : undefined,
     };
@@ -143,29 +144,32 @@ export class Statuses {
   }
 
   /** Why a policy is not Ready, if it is not. */
-  #trouble(installed: InstalledPolicy, policy: Policy, invalidity: ReadyReason | undefined): ReadyReason | undefined {
+  #notReady(installed: InstalledPolicy, policy: Policy, invalidity: ReadyReason | undefined): ReadyReason | undefined {
     const { shared, counts, writtenKinds, finalizer, admissionProblem } = this.#sources;
-    if (policy.deleting)
-      return {
-        reason: 'Withdrawing',
-        message: finalizer.obstacle(policy) ?? 'Checking that none of its entries is left.',
-      };
-    const trouble =
+    if (policy.deleting) {
+      const refusal = finalizer.refusal(policy);
+      const checking = refusal
+        ? `Heirloom cannot remove its finalizer: ${refusal}`
+        : 'Checking that none of its entries is left.';
+      return { reason: 'Withdrawing', message: finalizer.obstacle(policy) ?? checking };
+    }
+    const notReady =
       invalidity ?? this.#accountProblem(installed, policy) ?? this.#sourceProblem(policy) ?? admissionProblem(policy);
-    if (trouble) return trouble;
+    if (notReady) return notReady;
 
-    // Once a generation has been applied it stays so: keeping up with new objects is no cause to wait.
-    const before = readyCondition(installed);
-    if (before?.status === 'True' && before.observedGeneration === installed.object.metadata.generation)
-      return undefined;
+    // A generation that was Ready stays Ready, even while new objects are waiting for their writes.
+    if (isReady(installed)) return undefined;
     const syncing = shared.clusters.members.some(
       ({ name, state }) => state === 'Syncing' && entersCluster(policy, name),
     );
     const applied = !syncing && counts.count(policy.id, 'pending') === 0 && writtenKinds.isComplete(installed, false);
-    return applied ? undefined : { reason: 'Applying', message: 'The policy is being applied.' };
+    if (applied) return undefined;
+    const refusal = writtenKinds.refusal(installed);
+    const message = refusal ? `Heirloom cannot update the policy: ${refusal}` : 'The policy is being applied.';
+    return { reason: 'Applying', message };
   }
 
-  /** A new policy may wait for its source to be made: it has nothing to lose. */
+  /** A missing source is no error for a new policy, which has written nothing that it could lose. */
   #sourceProblem(policy: Policy): ReadyReason | undefined {
     const isNew = policy.input.lastFrom === 'unknown' && this.#sources.counts.count(policy.id, 'written') === 0;
     if (!policy.lacksSource || isNew) return undefined;
@@ -197,15 +201,15 @@ export class Statuses {
 
   #ready(
     installed: Installed,
-    trouble: ReadyReason | undefined,
+    notReady: ReadyReason | undefined,
     otherwise: ReadyReason,
   ): Pick<PolicyStatus, 'observedGeneration' | 'conditions'> {
     const observedGeneration = installed.object.metadata.generation;
     const before = readyCondition(installed);
-    const status = trouble ? 'False' : 'True';
+    const status = notReady ? 'False' : 'True';
     const lastTransitionTime =
       before?.status === status ? before.lastTransitionTime : this.#sources.shared.clock.timestamp();
-    const { reason, message } = trouble ?? otherwise;
+    const { reason, message } = notReady ?? otherwise;
     return {
       observedGeneration,
       conditions: [{ type: 'Ready', status, reason, message, observedGeneration, lastTransitionTime }],

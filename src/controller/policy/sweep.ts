@@ -7,6 +7,7 @@ import type { Resource } from '../../kube/objects.ts';
 import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
 import { append, compareText } from '../../util/collections.ts';
 import { messageOf } from '../../util/log.ts';
+import { inParallel } from '../../util/parallel.ts';
 import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';
 
@@ -22,9 +23,9 @@ export interface Swept {
 }
 
 /**
- * Reads the kinds in `parts` once, keeping nothing, to find on which of them each policy has entries. This is for a
- * policy with no record of the kinds that it wrote, as after a restore. A kind that has gone is passed over, and so is
- * one that Heirloom is forbidden to list, since a narrowed installation never writes it.
+ * Lists the kinds in `parts` once, to find those on which each policy has entries. This is for a policy without
+ * `status.kinds`, as after a restore. It skips a kind that no longer exists, and also one that Heirloom is forbidden to
+ * list, since an installation with narrowed permissions never writes that kind.
  */
 export async function sweep(
   { engine, clusters, log, leaderSignal }: Shared,
@@ -67,29 +68,25 @@ export async function sweep(
   for (const view of namespace ? [clusters.hub] : clusters.views.filter(({ name }) => !away.includes(name))) {
     const dead = [...view.discovery.staleGroups];
     unread.push(...dead.map((group) => ({ cluster: view.name, group })).filter(wanted));
-    const left = view
+    const kinds = view
       .types()
       .filter(({ type }) => wanted(type) && !dead.includes(type.group))
       .filter(
         ({ resource }) =>
           resource.verbs.includes('patch') && resource.kind !== 'Event' && (!namespace || resource.namespaced),
       );
-    const work = async (): Promise<void> => {
-      for (let next = left.pop(); next; next = left.pop()) {
-        const { cluster, group, kind } = next.type;
-        try {
-          await read(view, next.type, next.resource);
-        } catch (error) {
-          signal.throwIfAborted();
-          if (hasStatus(error, 403, 404)) continue;
-          log.warn({ kind: describeType(next.type), error: messageOf(error) }, 'cannot sweep a kind for entries');
-          unread.push({ cluster, group, kind });
-        }
+    await inParallel(kinds, 2, async ({ type, resource }) => {
+      try {
+        await read(view, type, resource);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (hasStatus(error, 403, 404)) return;
+        log.warn({ kind: describeType(type), error: messageOf(error) }, 'cannot sweep a kind for entries');
+        unread.push({ cluster: type.cluster, group: type.group, kind: type.kind });
       }
-    };
-    await Promise.all([work(), work()]);
+    });
   }
-  // A part that was asked for by name stays that narrow, even if its whole cluster is away.
+  // If only one kind was asked for, report only that kind, even if its whole cluster is unreachable.
   const narrowed = unread.flatMap((gap) =>
     parts.filter((part) => overlaps(part, gap)).map((part) => ({ ...part, ...gap })),
   );

@@ -7,16 +7,19 @@ import type { Change, ObjectHandle } from '../../engine/index.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { append } from '../../util/collections.ts';
 import { backOff, type Jobs } from '../../util/retry.ts';
-import { jobsFor, type Shared } from '../shared.ts';
+import { jobsFor, refusalOf, type Shared } from '../shared.ts';
 import { type Swept, sweep } from './sweep.ts';
 
 interface Progress {
   readonly uid: string | undefined;
-  /** Set if it has written before and lost its record. No new record may then hide that until it has been swept once. */
+  /**
+   * Set if the policy has a finalizer but no `status.kinds`, as after a restore. Writing a new list would hide that
+   * loss, so none is written until a sweep has run.
+   */
   lost: boolean;
   /** What is still to be searched for its entries. */
   unswept: readonly Unswept[];
-  /** Sweeps in a row that left something unread, and the time before which no other is made. */
+  /** How many sweeps in a row could not list everything. The next one starts no earlier than `sweepAt`. */
   misses: number;
   sweepAt: number;
   wanted: WrittenKind[];
@@ -34,14 +37,14 @@ function isFirstSweep(unswept: readonly Unswept[]): boolean {
   return unswept.some(({ cluster }) => cluster === undefined);
 }
 
-/** Gives each policy its finalizer and its record of the kinds written, before anything is written in its name. */
+/** Gives each policy its finalizer, and lists a kind in its `status.kinds`, before that kind is written for it. */
 export class WrittenKinds {
   readonly #shared: Shared;
   readonly #progress = new Map<string, Progress>();
-  /** A kind that keeps failing is tried again apart, so that it delays no new policy's sweep. */
+  /** First sweeps and retries are separate jobs, so that a kind that keeps failing delays no new policy. */
   readonly #sweeps: Jobs;
   readonly #patches: Jobs;
-  /** Grows when a sweep has added to a record: the engine must then take those kinds into view. */
+  /** Grows when a sweep has found more kinds, which the controller must then start to watch. */
   version = 0;
 
   constructor(shared: Shared) {
@@ -50,7 +53,10 @@ export class WrittenKinds {
     this.#patches = jobsFor(shared, 'cannot update the policy', 20);
   }
 
-  /** Whether a change could be taken back if it were made now. If not, this sees to it; ask again later. */
+  /**
+   * Whether the policy has its finalizer and lists this kind, so that the change could be taken back later. If not,
+   * this starts to add them, and the caller should ask again.
+   */
   ensureRecorded(change: Change, type: ObjectType): boolean {
     if (!change.entry && !change.issued) return true;
     const policy = this.#shared.store.policy(change.policy);
@@ -61,7 +67,7 @@ export class WrittenKinds {
     return false;
   }
 
-  /** Records a kind that has a copy of a policy's ledger, so that it stays in view until the copy can be removed. */
+  /** Adds the kind of an object that has a copy of a policy's ledger, so that it is watched until the copy is gone. */
   noteCopies({ object, ownership }: ObjectHandle): void {
     for (const id of ownership.ledger.copies.flatMap(({ policies }) => policies)) {
       const policy = this.#shared.store.policy(id);
@@ -70,7 +76,7 @@ export class WrittenKinds {
     }
   }
 
-  /** Adds kinds to a policy's record. */
+  /** Asks for kinds to be added to a policy's `status.kinds`. */
   want(policy: InstalledPolicy, kinds: readonly WrittenKind[]): void {
     const progress = this.#progressOf(policy);
     const lacking = kinds.filter(
@@ -81,19 +87,19 @@ export class WrittenKinds {
     this.#shared.wake();
   }
 
-  /** Whether the policy's record has all that it is known to need. With `swept`, its sweep must be over too. */
+  /** Whether the finalizer and all wanted kinds are stored. With `swept`, the policy's sweep must be complete too. */
   isComplete(policy: InstalledPolicy, swept: boolean): boolean {
     const progress = this.#progressOf(policy);
     const secured = policy.input.deleting !== undefined || hasFinalizer(policy);
     return hasKinds(policy, progress) && secured && (!swept || progress.unswept.length === 0);
   }
 
-  /** A replica that takes the lead must go by the statuses, not by what it saw of them as a standby. */
+  /** Call on becoming the leader, which must start from the stored statuses and not from what it saw as a standby. */
   forget(): void {
     this.#progress.clear();
   }
 
-  /** Starts whatever is outstanding. */
+  /** Starts the patches and sweeps that are due. */
   advance(): void {
     const { store, leaderSignal } = this.#shared;
     for (const id of this.#progress.keys()) if (!store.policy(id)) this.#progress.delete(id);
@@ -155,7 +161,7 @@ export class WrittenKinds {
     const kinds = found.get(id) ?? [];
     const known = this.kindsOf(policy);
     if (!kinds.every((kind) => includesKind(known, kind))) this.version++;
-    // An API group or a member may be away for months. That is no concern of a policy with no sign of a past.
+    // An API group or a member can be down for months. A policy that shows no sign of earlier writes need not wait.
     const isNew = isFirstSweep(progress.unswept) && !progress.lost && kinds.length === 0;
     progress.unswept = unread.filter(
       (gap) => progress.unswept.some((part) => overlaps(part, gap)) && (!isNew || gap.kind !== undefined),
@@ -167,6 +173,11 @@ export class WrittenKinds {
     progress.sweepAt = clock.now() + waitMs;
     // A timer can fire a little early.
     clock.after(waitMs + 10, wake);
+  }
+
+  /** Why the policy cannot be given its finalizer or `status.kinds`. Nothing is written in its name meanwhile. */
+  refusal({ id }: InstalledPolicy): string | undefined {
+    return refusalOf(this.#patches, id);
   }
 
   /** What has not been searched for a policy's entries yet. */

@@ -11,10 +11,10 @@ export interface ViewOptions extends Pick<InformerOptions, 'sink' | 'clock' | 'w
   readonly log: Logger;
 }
 
-/** A cluster that says nothing for this long counts as out of reach, so that no policy waits for it to be Ready. */
+/** A cluster that is silent for this long counts as unreachable, so that policies can become Ready without it. */
 const patienceMs = 10_000;
 
-/** What the controller sees of one cluster: its kinds, and a feed for each that the engine wants. */
+/** One cluster's discovery, and an informer for each kind that the engine needs. */
 export class ClusterView {
   readonly name: string;
   readonly client: Client;
@@ -39,7 +39,7 @@ export class ClusterView {
     return [...this.#informers.values()];
   }
 
-  /** `syncing`: something that is needed has neither been listed nor failed, so nothing may be written here yet. */
+  /** The state is `syncing` until every needed list has ended or failed. Nothing may be written here before that. */
   get state(): 'syncing' | 'ready' | 'unreachable' {
     if (!this.#discovered) return this.#failure ? 'unreachable' : 'syncing';
     let failed = 0;
@@ -79,7 +79,7 @@ export class ClusterView {
     ];
   }
 
-  /** Starts, replaces and stops feeds, so that they are those that the scope wants. */
+  /** Starts, replaces and stops informers, so that they match the scope. */
   align(scope: Scope): void {
     const served = this.types();
     const watched = scope.watched(served.map(({ type }) => type));
@@ -104,7 +104,7 @@ export class ClusterView {
     }
   }
 
-  /** Ends every watch and request, and leaves the engine as it is: for when the process ends. */
+  /** Ends every watch and request when the process exits. The objects stay in the engine. */
   async stop(): Promise<void> {
     this.#stop.abort();
     await this.client.close();
@@ -121,7 +121,7 @@ export class ClusterView {
     const { log, onChange } = this.#options;
     if (informer.state === 'failed') {
       if (!this.#failure) log.warn({ kind: describeType(informer.type), error: informer.failure }, 'cannot list');
-      // Discovery tells a kind that has gone, or is forbidden, from a cluster that is down.
+      // Discovery shows whether the whole cluster is down, or only this kind is gone or forbidden.
       this.#check();
     } else {
       log.debug({ kind: describeType(informer.type), objects: informer.size }, 'listed');
@@ -139,7 +139,7 @@ export class ClusterView {
     onChange();
   }
 
-  /** Asks the cluster until it answers. However many feeds fail, one such round runs at a time. */
+  /** Retries discovery until the cluster answers. Only one such loop runs, however many informers fail. */
   #check(): void {
     if (this.#checking) return;
     this.#checking = true;
@@ -164,7 +164,7 @@ export class ClusterView {
     this.#checking = false;
     if (!this.#discovered) void this.discovery.follow(onChange, signal, { onError: () => this.#check() });
     this.#discovered = true;
-    // After an outage the feeds need not sit out their back-off.
+    // After an outage, the informers list again at once instead of waiting for their back-off.
     const failed = this.#failure ? this.informers.filter(({ state }) => state === 'failed') : [];
     await Promise.allSettled(failed.map((informer) => informer.relist()));
     if (!this.#checking) this.#setFailure('');

@@ -12,7 +12,7 @@ export interface MemberState {
 
 const states = { syncing: 'Syncing', ready: 'Ready', unreachable: 'Unreachable' } as const;
 
-/** Whether a cluster is known not to serve a kind. A dead API group may. */
+/** Whether a cluster is known not to serve a kind. An API group that is not answering may still have it. */
 export function lacksKind({ discovered, discovery }: ClusterView, named: NamedKind): boolean {
   const stale = named.group === undefined ? discovery.staleGroups.size > 0 : discovery.staleGroups.has(named.group);
   return discovered && !stale && !isServed(named, discovery.resources);
@@ -22,10 +22,10 @@ export function lacksKind({ discovered, discovery }: ClusterView, named: NamedKi
 export class Clusters {
   readonly hub: ClusterView;
   readonly #options: ViewOptions;
-  /** A member that cannot even be tried has the reason in place of a view. */
+  /** For a member whose Secret is invalid, this holds the reason instead of a view. */
   readonly #members = new Map<string, ClusterView | string>();
   #complete = true;
-  /** Heirloom may not list the member Secrets, so it has written to no member that one of them adds. */
+  /** Set if Heirloom may not list the member Secrets. It then cannot have written to the members that they add. */
   membersForbidden = false;
 
   constructor(client: Client, options: ViewOptions) {
@@ -52,7 +52,7 @@ export class Clusters {
       );
   }
 
-  /** False while there may be members that have not been set. No policy is let go meanwhile. */
+  /** False until all members are known. Meanwhile a policy that may have written to one keeps its finalizer. */
   get complete(): boolean {
     return this.#complete;
   }
@@ -63,7 +63,7 @@ export class Clusters {
     this.#options.onChange();
   }
 
-  /** Adds or replaces a member: its client, which is closed with it, or why it has none. */
+  /** Adds or replaces a member. Pass its client, which is closed with the member, or the reason that it has none. */
   setMember(name: string, member: Client | string): void {
     const { log } = this.#options;
     if (typeof member === 'string') log.warn({ cluster: name, error: member }, 'member refused');
@@ -86,12 +86,12 @@ export class Clusters {
     this.#options.onChange();
   }
 
-  /** Nothing is written while the hub syncs, so only a member counts as unlistable for that reason. */
+  /** What the clusters serve, and what cannot be listed. A syncing hub does not count, as nothing is written then. */
   facts(config: Configuration): ClusterFacts {
     const invalid = this.members.filter(({ state }) => state === 'Invalid').map(({ name }) => ({ cluster: name }));
     const answered = this.views.filter(({ discovered, state }) => discovered && state !== 'unreachable');
     const served = new Map(answered.map(({ name, discovery }) => [name, discovery.resources]));
-    // A member that is not known yet may hold parents. A glob matches its own text, so it can stand for that member.
+    // A member that is not known yet may hold parents. A glob matches its own text, so it can serve as the name.
     const unknown = (this.#complete ? [] : config.enforced)
       .flatMap(({ joins }) => joins.flatMap(({ parent }) => parent?.cluster ?? []))
       .filter((cluster) => !this.view(cluster))

@@ -7,7 +7,7 @@ import { listAndWatch, type Watch, type WatchOptions } from '../../kube/watch.ts
 import type { ObjectType } from '../../model/type.ts';
 import type { Clock } from '../../util/clock.ts';
 
-/** Where a feed's objects go. */
+/** Receives an informer's objects. */
 export interface Sink {
   /** `ours` is set for the answer to Heirloom's own write. */
   put(object: KubeObject, type: ObjectType, reads: Reads, ours: boolean): ObjectHandle;
@@ -23,11 +23,11 @@ export interface InformerOptions {
   readonly sink: Sink;
   readonly clock: Clock;
   readonly watch: Omit<WatchOptions, 'signal'>;
-  /** The feed has synced or failed. */
+  /** Called when the informer has synced or failed. */
   onChange(): void;
 }
 
-/** A first list that gives nothing for this long stops holding up the other kinds. */
+/** A first list that makes no progress for this long counts as failed, so that it does not block other kinds. */
 const patienceMs = 15_000;
 
 /** Keeps the engine's objects of one kind in step with the cluster. */
@@ -44,12 +44,12 @@ export class KindInformer implements WatchedKind {
   readonly #handles: Set<ObjectHandle>;
   /** During a list: the objects that it has not shown yet. */
   #unconfirmed: Set<ObjectHandle>;
-  /** The versions that reads and writes of our own returned, until the watch has caught up with them. */
+  /** The resourceVersions that our own requests returned, kept until the watch has caught up with them. */
   readonly #ahead = new Map<ObjectHandle, string>();
   #listedOnce = false;
   #received = 0;
 
-  /** It takes over the objects of `predecessor`, a feed of the same kind that read other paths. */
+  /** Takes over the objects of `predecessor`, an informer for the same kind that read other fields. */
   constructor(options: InformerOptions, predecessor?: KindInformer) {
     this.type = options.type;
     this.resource = options.resource;
@@ -131,7 +131,7 @@ export class KindInformer implements WatchedKind {
   }
 
   #fail(message: string): void {
-    // What a predecessor left lacks the paths that are read now.
+    // The objects from a predecessor lack the fields that are read now, so they cannot be kept.
     if (!this.#listedOnce) this.#dropUnconfirmed();
     this.#become('failed', message);
   }

@@ -31,7 +31,10 @@ export class PolicyStore {
     this.#caches = new Map([clusterPolicies, namespacedPolicies, metadataLinks].map((each) => [each, cacheOf(each)]));
   }
 
-  /** Without tenants' policies or links the rest can go on, since their entries are left alone or held. */
+  /**
+   * Whether the first lists are in. MetadataPolicies and links may be forbidden or not installed, since the entries
+   * that depend on them are then left alone or held.
+   */
   get synced(): boolean {
     this.#synced ||= [...this.#caches.values()].every(
       ({ resource, synced, error }) => synced || (resource !== clusterPolicies && hasStatus(error, 403, 404)),
@@ -40,16 +43,15 @@ export class PolicyStore {
   }
 
   get policies(): InstalledPolicy[] {
-    return [...this.#caches.values()].flatMap((cache) => cache.values()).filter((item) => item.kind === 'policy');
+    return this.#items.filter((item) => item.kind === 'policy');
   }
 
   get links(): InstalledLink[] {
-    return (
-      this.#caches
-        .get(metadataLinks)
-        ?.values()
-        .filter((item) => item.kind === 'link') ?? []
-    );
+    return this.#items.filter((item) => item.kind === 'link');
+  }
+
+  get #items(): Installed[] {
+    return [...this.#caches.values()].flatMap((cache) => cache.values());
   }
 
   policy(id: string): InstalledPolicy | undefined {
@@ -59,7 +61,7 @@ export class PolicyStore {
     return item?.kind === 'policy' ? item : undefined;
   }
 
-  /** Patches a policy or link, or its status. If `conditional`, only as it was last seen. */
+  /** Patches a policy or link, or its status. If `conditional`, this fails when it has changed since it was seen. */
   async patch(item: Installed, patch: PolicyPatch, conditional: boolean, signal: AbortSignal): Promise<void> {
     const { uid, resourceVersion } = item.object.metadata;
     const metadata = { ...patch.metadata, uid, resourceVersion: conditional ? resourceVersion : undefined };

@@ -19,7 +19,7 @@ interface Account {
   failure?: string;
 }
 
-/** Keeps track of what each tenant's account may see. Nothing announces a change of rights, so it asks again. */
+/** Tracks what each tenant's service account may list. Permissions cannot be watched, so it polls. */
 export class Tenants {
   readonly #options: TenantOptions;
   readonly #accounts = new Map<string, Account>();
@@ -62,7 +62,7 @@ export class Tenants {
       account.access = access;
       onChange();
     }
-    // All tenants together cost the API server about ten questions a second at most.
+    // The interval grows with the tenants, so that together they send about ten requests a second at most.
     clock.after(Math.max(5000, this.#accounts.size * 200), () => void this.#ask(policy, account));
   }
 }

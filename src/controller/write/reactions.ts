@@ -1,4 +1,4 @@
-// Notices a controller that is not in the table of sensitive objects, from what follows Heirloom's writes.
+// Detects controllers that react to Heirloom's writes, for the kinds that the table of sensitive objects lacks.
 
 import {
   type Engine,
@@ -40,8 +40,8 @@ interface WrittenKey {
   readonly value: string | undefined;
 }
 
-/** One name, through the objects that have had it. */
-interface Incarnations {
+/** What happened to the successive objects that had one name. */
+interface NameHistory {
   readonly policies: readonly string[];
   /** How many in a row were deleted promptly after a write. */
   readonly deletions: number;
@@ -57,9 +57,9 @@ export class ReactionDetector {
   readonly #keys: ExpiringMap<readonly WrittenKey[]>;
   /** Workloads that have just gone. An operator changes an immutable selector by replacing the workload. */
   readonly #replaced: ExpiringMap<ObjectHandle>;
-  readonly #written: ExpiringMap<Incarnations>;
-  readonly #deleted: ExpiringMap<Incarnations>;
-  readonly #remade: ExpiringMap<Incarnations>;
+  readonly #written: ExpiringMap<NameHistory>;
+  readonly #deleted: ExpiringMap<NameHistory>;
+  readonly #remade: ExpiringMap<NameHistory>;
 
   constructor(engine: Engine, clock: Clock, learn: Learn) {
     this.#engine = engine;
@@ -87,7 +87,7 @@ export class ReactionDetector {
     this.#wasWritten(object, [...new Set(keys.map(({ policy }) => policy))]);
   }
 
-  /** Someone else has created or changed an object. `before` is the last object of that name, if it was still in view. */
+  /** Call when someone else has created or changed an object. `before` is the last known object of that name. */
   seen(handle: ObjectHandle, before: ObjectHandle | undefined): void {
     const { object } = handle;
     if (before && (before.object.uid !== object.uid || (object.deleting && !before.object.deleting))) this.gone(before);
@@ -116,11 +116,11 @@ export class ReactionDetector {
   #findUptake(before: ObjectHandle, handle: ObjectHandle): void {
     for (const { handle: owner } of ownersAbove(handle.object, (id) => this.#engine.get(id))) {
       if (!owner) continue;
-      for (const { policy, key: metadataKey, value } of this.#keys.get(owner.object.id) ?? []) {
-        const key = uptakeOf(before, handle, metadataKey, value);
-        const path = key ?? uptakeOf(before, handle, ledgerKey(owner.object.type), undefined);
+      for (const { policy, key, value } of this.#keys.get(owner.object.id) ?? []) {
+        const keyPath = uptakeOf(before, handle, key, value);
+        const path = keyPath ?? uptakeOf(before, handle, ledgerKey(owner.object.type), undefined);
         if (!path) continue;
-        const what = key ? `the ${describeKey(metadataKey)}` : 'the ledger';
+        const what = keyPath ? `the ${describeKey(key)}` : 'the ledger';
         const where = `${path} of ${describeObject(handle.object)}`;
         this.#learn(
           policy,
@@ -145,7 +145,7 @@ export class ReactionDetector {
       if (deleted.deletions < deletionsToLearn) this.#remade.set(object.id, deleted);
       else for (const policy of deleted.policies) this.#learn(policy, object, evidence);
     }
-    // The webhook has written an object that is born with entries.
+    // If a new object already has entries, the webhook wrote them, and that counts as a write.
     this.#wasWritten(object, [...new Set([...ownership.ledger.mine.values()].map(({ policy }) => policy))]);
   }
 }

@@ -21,13 +21,13 @@ function scene(rule = {}) {
   function work() {
     const { reverts } = state;
     const node = bench.node(ref);
-    const [repairing, count] = [reverts.isDisturbed(node), bench.writes.length];
+    const [repairing, count] = [reverts.wasChangedByOthers(node), bench.writes.length];
     bench.options = { defer: reverts.gate(node) };
     bench.engine.revisit(node);
     bench.settle();
     for (const write of bench.writes.slice(count)) reverts.wrote(node, write, repairing);
     const { withheld, problems } = bench.plan(ref);
-    if (withheld.length === 0) reverts.atPeace(node);
+    if (withheld.length === 0) reverts.upToDate(node);
     state.reported = problems.map((problem) => describeProblem(node.object, problem));
   }
   function restart() {
@@ -37,7 +37,7 @@ function scene(rule = {}) {
   }
   function meddle(patch, manager = 'operator') {
     bench.patch(ref, patch, manager).deliver(ref);
-    state.reverts.disturbed(bench.node(ref), bench.store.get(ref));
+    state.reverts.changedByOthers(bench.node(ref), bench.store.get(ref));
     work();
   }
   restart();

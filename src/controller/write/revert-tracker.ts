@@ -14,19 +14,19 @@ import type { Location } from '../../util/json.ts';
 import { backOff } from '../../util/retry.ts';
 import { reverterOf, unknownWriter } from './reverters.ts';
 
-/** Repairs made at once, before backing off. */
+/** How many reverted writes are repeated at once, before the back-off starts. */
 const freeTries = 3;
 const firstPauseMs = 5000;
 const longestPauseMs = 15 * 60_000;
-/** A repair that lasts this long, beyond its pause, ends the contest. */
-const peaceMs = 60_000;
+/** If a repair is not reverted for this long after its pause, the back-off is reset. */
+const stableMs = 60_000;
 
 interface Repairs {
   /** What the repairs last wrote, for each key. */
   readonly edits: ReadonlyMap<string, string | undefined>;
   readonly tries: number;
   readonly pausedUntil: number;
-  /** The policies concerned, as they were. A change to one ends the pause, so that a deleted one can go at once. */
+  /** The revisions of the policies involved. A change to one ends the pause, so that its deletion need not wait. */
   readonly revisions: readonly (readonly [policy: string, revision: string | undefined])[];
   readonly cancel: readonly (() => void)[];
 }
@@ -58,8 +58,8 @@ function keyOf(location: Location, key: MetadataKey): string {
 /** Notices writers that undo Heirloom's writes, and keeps Heirloom from fighting them. */
 export class RevertTracker {
   readonly #options: RevertTrackerOptions;
-  /** Objects that someone else has changed and that still need a write, with the way to name that writer. */
-  readonly #disturbed = new Map<ObjectHandle, (change: Change) => string>();
+  /** The objects that someone else has changed and that still need a write. The function names that writer. */
+  readonly #changedByOthers = new Map<ObjectHandle, (change: Change) => string>();
   readonly #repairs = new Map<ObjectHandle, Repairs>();
   /** What was written into templates. Each write there is a rollout, so one revert is enough. */
   readonly #templates = new Map<ObjectHandle, Map<string, TemplateWrite>>();
@@ -69,23 +69,23 @@ export class RevertTracker {
   }
 
   /** Someone else has changed the object's metadata. */
-  disturbed(handle: ObjectHandle, { metadata: { managedFields } }: KubeObject): void {
-    this.#disturbed.set(handle, (change) => reverterOf(managedFields, change));
+  changedByOthers(handle: ObjectHandle, { metadata: { managedFields } }: KubeObject): void {
+    this.#changedByOthers.set(handle, (change) => reverterOf(managedFields, change));
   }
 
   /** The API server accepted a write, but its answer lacks some of it. */
   undone(handle: ObjectHandle): void {
-    this.#disturbed.set(handle, () => 'a mutating admission webhook');
+    this.#changedByOthers.set(handle, () => 'a mutating admission webhook');
   }
 
-  /** The object is as it should be. */
-  atPeace(handle: ObjectHandle): void {
-    this.#disturbed.delete(handle);
-    // A reverted value that is no longer wanted has changed, even if it is wanted again later.
+  /** Call when the object needs no write. */
+  upToDate(handle: ObjectHandle): void {
+    this.#changedByOthers.delete(handle);
+    // Forget a reverted value that is no longer wanted. If it is wanted again later, it gets a new attempt.
     const written = this.#templates.get(handle);
-    for (const [key, { location, key: metadataKey, value }] of written ?? []) {
+    for (const [id, { location, key, value }] of written ?? []) {
       const template = handle.object.templates.find((each) => each.location.join() === location.join());
-      if (value === undefined || template?.metadata.values.get(metadataKey) !== value) written?.delete(key);
+      if (value === undefined || template?.metadata.values.get(key) !== value) written?.delete(id);
     }
     if (written?.size === 0) this.#templates.delete(handle);
   }
@@ -101,7 +101,7 @@ export class RevertTracker {
       if (!reverted && !repeated) return undefined;
       return {
         reason: 'Contested',
-        detail: reverted?.writer ?? this.#disturbed.get(handle)?.(change) ?? unknownWriter,
+        detail: reverted?.writer ?? this.#changedByOthers.get(handle)?.(change) ?? unknownWriter,
       };
     };
   }
@@ -113,18 +113,18 @@ export class RevertTracker {
     return repairs.revisions.every(([policy, revision]) => revisionOf(policy) === revision);
   }
 
-  /** Call as a write that was accepted returns. `repairing` says whether the object was disturbed when it was sent. */
+  /** Call after a successful write. `repairing` is what `wasChangedByOthers` returned when the write was sent. */
   wrote(handle: ObjectHandle, write: Write, repairing: boolean): void {
     for (const change of write.changes) if (change.place.template !== undefined) this.#remember(handle, change);
     if (repairing) this.#repaired(handle, write);
   }
 
-  isDisturbed(handle: ObjectHandle): boolean {
-    return this.#disturbed.has(handle);
+  wasChangedByOthers(handle: ObjectHandle): boolean {
+    return this.#changedByOthers.has(handle);
   }
 
   forget(handle: ObjectHandle): void {
-    this.#disturbed.delete(handle);
+    this.#changedByOthers.delete(handle);
     this.#templates.delete(handle);
     this.#endRepairs(handle);
   }
@@ -135,12 +135,12 @@ export class RevertTracker {
     // Where only the ledger was undone, as in a copy that Karmada keeps in step, recording a key again is a repair.
     const recorded = write.changes
       .filter(({ action }) => action === 'record')
-      .map(({ place: { location }, key: metadataKey, to: value }) => ({ location, key: metadataKey, value }));
+      .map(({ place: { location }, key, to: value }) => ({ location, key, value }));
     const written = [...write.edits, ...recorded].map(
-      ({ location, key: metadataKey, value }) => [keyOf(location, metadataKey), value] as const,
+      ({ location, key, value }) => [keyOf(location, key), value] as const,
     );
     const edits = new Map([...(before?.edits ?? []), ...written]);
-    // Writing something else neither counts as a try nor ends the contest.
+    // A write of other values neither counts as a repair nor resets the back-off.
     if (before && !written.some(([key, value]) => before.edits.has(key) && before.edits.get(key) === value)) {
       this.#repairs.set(handle, { ...before, edits });
       return;
@@ -148,7 +148,7 @@ export class RevertTracker {
     this.#endRepairs(handle);
     const tries = (before?.tries ?? 0) + 1;
     const pauseMs = tries < freeTries ? 0 : backOff(tries - freeTries + 1, firstPauseMs, longestPauseMs);
-    const cancel = [clock.after(pauseMs + peaceMs, () => this.#repairs.delete(handle))];
+    const cancel = [clock.after(pauseMs + stableMs, () => this.#repairs.delete(handle))];
     // A timer can fire a millisecond early.
     if (pauseMs > 0) cancel.push(clock.after(pauseMs + 5, () => retry(handle)));
     const revisions = write.changes.map(({ policy }) => [policy, revisionOf(policy)] as const);
@@ -176,22 +176,22 @@ export class RevertTracker {
   }
 
   /**
-   * A revert from before this process led. The status says that the policy has not changed since, and the object's
-   * top level, which is written with its template, that the value has not.
+   * Finds a revert that an earlier leader reported in the status. The status shows that the policy has not changed
+   * since then. The object's top level, which is written together with its template, shows that the value has not.
    */
   #recall(handle: ObjectHandle, change: Change): TemplateWrite | undefined {
-    const { policy, key: metadataKey, place, to } = change;
+    const { policy, key, place, to } = change;
     const reported = this.#options.reported(policy);
-    if (reported.length === 0 || handle.ownership.present(metadataKey) !== to) return undefined;
-    // With no writer's name in it, the message is all that follows the name.
+    if (reported.length === 0 || handle.ownership.present(key) !== to) return undefined;
+    // The stored message is the writer's name followed by this text, so removing the text leaves the name.
     const nameless = describeProblem(handle.object, {
       reason: 'Contested',
       policy,
-      key: metadataKey,
+      key,
       template: place.template,
     });
     const found = reported.find(
-      ({ reason, object, key }) => reason === nameless.reason && object === nameless.object && key === nameless.key,
+      (each) => each.reason === nameless.reason && each.object === nameless.object && each.key === nameless.key,
     );
     return found && this.#remember(handle, change, found.message.replace(nameless.message, ''));
   }

@@ -6,8 +6,8 @@ const mostSuspects = 3;
 export const unknownWriter = 'another writer';
 
 /**
- * Who undid a change, as far as `managedFields` tells. One who writes another value becomes the key's manager. One
- * who only removes it leaves no mark, so the object's other managers are given as suspects, latest first.
+ * Names the writer that undid a change, from `managedFields`. A writer that sets another value becomes the key's
+ * manager. Removing a key leaves no trace, so then the object's other managers are named, the latest first.
  */
 export function reverterOf(managedFields: KubeObject['metadata']['managedFields'], { place, key }: Change): string {
   const others = (managedFields ?? [])

@@ -1,5 +1,5 @@
 import type { StatusProblem } from '../../api/status.ts';
-import { describeRefusal, isStale } from '../../cluster/send.ts';
+import { describeRefusal, isOutdated, isStale } from '../../cluster/send.ts';
 import type { ObjectHandle, Write } from '../../engine/index.ts';
 import { ApiError, hasStatus } from '../../kube/errors.ts';
 import { describeKey } from '../../model/key.ts';
@@ -33,7 +33,7 @@ function problemFor(handle: ObjectHandle, write: Write, error: unknown): StatusP
   return { ...about, reason: 'WriteRefused', remedy: `Allow ${who} to patch the object, or exclude it from the rule.` };
 }
 
-/** A webhook chooses the status of its refusal, even one that otherwise means that the object has changed or gone. */
+/** A webhook can deny a request with any status, even a 404 or 409, so only the message identifies a denial. */
 function isDenial(error: unknown): boolean {
   return error instanceof ApiError && /admission webhook "[^"]+" denied the request/.test(error.message);
 }
@@ -46,7 +46,7 @@ function isRefusal(error: unknown): boolean {
 function pauseAfter(error: unknown, attempts: number): number {
   if (isRefusal(error)) return backOff(attempts, 1000, 300_000);
   if (isStale(error)) return backOff(attempts, 5, 30_000);
-  // An object that has gone needs no second try, only time for its watch to say so.
+  // After a 404, wait longer: the watch is about to report the deletion, and then no retry is needed.
   return backOff(attempts, hasStatus(error, 404) ? 5000 : 250, 30_000);
 }
 
@@ -54,7 +54,7 @@ function pauseAfter(error: unknown, attempts: number): number {
 export class WriteBackoff {
   readonly #clock: Clock;
   readonly #retry: (handle: ObjectHandle) => void;
-  /** By the account that was refused. */
+  /** For each object, by the tenant whose write failed. Heirloom's own account is `undefined`. */
   readonly #refusals = new Map<ObjectHandle, Map<string | undefined, Refusal>>();
 
   constructor(clock: Clock, retry: (handle: ObjectHandle) => void) {
@@ -62,13 +62,13 @@ export class WriteBackoff {
     this.#retry = retry;
   }
 
-  /** Returns the problem to report, if it is one and is new. */
+  /** Starts a back-off for a failed write. Returns a problem if there is a new one to log. */
   add(handle: ObjectHandle, write: Write, error: unknown): StatusProblem | undefined {
     const before = this.#find(handle, write);
     const attempts = (before?.attempts ?? 0) + 1;
     // An object that has changed or gone is no problem: its event is on the way.
-    const passing = !isDenial(error) && (isStale(error) || hasStatus(error, 404));
-    const problem = passing && attempts < 8 ? undefined : problemFor(handle, write, error);
+    const transient = !isDenial(error) && isOutdated(error);
+    const problem = transient && attempts < 8 ? undefined : problemFor(handle, write, error);
     const pauseMs = pauseAfter(error, attempts);
     const cancel = this.#clock.after(pauseMs, () => {
       refusal.paused = false;

@@ -8,7 +8,7 @@ import { Waiters } from '../../util/waiters.ts';
  */
 export class WriteQueue {
   readonly #ready = new FairQueue<ObjectHandle>((handle) => handle.object.namespace);
-  /** When each object was queued, in whole milliseconds, which take no memory of their own. It stays here until its write has ended. */
+  /** When each object was queued, until its write has ended. V8 stores whole numbers without an allocation. */
   readonly #since = new Map<ObjectHandle, number>();
   readonly #taken = new Set<ObjectHandle>();
   /** The children that wait for each parent. */
@@ -38,7 +38,7 @@ export class WriteQueue {
     else this.#ready.push(handle);
   }
 
-  /** Keeps an object that cannot be written just yet, so that its children wait for it. `push` it when it can. */
+  /** Keeps an object that cannot be written yet, so that its children wait for it. Call `push` once it can be. */
   hold(handle: ObjectHandle, now: number): void {
     if (!this.#since.has(handle)) this.#since.set(handle, Math.floor(now));
     this.#ready.delete(handle);
@@ -54,7 +54,7 @@ export class WriteQueue {
     this.#ready.delete(handle);
   }
 
-  /** Ends an object's write, or its need of one, and lets its children go. */
+  /** Removes an object that has been written or needs no write, and queues the children that waited for it. */
   delete(handle: ObjectHandle): void {
     if (!this.#since.delete(handle)) return;
     this.#taken.delete(handle);

@@ -1,8 +1,7 @@
 import type { StatusProblem } from '../../api/status.ts';
 import { accountOf, revisionOf } from '../../cluster/resources.ts';
-import { isStale, sendWrite } from '../../cluster/send.ts';
+import { isOutdated, isStale, sendWrite } from '../../cluster/send.ts';
 import type { ObjectHandle, Observed, Plan, Write } from '../../engine/index.ts';
-import { hasStatus } from '../../kube/errors.ts';
 import { describeKey } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import { StatusCounts } from '../policy/status-counts.ts';
@@ -28,12 +27,12 @@ export class Writer {
   readonly #concurrency: number;
   readonly #backoff: WriteBackoff;
   readonly #queues = new Map<string, WriteQueue>();
-  /** Objects with a missing parent: true while they wait for it, false once they have. */
+  /** The objects with a missing parent. The value is true while they wait for it, and false afterwards. */
   readonly #grace = new Map<ObjectHandle, boolean>();
   /** Objects whose policy has not recorded their kind yet. */
   readonly #unrecorded = new Set<ObjectHandle>();
   readonly #tooEarly = new Set<ObjectHandle>();
-  /** Each with its cluster. */
+  /** The writes in flight, each with the name of its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
 
   constructor(shared: Shared, writtenKinds: WrittenKinds, reactions: ReactionDetector, concurrency: number) {
@@ -82,19 +81,19 @@ export class Writer {
   }
 
   /**
-   * Makes use of the wait for the first lists. An object that needs nothing is counted, and is planned again if
-   * something that bears on it is still to come. Nothing is concluded about any other until `listed`.
+   * Plans an object while the first lists are still loading. One that needs nothing is counted now, and is planned
+   * again if a later object affects it. Any other object waits until `listed` is called.
    */
   triageEarly(handle: ObjectHandle): void {
     const { engine } = this.#shared;
     const plan = engine.plan(handle);
     this.#writtenKinds.noteCopies(handle);
-    const atRest = plan.writes.length + plan.problems.length === 0 && !this.reverts.isDisturbed(handle);
-    if (atRest) this.counts.record(plan, engine.config, { pending: [], failed: [] });
+    const upToDate = plan.writes.length + plan.problems.length === 0 && !this.reverts.wasChangedByOthers(handle);
+    if (upToDate) this.counts.record(plan, engine.config);
     else this.#tooEarly.add(handle);
   }
 
-  /** Every kind is in view. */
+  /** Call when the first list of every kind has ended. */
   listed(): void {
     this.#revisit(this.#tooEarly);
   }
@@ -123,7 +122,7 @@ export class Writer {
     );
   }
 
-  /** Some policy's record has changed. */
+  /** Call when a policy's finalizer or `status.kinds` may have changed. */
   writtenKindsChanged(): void {
     this.#revisit(this.#unrecorded);
   }
@@ -164,12 +163,12 @@ export class Writer {
     const plan = engine.plan(handle, { defer: this.reverts.gate(handle) });
     if (plan.writes.length === 0) {
       this.#backoff.clear(handle);
-      if (plan.withheld.length === 0) this.reverts.atPeace(handle);
+      if (plan.withheld.length === 0) this.reverts.upToDate(handle);
     }
     this.#writtenKinds.noteCopies(handle);
     if (!plan.waiting) this.#grace.delete(handle);
 
-    // What is last known of a kind that is out of sight is not acted on; nor is a ledger tidied during a contest.
+    // Do not write a kind whose watch has failed, and do not tidy a ledger while backing off from another writer.
     const writes = plan.writes.filter(
       (write) => this.#informerOf(handle)?.state !== 'failed' && !(tidies(write) && this.reverts.isPaused(handle)),
     );
@@ -238,7 +237,7 @@ export class Writer {
     const { object } = handle;
     const { resource, reads } = informer;
     const signal = this.#shared.leaderSignal();
-    const repairing = this.reverts.isDisturbed(handle);
+    const repairing = this.reverts.wasChangedByOthers(handle);
     const tenant = write.tenant === undefined ? undefined : store.policy(write.tenant);
     if (write.tenant !== undefined && !tenant) return;
     this.#reactions.writing(handle, write);
@@ -260,7 +259,7 @@ export class Writer {
         this.reverts.undone(handle);
     } catch (error) {
       if (signal.aborted || !engine.has(handle)) return;
-      metrics.wrote(isStale(error) || hasStatus(error, 404) ? 'stale' : 'failed');
+      metrics.wrote(isOutdated(error) ? 'stale' : 'failed');
       const problem = this.#backoff.add(handle, write, error);
       if (problem) log.warn({ object: problem.object, reason: problem.reason, error: problem.message }, 'cannot write');
       if (!isStale(error) || handle.object.resourceVersion !== object.resourceVersion) return;
