@@ -70,12 +70,9 @@ export function issuesOf(issue: z.core.$ZodIssue): Issue[] {
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => ({ path: [...path, key], message: 'unknown field' }));
   if (issue.code === 'invalid_key') return issue.issues.map(({ message }) => ({ path, message }));
-  if (issue.code === 'invalid_value' && issue.message.startsWith('Invalid '))
-    return [
-      {
-        path,
-        message: `must be ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(issue.values.map(String))}`,
-      },
-    ];
+  if (issue.code === 'invalid_value' && issue.message.startsWith('Invalid ')) {
+    const choices = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(issue.values.map(String));
+    return [{ path, message: `must be ${choices}` }];
+  }
   return [{ path, message: issue.message }];
 }

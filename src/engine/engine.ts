@@ -40,7 +40,7 @@ export class Engine implements PublicEngine {
   readonly #nodes = new Map<string, Node>();
   readonly #affected = new FairQueue<Node>((node) => node.object.namespace);
   readonly #guard = new SelectorGuard((node) => this.has(node));
-  readonly #originals = new LedgerOriginals((id) => this.#nodes.get(id));
+  readonly #originals = new LedgerOriginals((id) => this.get(id));
   readonly #projector = new Projector();
   readonly #types = new Pool<ObjectType>();
   readonly #ownerTypes = new OwnerTypes();
@@ -182,8 +182,16 @@ export class Engine implements PublicEngine {
     this.#world.resume();
   }
 
-  plan(node: Node, options: PlanOptions = {}): Plan {
-    return this.#plan(node, options);
+  plan(node: Node, options: PlanOptions = {}, seed?: string): Plan {
+    this.#catchUp();
+    const context = {
+      config: this.config,
+      guard: this.#guard,
+      originals: this.#originals,
+      visibility: this.#visibility,
+      ...this.#lookUps,
+    };
+    return planFor(this.#world.decide(node, seed), context, options);
   }
 
   explain(node: Node, options?: ExplainOptions): Explanation {
@@ -216,17 +224,17 @@ export class Engine implements PublicEngine {
 
   /** Adds a request's parents only while the work runs. No watch would remove one later if it were deleted. */
   #with<T>({ parents }: AdmissionRequest, work: () => T): T {
-    const lent = parents.filter(({ id }) => !this.#nodes.has(id)).map((parent) => this.upsert(parent));
+    const added = parents.filter(({ id }) => !this.#nodes.has(id)).map((parent) => this.upsert(parent));
     try {
       return work();
     } finally {
-      for (const node of lent) this.remove(node);
+      for (const node of added) this.remove(node);
     }
   }
 
   /** Plans an object without adding it. If it needs a new ID and has no UID, the ID is made from `seed`. */
   preview(object: Observed, options: PlanOptions = {}, seed?: string): Plan {
-    return this.#plan(this.visitor(object), options, object.uid || seed);
+    return this.plan(this.visitor(object), options, object.uid || seed);
   }
 
   /** Makes a node whose parents and children can be looked up, without adding it to the graph. */
@@ -246,18 +254,6 @@ export class Engine implements PublicEngine {
   /** For explaining a decision. Valid for the parents of an object that was just planned. */
   get context(): EvaluationContext {
     return this.#world.values.context;
-  }
-
-  #plan(node: Node, options: PlanOptions, seed?: string): Plan {
-    this.#catchUp();
-    const context = {
-      config: this.config,
-      guard: this.#guard,
-      originals: this.#originals,
-      visibility: this.#visibility,
-      ...this.#lookUps,
-    };
-    return planFor(this.#world.decide(node, seed), context, options);
   }
 
   #indexOwnersOf(object: Observed): void {

@@ -139,7 +139,7 @@ export interface Change {
   readonly to: string | undefined;
   /** The id of the policy that hands the value down, or that did. */
   readonly policy: string;
-  /** The MetadataPolicy under whose account it must be written, if any. */
+  /** The MetadataPolicy under whose service account it must be written, if any. */
   readonly tenant: string | undefined;
   /** The index of the rule whose offer won, and the object on which the value was read. */
   readonly rule?: number | undefined;

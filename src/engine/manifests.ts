@@ -1,6 +1,6 @@
 import type { Issue, LinkResource, PolicyResource } from '../api/parse.ts';
 import type { StatusProblem } from '../api/status.ts';
-import { type Field, fieldOf, nameOfKey } from '../model/key.ts';
+import { type Field, splitKey } from '../model/key.ts';
 import type { Location } from '../util/json.ts';
 import { Engine } from './engine.ts';
 import { inputsFrom } from './inputs.ts';
@@ -76,13 +76,7 @@ export function planManifests({
       problems.push({ ...describeProblem(node.object, problem), index, policy: problem.policy });
     const changes = plan.changes
       .filter(({ from, to }) => from !== to)
-      .map(({ place, key, to, policy }) => ({
-        path: place.location,
-        field: fieldOf(key),
-        key: nameOfKey(key),
-        value: to ?? null,
-        policy,
-      }));
+      .map(({ place, key, to, policy }) => ({ path: place.location, ...splitKey(key), value: to ?? null, policy }));
     return { changes, given: givenBy(plan) };
   });
 
@@ -104,8 +98,6 @@ function givenBy({ decision }: Plan): GivenKey[] {
       winner?.kind === 'offer'
         ? winner
         : ranking.barred.find(({ why, offer }) => why === 'own' && valueIn(offer.maybe)?.value === value)?.offer;
-    return offer && value !== undefined
-      ? [{ field: fieldOf(key), key: nameOfKey(key), value, policy: offer.rule.policy.id }]
-      : [];
+    return offer && value !== undefined ? [{ ...splitKey(key), value, policy: offer.rule.policy.id }] : [];
   });
 }

@@ -214,7 +214,7 @@ export function entersCluster(policy: Policy, cluster: string): boolean {
   if (cluster === localCluster) return true;
   if (policy.input.namespace) return false;
   return (
-    policy.from.some((matcher) => matcher.matchesType({ cluster })) ||
+    policy.mayBeSource({ cluster }) ||
     policy.joins.some((join) => join.crosses) ||
     policy.through.includes(identityLink)
   );
@@ -222,7 +222,7 @@ export function entersCluster(policy: Policy, cluster: string): boolean {
 
 function isSourceType(policy: Policy, type: ObjectType): boolean {
   const named = !isLeftAloneKind(type) || policy.from.some(({ spec }) => spec.kind === type.kind);
-  return named && policy.mayRead(type) && policy.from.some((matcher) => matcher.matchesType(type));
+  return named && policy.mayRead(type) && policy.mayBeSource(type);
 }
 
 function isChildType(policy: Policy, type: ObjectType): boolean {

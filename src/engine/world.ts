@@ -1,3 +1,4 @@
+import { namespaceNameLabel } from '../api/names.ts';
 import type { Labels } from '../model/key.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../model/type.ts';
@@ -17,7 +18,7 @@ import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';
 import { Evaluator } from './values/evaluator.ts';
 
 /** What a world needs of the engine's objects, which outlive it. */
-export interface Population {
+interface Population {
   find(id: string): Node | undefined;
   /** The object's plan may have changed. */
   affected(node: Node): void;
@@ -69,15 +70,13 @@ export class World {
       uses.some(({ join }) => join.readsNamespace) ||
       config.rules.some((rule) => rule.idLabel && rule.policy.usesNamespaceSelector);
 
-    const shared = { config, graph: this.graph, identities: this.#identities };
+    const shared = { config, visibility, graph: this.graph, identities: this.#identities };
     this.values = new Evaluator(
       { ...shared, forSelectors: false, namespaceLabels: (subject) => this.#namespaceLabels(subject) },
-      visibility,
       { affected: this.#affected },
     );
     this.#forSelectors = new Evaluator(
       { ...shared, forSelectors: true, namespaceLabels: () => undefined },
-      visibility,
       {
         affected() {},
         relabelled: (namespace) => {
@@ -215,7 +214,7 @@ export class World {
     if (!namespace) {
       // Files seldom hold their Namespace, but its name is known.
       const name = namespaceOf(subject.object);
-      return this.config.settings.files && name ? new Map([['kubernetes.io/metadata.name', name]]) : undefined;
+      return this.config.settings.files && name ? new Map([[namespaceNameLabel, name]]) : undefined;
     }
     const inGraph = this.#find(namespace.object.id) === namespace;
     return inGraph ? this.#forSelectors.flow(namespace).labels : plannedLabels(this.#forSelectors.decide(namespace));

@@ -20,6 +20,10 @@ export function nameOfKey(key: MetadataKey): string {
   return isLabel(key) ? key : key.slice(1);
 }
 
+export function splitKey(key: MetadataKey): { field: Field; key: string } {
+  return { field: fieldOf(key), key: nameOfKey(key) };
+}
+
 export function describeKey(key: MetadataKey): string {
   return `${isLabel(key) ? 'label' : 'annotation'} ${nameOfKey(key)}`;
 }

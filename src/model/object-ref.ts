@@ -1,10 +1,4 @@
-import { describeObject, isKind, kinds, type ObjectType, objectType } from './type.ts';
-
-interface Named {
-  readonly type: ObjectType;
-  readonly namespace: string;
-  readonly name: string;
-}
+import { describeObject, isKind, kinds, type Named, objectType } from './type.ts';
 
 /** Names an object in the JSON outputs. */
 export interface ObjectRef {

@@ -1,7 +1,7 @@
 import { child, isRecord, textOf } from '../util/json.ts';
 import type { Labels } from './key.ts';
 
-export interface Requirement {
+interface Requirement {
   readonly key: string;
   readonly operator: string;
   readonly values: readonly string[];

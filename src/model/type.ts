@@ -20,6 +20,12 @@ export interface GroupKind {
   readonly kind: string;
 }
 
+export interface Named {
+  readonly type: ObjectType;
+  readonly namespace: string;
+  readonly name: string;
+}
+
 export function objectType(cluster: string, group: string, kind: string): ObjectType {
   return { id: `${cluster}/${group}/${kind}`, cluster, group, kind };
 }
@@ -62,14 +68,6 @@ export function describeType({ cluster, group, kind }: TypePattern): string {
 }
 
 /** As in `Deployment shop/web`. */
-export function describeObject({
-  type,
-  namespace,
-  name,
-}: {
-  type: ObjectType;
-  namespace: string;
-  name: string;
-}): string {
+export function describeObject({ type, namespace, name }: Named): string {
   return inCluster(`${type.kind} ${namespace ? `${namespace}/` : ''}${name}`, type.cluster);
 }

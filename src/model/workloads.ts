@@ -4,7 +4,7 @@
  * A template path names the map that holds `labels` and `annotations`. A template exists when the
  * parent of that path does, so the map itself may be added and a template never is.
  */
-export interface Workload {
+interface Workload {
   group: string;
   kind: string;
   /** Metadata of pods. */

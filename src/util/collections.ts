@@ -35,3 +35,15 @@ export function compareText(a: string, b: string): number {
   if (a === b) return 0;
   return a < b ? -1 : 1;
 }
+
+export function setOrDelete<K, V>(map: Map<K, V>, key: K, value: V | undefined): void {
+  if (value === undefined) map.delete(key);
+  else map.set(key, value);
+}
+
+/** Adds to a key's count, and returns the sum. A key whose count reaches zero is deleted. */
+export function addCount<K>(counts: Map<K, number>, key: K, by: number): number {
+  const count = (counts.get(key) ?? 0) + by;
+  setOrDelete(counts, key, count > 0 ? count : undefined);
+  return count;
+}

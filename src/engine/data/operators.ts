@@ -12,13 +12,13 @@ export const karmadaOperator = {
   manager: 'karmada-operator',
   instanceLabel: 'app.kubernetes.io/instance',
   /** The name suffixes of each kind. Secrets and the metrics adapter's Service have no instance label. */
-  endings: [
-    { group: '', kind: 'Secret', endings: ['cert', 'etcd-cert', 'webhook-cert', ...kubeconfigs] },
-    { group: '', kind: 'Service', endings: services },
-    { group: '', kind: 'Endpoints', endings: services },
-    { group: 'apps', kind: 'Deployment', endings: [...servers, ...controllers] },
-    { group: 'apps', kind: 'StatefulSet', endings: ['etcd'] },
-  ] satisfies (GroupKind & { endings: string[] })[],
+  suffixes: [
+    { group: '', kind: 'Secret', suffixes: ['cert', 'etcd-cert', 'webhook-cert', ...kubeconfigs] },
+    { group: '', kind: 'Service', suffixes: services },
+    { group: '', kind: 'Endpoints', suffixes: services },
+    { group: 'apps', kind: 'Deployment', suffixes: [...servers, ...controllers] },
+    { group: 'apps', kind: 'StatefulSet', suffixes: ['etcd'] },
+  ] satisfies (GroupKind & { suffixes: string[] })[],
 };
 
 export const klusterletOperator = {

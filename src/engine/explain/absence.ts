@@ -4,14 +4,14 @@ import { describeObject } from '../../model/type.ts';
 import type { Unread } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import type { Decision } from '../values/decide.ts';
+import { type Decision, matchIn } from '../values/decide.ts';
 import type { EvaluationContext } from '../values/policy-match.ts';
-import { winnerOf } from '../values/ranking.ts';
+import { allCandidates, winnerOf } from '../values/ranking.ts';
 import { knownSensitivity } from '../values/sensitivity.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import type { Absence } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
-import { ancestors, type Decide, matchIn } from './trace.ts';
+import { ancestors, type Decide } from './trace.ts';
 
 type Why = Pick<Absence, 'reason' | 'message'>;
 
@@ -40,9 +40,7 @@ export function whyNotOffered(
   decide: Decide,
 ): Absence[] {
   const ranking = decision.rankings.get(key);
-  const candidates = ranking
-    ? [...ranking.candidates, ...ranking.fallbacks, ...ranking.barred.map((b) => b.offer)]
-    : [];
+  const candidates = ranking ? allCandidates(ranking) : [];
   const offering = new Set(candidates.flatMap((candidate) => (candidate.kind === 'offer' ? candidate.rule : [])));
 
   return context.config.policies.flatMap((policy): Absence[] => {
@@ -108,8 +106,7 @@ function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: bo
       if (!match?.source) return `${name} has the key, but "from" does not match it, so it is not a source`;
       if (rule.exclusive && !match.topmost) return `${name} has the key, but only a topmost source counts`;
     }
-    const ranking = above.rankings.get(key);
-    const winner = ranking && winnerOf(ranking);
+    const winner = winnerOf(above.rankings.get(key));
     if (match?.source && winner?.kind === 'offer' && winner.rule.spec.fallback)
       return `${name} has the key from a fallback, which is never handed on`;
   }

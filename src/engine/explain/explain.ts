@@ -1,4 +1,4 @@
-import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { fields, isLabel, keyIn, type MetadataKey, splitKey } from '../../model/key.ts';
 import { refTo } from '../../model/object-ref.ts';
 import { compareText } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
@@ -9,14 +9,14 @@ import type { Change, Place } from '../plan/change.ts';
 import { describeProblem } from '../plan/problems.ts';
 import type { Plan } from '../plan/result.ts';
 import type { Rule } from '../policies/rule.ts';
-import type { Decision } from '../values/decide.ts';
+import { type Decision, matchIn } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import type { Value } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
 import type { Explanation, KeyExplanation, KeyState, Loss, LossReason, Provenance, Step } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
-import { type Decide, type Hop, handedTo, matchIn, trace } from './trace.ts';
+import { type Decide, type Hop, handedTo, trace } from './trace.ts';
 
 export interface ExplainOptions {
   /**
@@ -99,15 +99,13 @@ export class Explainer {
   }
 
   #asked(plan: Plan, place: Place, keys: readonly string[]): KeyExplanation[] {
-    return [...new Set(keys)].flatMap((key) => {
-      const both = fields.map((field) => keyIn(field, key));
+    return [...new Set(keys)].flatMap((name) => {
+      const both = fields.map((field) => keyIn(field, name));
       if (place.template !== undefined)
-        return both
-          .filter((metadataKey) => place.rankings.has(metadataKey))
-          .map((metadataKey) => this.#key(plan, place, metadataKey));
-      const explained = both.map((metadataKey) => ({
-        ...this.#key(plan, place, metadataKey),
-        notOffered: whyNotOffered(plan.decision, metadataKey, this.#engine.context, this.#decide),
+        return both.filter((key) => place.rankings.has(key)).map((key) => this.#key(plan, place, key));
+      const explained = both.map((key) => ({
+        ...this.#key(plan, place, key),
+        notOffered: whyNotOffered(plan.decision, key, this.#engine.context, this.#decide),
       }));
       const concerned = explained.filter(
         ({ value, present, lost, notOffered, displaced }) =>
@@ -127,7 +125,7 @@ export class Explainer {
     const { decision } = plan;
     const { ownership, template } = place;
     const ranking = place.rankings.get(key);
-    const winner = ranking && winnerOf(ranking);
+    const winner = winnerOf(ranking);
     const won = valueIn(winner?.maybe);
     const { state, value, change } = outcomeOf(this.#engine, plan, place, key);
     const own = ownership.get(key);
@@ -135,8 +133,7 @@ export class Explainer {
     const first = winner?.kind === 'offer' && won && trace({ decision, rule: winner.rule, key }, won, this.#decide);
     const held = winner?.kind === 'held' ? winner : undefined;
     return {
-      field: fieldOf(key),
-      key: nameOfKey(key),
+      ...splitKey(key),
       template,
       state,
       value,
@@ -193,8 +190,7 @@ function outcomeOf(
   const stateOf = (): KeyState => {
     if (value === undefined) return 'absent';
     if (place.template === undefined && decision.identified.has(key)) return 'identity';
-    const ranking = place.rankings.get(key);
-    const winner = ranking && winnerOf(ranking);
+    const winner = winnerOf(place.rankings.get(key));
     if (winner?.kind === 'offer') return winner.rule.spec.fallback ? 'fallback' : 'handed-down';
     if (winner?.kind === 'held') return 'held';
     const other = place.ownership.ledger.others.get(key);
@@ -211,7 +207,7 @@ function provenance(rule: Rule, key: MetadataKey, value: Value): Provenance {
     rule: rule.index,
     origin: value.origin,
     source: value.source && refTo(value.source.object),
-    sourceKey: value.key === key ? undefined : { field: fieldOf(value.key), key: nameOfKey(value.key) },
+    sourceKey: value.key === key ? undefined : splitKey(value.key),
   };
 }
 
@@ -219,11 +215,7 @@ function loss(rule: Rule, key: MetadataKey, value: Value, reason: LossReason): L
   return { ...provenance(rule, key, value), reason, message: losing[reason] };
 }
 
-function lostOffers(
-  { candidates, fallbacks, barred }: Ranking,
-  key: MetadataKey,
-  winner: Candidate | undefined,
-): Loss[] {
+function lostOffers({ candidates, fallbacks, barred }: Ranking, key: MetadataKey, winner?: Candidate): Loss[] {
   const isOffer = (candidate: Candidate): candidate is Offer => candidate.kind === 'offer' && candidate !== winner;
   const fallbackWon = winner !== undefined && fallbacks.includes(winner);
   return [

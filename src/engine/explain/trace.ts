@@ -2,9 +2,8 @@ import type { MetadataKey } from '../../model/key.ts';
 import type { Node } from '../links/graph.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import type { Decision } from '../values/decide.ts';
+import { type Decision, matchIn } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
-import type { PolicyMatch } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
 import { sameValue, type Value } from '../values/value.ts';
 
@@ -17,10 +16,6 @@ export interface Hop {
   readonly rule: Rule;
   readonly key: MetadataKey;
   readonly below?: { readonly hop: Hop; readonly link: string | undefined } | undefined;
-}
-
-export function matchIn(decision: Decision, policy: Policy): PolicyMatch | undefined {
-  return decision.matches.find((match) => match.policy === policy);
 }
 
 /** What each of an object's parents hands on under one key, best first. */
@@ -63,8 +58,7 @@ export function trace(start: Hop, value: Value, decide: Decide): Hop {
 function readFromOtherRules(hop: Hop, value: Value): Hop[] {
   const { decision, rule } = hop;
   return rule.sourcesOf(hop.key).flatMap((key) => {
-    const ranking = decision.rankings.get(key);
-    const winner = ranking && winnerOf(ranking);
+    const winner = winnerOf(decision.rankings.get(key));
     const won = valueIn(winner?.maybe);
     if (winner?.kind !== 'offer' || !won || !sameValue(won, value)) return [];
     return { decision, rule: winner.rule, key, below: { hop, link: undefined } };

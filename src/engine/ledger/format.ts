@@ -1,11 +1,11 @@
 // The stored form of the ledger. docs/ledger.md describes it; what has been released must stay readable.
 
-import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { type Field, fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import type { GroupKind } from '../../model/type.ts';
 import { compareText } from '../../util/collections.ts';
 import { digest } from '../../util/digest.ts';
 import { child, isRecord } from '../../util/json.ts';
-import { displacedKey, entryKey, ledgerKey, ownRecordSlot, removalNote, splitsEntries } from './names.ts';
+import { displacedKey, entryKey, ledgerKey, ownRecordKey, removalNote, splitsEntries } from './names.ts';
 
 const ledgerVersion = 1;
 /** A longer value is recorded by its digest. */
@@ -41,12 +41,12 @@ export interface IssuedId extends Author {
   readonly issuedTo: string;
 }
 
-export interface Ledger {
+interface Ledger {
   readonly entries: ReadonlyMap<MetadataKey, Entry>;
   readonly ids: ReadonlyMap<MetadataKey, IssuedId>;
 }
 
-export interface StoredEntry extends Entry {
+interface StoredEntry extends Entry {
   /** Stored in place of a long `value`. */
   readonly digest?: string | undefined;
 }
@@ -139,33 +139,23 @@ function encodeEntry(key: MetadataKey, entry: Entry): object {
   };
 }
 
-function sorted<T>(items: Iterable<readonly [MetadataKey, T]>): (readonly [MetadataKey, T])[] {
+type Keyed<T> = readonly [MetadataKey, T];
+
+function sorted<T>(items: Iterable<Keyed<T>>): Keyed<T>[] {
   return [...items].sort(([a], [b]) => compareText(a, b));
 }
 
-function section<T>(
-  name: string,
-  items: (readonly [MetadataKey, T])[],
-  encodeItem: (key: MetadataKey, item: T) => object,
-): string {
-  if (items.length === 0) return '';
+/** Built as text, because an object would move keys that look like integers to the front. */
+function section<T>(name: string, items: Keyed<T>[], encodeItem: (key: MetadataKey, item: T) => object): string {
   const members = items.map(
     ([key, item]) => `${JSON.stringify(nameOfKey(key))}:${JSON.stringify(encodeItem(key, item))}`,
   );
-  return `,"${name}":{${members.join()}}`;
+  return items.length === 0 ? '' : `,"${name}":{${members.join()}}`;
 }
 
-function encodeAnnotation(
-  entries: (readonly [MetadataKey, Entry])[],
-  ids: (readonly [MetadataKey, IssuedId])[],
-): string {
-  const sections = fields.map((field) =>
-    section(
-      field,
-      entries.filter(([key]) => fieldOf(key) === field),
-      encodeEntry,
-    ),
-  );
+function encodeAnnotation(entries: Keyed<Entry>[], ids: Keyed<IssuedId>[]): string {
+  const entriesIn = (field: Field): Keyed<Entry>[] => entries.filter(([key]) => fieldOf(key) === field);
+  const sections = fields.map((field) => section(field, entriesIn(field), encodeEntry));
   sections.push(section('ids', ids, (_, { id, issuedTo, policy, hub }) => ({ id, issuedTo, policy, hub })));
   return `{"v":${ledgerVersion}${sections.join('')}}`;
 }
@@ -185,7 +175,7 @@ export function decodeOwnRecord(name: MetadataKey, annotation: string | undefine
   const stored = annotation === undefined ? 'corrupt' : decode(annotation);
   if (typeof stored === 'string') return undefined;
   for (const [key, { displaced, policy, hub }] of stored.entries) {
-    if (displaced !== undefined && name === ownRecordSlot(key)) return { key, value: displaced, policy, hub };
+    if (displaced !== undefined && name === ownRecordKey(key)) return { key, value: displaced, policy, hub };
   }
   return undefined;
 }
@@ -193,7 +183,7 @@ export function decodeOwnRecord(name: MetadataKey, annotation: string | undefine
 /** The labels and annotations that store a ledger. Their values are lazy, because `keysOf` does not need them. */
 function layOut(type: GroupKind, ledger: Ledger): Map<MetadataKey, () => string> {
   const stored = new Map<MetadataKey, () => string>();
-  const together: (readonly [MetadataKey, Entry])[] = [];
+  const together: Keyed<Entry>[] = [];
   const splits = splitsEntries(type);
   for (const [key, entry] of ledger.entries) {
     const { value, displaced } = entry;

@@ -21,7 +21,7 @@ export function entryKey(key: MetadataKey, value: string | undefined): MetadataK
 }
 
 /** The annotation in which a ReplicaSet records its own value of an annotation that its Deployment has dropped. */
-export function ownRecordSlot(key: MetadataKey): MetadataKey {
+export function ownRecordKey(key: MetadataKey): MetadataKey {
   return `${entryKey(key, undefined)}.own`;
 }
 

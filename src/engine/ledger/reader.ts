@@ -120,10 +120,10 @@ class Reading {
 
   read(bookkeeping: readonly MetadataKey[]): LedgerState {
     this.#hasDisplaced = bookkeeping.some(isDisplaced);
-    const rest = bookkeeping.filter((key) => isLedger(key) && !this.#readOwnRecord(key));
-    for (const key of rest) this.#readAnnotation(key);
+    const annotations = bookkeeping.filter((key) => isLedger(key) && !this.#readOwnRecord(key));
+    for (const key of annotations) this.#readAnnotation(key);
     if (this.#unreadable === 'newer') return { ...emptyLedgerState, unreadable: 'newer' };
-    this.#hearWitness();
+    this.#recoverFromManagedFields();
     this.#readDisplacedLabels(bookkeeping.filter(isDisplaced));
     this.#forgetDropped();
 
@@ -231,7 +231,7 @@ class Reading {
   /**
    * Recovers the entries that were lost, as in a rollback, for the keys that `managedFields` still gives to Heirloom.
    */
-  #hearWitness(): void {
+  #recoverFromManagedFields(): void {
     const { claims, values } = this.#metadata;
     for (const [key, sole] of claims) {
       const value = values.get(key);

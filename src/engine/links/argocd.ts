@@ -149,11 +149,9 @@ const byList: Join = {
   parentKeys: permittedKeys,
   childKeys({ object: { type, namespace, name }, ownership }) {
     const marks = [trackingId, argocdLabel];
-    if (marks.some((metadataKey) => ownership.get(metadataKey) !== undefined)) return [];
+    if (marks.some((mark) => ownership.get(mark) !== undefined)) return [];
     // A tracking key that Heirloom handed down gets an object listed too, but with no status.
-    const states = marks.some((metadataKey) => ownership.present(metadataKey) !== undefined)
-      ? ['compared']
-      : ['compared', 'seen'];
+    const states = marks.some((mark) => ownership.present(mark) !== undefined) ? ['compared'] : ['compared', 'seen'];
     return states.map((state) => keyFrom(state, type.cluster, type.group, type.kind, namespace, name));
   },
   // With its name in the shared label, the Application is a parent already.

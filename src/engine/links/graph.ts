@@ -44,7 +44,7 @@ export class JoinIndex {
 }
 
 /** A node's place in an index. */
-export interface IndexEntry {
+interface IndexEntry {
   readonly index: JoinIndex;
   readonly side: 'parents' | 'bystanders' | 'children';
   readonly key: string;
@@ -134,10 +134,10 @@ export class Graph {
     return true;
   }
 
-  /** A node's possible children by the joins that `wanted` picks. A child may come up twice. */
-  *childrenOf(node: Node, wanted: (use: JoinUse) => boolean = isFollowed): Iterable<Node> {
+  /** A node's possible children by the followed joins, or by the `wanted` ones. A child may come up twice. */
+  *childrenOf(node: Node, wanted?: (use: JoinUse) => boolean): Iterable<Node> {
     for (const { index, side, key } of node.indexEntries) {
-      if (side === 'parents' && wanted(index.use)) yield* index.children.get(key);
+      if (side === 'parents' && (wanted ? wanted(index.use) : index.use.followed)) yield* index.children.get(key);
     }
   }
 
@@ -164,8 +164,4 @@ export class Graph {
         .filter(({ parent, child }) => parent || child),
     );
   }
-}
-
-function isFollowed(use: JoinUse): boolean {
-  return use.followed;
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { labelValueProblem } from '../../api/keys.ts';
 import { localCluster } from '../../api/names.ts';
-import { compareText } from '../../util/collections.ts';
+import { addCount, compareText } from '../../util/collections.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
@@ -81,7 +81,7 @@ export class IdentityFamily {
     this.#seekers = {
       ...anyType,
       isParent: (subject, labels) => this.#isSource(subject, labels),
-      parentType: (type) => rules.some((rule) => rule.policy.from.some((matcher) => matcher.matchesType(type))),
+      parentType: (type) => rules.some((rule) => rule.policy.mayBeSource(type)),
       parentKeys: ({ object, ownership }) => (ownership.get(keys.id) ? [] : [seekerKey(object)]),
       childKeys({ ownership }) {
         const [kind, name] = [ownership.present(keys.kind), ownership.present(keys.name)];
@@ -131,8 +131,7 @@ export class IdentityFamily {
     const votes = new Map<string, number>();
     for (const { object, ownership } of this.#index(graph, this.#seekers).children.get(seekerKey(source.object))) {
       if (!this.rules.some(({ policy }) => sees(policy, object))) continue;
-      const id = ownership.present(this.#keys.id) ?? '';
-      votes.set(id, (votes.get(id) ?? 0) + 1);
+      addCount(votes, ownership.present(this.#keys.id) ?? '', 1);
     }
     return [...votes].sort(([a, x], [b, y]) => y - x || compareText(a, b)).map(([id]) => id);
   }
@@ -161,7 +160,7 @@ export class IdentityFamily {
   }
 }
 
-/** A tenant's policy learns nothing from an object that its account may not list. */
+/** A tenant's policy learns nothing from an object that its service account may not list. */
 function sees(policy: Policy, object: Observed): boolean {
   return policy.covers(object) && policy.mayRead(object.type);
 }

@@ -2,10 +2,10 @@ import { isKind, type ObjectType } from '../../model/type.ts';
 import { karmadaOperator } from '../data/operators.ts';
 import { type Join, keyFrom } from './join.ts';
 
-const { resource, managerLabel, manager, instanceLabel, endings } = karmadaOperator;
+const { resource, managerLabel, manager, instanceLabel, suffixes } = karmadaOperator;
 
-function endingsOf(type: ObjectType): readonly string[] {
-  return endings.find((kind) => isKind(type, kind))?.endings ?? [];
+function suffixesOf(type: ObjectType): readonly string[] {
+  return suffixes.find((kind) => isKind(type, kind))?.suffixes ?? [];
 }
 
 /** How the operator starts the names of an instance's objects. */
@@ -21,13 +21,13 @@ export const karmadaOperatorNames: Join = {
   naming: 'named',
   parent: resource,
   parentType: (type) => isKind(type, resource),
-  childType: (type) => endingsOf(type).length > 0,
+  childType: (type) => suffixesOf(type).length > 0,
   parentKeys: ({ object: { type, namespace, name } }) => [keyFrom(type.cluster, namespace, stemOf(name))],
   childKeys({ object: { type, namespace, name }, ownership }) {
     if (ownership.get(managerLabel) !== manager || ownership.get(instanceLabel)) return [];
-    return endingsOf(type)
-      .filter((ending) => name.endsWith(`-${ending}`))
-      .map((ending) => keyFrom(type.cluster, namespace, name.slice(0, -ending.length - 1)));
+    return suffixesOf(type)
+      .filter((suffix) => name.endsWith(`-${suffix}`))
+      .map((suffix) => keyFrom(type.cluster, namespace, name.slice(0, -suffix.length - 1)));
   },
   // `karmada-etcd-cert` matches two suffixes, but belongs to one instance. The longer suffix is the likelier.
   closeness: (key) => -key.length,

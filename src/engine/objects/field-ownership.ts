@@ -135,11 +135,11 @@ export class FieldOwnership {
     const ours = isOurs(entry);
     const keys = ours ? (entry.manager === fieldManager ? this.claimed : this.restored) : new Set<MetadataKey>();
     const displaced = ours ? this.displaced : new Set<MetadataKey>();
-    for (const metadataKey of ownedKeys(entry, this.#location)) {
-      const { key, digest: written } = notePattern.exec(nameOfKey(metadataKey))?.groups ?? {};
-      if (key === undefined) keys.add(metadataKey);
-      else if (written === undefined) displaced.add(keyIn(fieldOf(metadataKey), key));
-      else if (entry.manager === fieldManager) this.wrote.set(keyIn(fieldOf(metadataKey), key), written);
+    for (const owned of ownedKeys(entry, this.#location)) {
+      const { key, digest: written } = notePattern.exec(nameOfKey(owned))?.groups ?? {};
+      if (key === undefined) keys.add(owned);
+      else if (written === undefined) displaced.add(keyIn(fieldOf(owned), key));
+      else if (entry.manager === fieldManager) this.wrote.set(keyIn(fieldOf(owned), key), written);
     }
     if (ours) return;
     const role = entry.operation !== 'Apply' ? 'updates' : [...keys].some(isLedger) ? 'copies' : 'applies';
@@ -173,10 +173,6 @@ export class FieldOwnership {
 /** Whether a set claims its own field, and not only fields below it. */
 export function ownsItself(set: unknown): boolean {
   return isRecord(set) && ('.' in set || Object.keys(set).length === 0);
-}
-
-export function sameEntries(a: readonly ManagedFieldsEntry[], b: readonly ManagedFieldsEntry[]): boolean {
-  return a.length === b.length && a.every((entry, index) => entry === b[index]);
 }
 
 /** The list with each of these places settled, if the object has an applier. */

@@ -1,6 +1,7 @@
 import { fieldManager } from '../../api/names.ts';
 import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { child, isRecord, type Location } from '../../util/json.ts';
+import { disclaim, fieldPath } from './field-sets.ts';
 
 export interface ManagedFieldsEntry {
   readonly manager?: string;
@@ -46,16 +47,8 @@ export function withoutClaims(entries: readonly ManagedFieldsEntry[], claims: re
     const dropped = claims.filter(({ of, location, key }) => of === claimant && owns(fieldSet(entry, location), key));
     if (dropped.length === 0) return entry;
     const copy = structuredClone(entry);
-    for (const { location, key } of dropped) {
-      const path = [...location, fieldOf(key), nameOfKey(key)];
-      // An emptied set would claim its whole map, so it goes too.
-      for (let step = path.pop(); step !== undefined; step = path.pop()) {
-        const set = fieldSet(copy, path);
-        if (!isRecord(set)) break;
-        delete set[`f:${step}`];
-        if (Object.keys(set).length > 0) break;
-      }
-    }
+    for (const { location, key } of dropped)
+      disclaim(copy.fieldsV1, fieldPath([...location, fieldOf(key), nameOfKey(key)]));
     return copy;
   });
 }

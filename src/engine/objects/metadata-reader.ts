@@ -6,7 +6,7 @@ import { CompactMap } from '../../util/compact-map.ts';
 import { child, isRecord, type Location, textOf } from '../../util/json.ts';
 import { Pool } from '../../util/pool.ts';
 import { isLedger } from '../ledger/names.ts';
-import { FieldOwnership, hasApplier, isOurs, sameEntries, type Values, valuesAt } from './field-ownership.ts';
+import { FieldOwnership, hasApplier, isOurs, type Values, valuesAt } from './field-ownership.ts';
 import { fieldSet, type ManagedFieldsEntry, ownedKeys, owns } from './managed-fields.ts';
 import { type Metadata, settledAppliers } from './observed.ts';
 
@@ -66,13 +66,13 @@ export class MetadataReader {
 
     const keySet = this.#keySets.get(JSON.stringify([labelKeys, annotationKeys]), () => {
       // An invalid label, as a file may have, must not take an annotation's place.
-      const metadataKeys = [
+      const keys = [
         ...labelKeys.map((key) => key.replace(/^@/, '\0@')),
         ...annotationKeys.map((key) => keyIn('annotations', key)),
       ];
       return {
-        positions: new Map(metadataKeys.map((metadataKey, position) => [metadataKey, position])),
-        hasLedger: metadataKeys.some(isLedger),
+        positions: new Map(keys.map((key, position) => [key, position])),
+        hasLedger: keys.some(isLedger),
       };
     });
     const { claims, applied, appliers } = hasApplier(managed, location)
@@ -114,7 +114,7 @@ export class MetadataReader {
     const applied = others.flatMap(({ keys }) => [...keys]).filter((key) => owners.isApplied(key));
     const updated = others.flatMap(({ role, keys }) => (role === 'updates' ? [...keys] : []));
     const dropped = [...displaced].filter((key) => !others.some((other) => other.displaced.has(key)));
-    const unsettled = !sameEntries(owners.entries(), managed);
+    const unsettled = !sameList(owners.entries(), managed);
     return this.#owned.get(JSON.stringify([claims, applied, updated, dropped, unsettled]), () => ({
       claims: new Map(claims),
       applied: new Set(applied),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { MetadataKey } from '../../model/key.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { emptySet, sameList, sameMap, sameSet } from '../../util/collections.ts';
@@ -46,7 +47,7 @@ export interface Metadata {
 }
 
 /** What else `managedFields` says of an object that has an applier. */
-export interface Appliers {
+interface Appliers {
   /** Whether Heirloom has claims to give up, or notes that no longer hold. */
   readonly unsettled: boolean;
   /** The keys whose displaced value its applier no longer applies. */
@@ -79,14 +80,9 @@ function sameMetadata(a: Metadata, b: Metadata): boolean {
     (sameMap(a.values, b.values) &&
       sameMap(a.claims, b.claims) &&
       sameSet(a.applied, b.applied) &&
-      sameAppliers(a.appliers, b.appliers) &&
+      (a.appliers === b.appliers || isDeepStrictEqual(a.appliers, b.appliers)) &&
       a.droppedBytes === b.droppedBytes)
   );
-}
-
-function sameAppliers(a: Appliers | undefined, b: Appliers | undefined): boolean {
-  if (!a || !b) return a === b;
-  return a.unsettled === b.unsettled && sameSet(a.dropped, b.dropped) && sameSet(a.updated, b.updated);
 }
 
 function sameJson(a: unknown, b: unknown): boolean {

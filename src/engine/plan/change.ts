@@ -44,7 +44,7 @@ export function handsDown({ action }: PublicChange): boolean {
 }
 
 /** Where one key should end up. */
-export interface Goal {
+interface Goal {
   readonly value: string | undefined;
   readonly entry?: Entry | undefined;
   readonly offer?: Offer | undefined;
@@ -145,14 +145,8 @@ export class Changes {
     let goal = wanted;
     // A service account takes back its entry before another writes the key. Otherwise one could block the other
     // forever.
-    if (
-      before &&
-      goal.entry &&
-      this.#tenant(goal.entry.policy) &&
-      this.#tenant(goal.entry.policy) !== this.#tenant(before.policy)
-    ) {
-      if (before.policy) goal = { value: before.displaced };
-    }
+    const nextTenant = before?.policy && goal.entry && this.#tenant(goal.entry.policy);
+    if (nextTenant && nextTenant !== this.#tenant(before.policy)) goal = { value: before.displaced };
     if (before && !goal.entry && this.#staysOnWithdrawal(key, before)) goal = { value: from };
     if (goal.value === from && (goal.entry ? sameEntry(goal.entry, before) : !leaving)) return undefined;
 

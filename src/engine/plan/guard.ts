@@ -4,6 +4,7 @@ import { select } from '../../model/paths.ts';
 import { type Selecting, selecting } from '../../model/selecting.ts';
 import { type Selector, selectorFrom, selectorFromMap, selects } from '../../model/selectors.ts';
 import { describeObject, describeType, type GroupKind, isKind } from '../../model/type.ts';
+import { addCount, setOrDelete } from '../../util/collections.ts';
 import { MultiMap } from '../../util/multimap.ts';
 import { Waiters } from '../../util/waiters.ts';
 import type { Node } from '../links/graph.ts';
@@ -53,16 +54,16 @@ export class SelectorGuard {
     const released = this.remove(node);
 
     const scope = keyFrom(type.cluster, namespace);
-    const crowd = (buckets: readonly string[]): number =>
+    const sizeOf = (buckets: readonly string[]): number =>
       buckets.reduce((sum, name) => sum + this.#buckets.count(name), 0);
     const [buckets = [scope]] = selector
       .filter(({ operator }) => operator === 'In')
       .map(({ key, values }) => values.map((value) => keyFrom(scope, key, value)))
-      .sort((a, b) => crowd(a) - crowd(b));
+      .sort((a, b) => sizeOf(a) - sizeOf(b));
     const indexed = { node, kind, selector, buckets };
     this.#indexed.set(node, indexed);
     for (const name of buckets) this.#buckets.add(name, indexed);
-    this.#count(selector, 1);
+    for (const { key } of selector) addCount(this.#readers, key, 1);
     return released;
   }
 
@@ -72,7 +73,7 @@ export class SelectorGuard {
     if (!indexed) return [];
     this.#indexed.delete(node);
     for (const name of indexed.buckets) this.#buckets.delete(name, indexed);
-    this.#count(indexed.selector, -1);
+    for (const { key } of indexed.selector) addCount(this.#readers, key, -1);
     return this.#blocked.release(node);
   }
 
@@ -96,22 +97,18 @@ export class SelectorGuard {
     // Dropping one key can make the others change another selection, so look again each time.
     while (allowed.some((change) => relabels(change) && this.#readers.has(change.key))) {
       const after = new Map(metadata.values);
-      for (const { key: metadataKey, to } of allowed)
-        to === undefined ? after.delete(metadataKey) : after.set(metadataKey, to);
-      const upset = this.#upset(keyFrom(cluster, node.object.namespace), kinds, metadata.values, after);
-      if (!upset) break;
-      if (this.#isAdded(node)) this.#blocked.add(upset.node, node);
-      drop(
-        ({ key: metadataKey }) => upset.selector.some(({ key }) => key === metadataKey),
-        'SelectorGuard',
-        describeObject(upset.node.object),
-      );
+      for (const { key, to } of allowed) setOrDelete(after, key, to);
+      const changed = this.#changedSelector(keyFrom(cluster, node.object.namespace), kinds, metadata.values, after);
+      if (!changed) break;
+      if (this.#isAdded(node)) this.#blocked.add(changed.node, node);
+      const isRead = (change: Change): boolean => changed.selector.some(({ key }) => key === change.key);
+      drop(isRead, 'SelectorGuard', describeObject(changed.node.object));
     }
     return allowed;
   }
 
   /** Finds a selector that matches only one of the two sets of labels. It takes the first by name, to be stable. */
-  #upset(
+  #changedSelector(
     scope: string,
     kinds: readonly Selecting[],
     before: Labels & Iterable<[string, string]>,
@@ -127,13 +124,5 @@ export class SelectorGuard {
       }
     }
     return found;
-  }
-
-  #count(selector: Selector, by: number): void {
-    for (const { key } of selector) {
-      const count = (this.#readers.get(key) ?? 0) + by;
-      if (count === 0) this.#readers.delete(key);
-      else this.#readers.set(key, count);
-    }
   }
 }

@@ -3,7 +3,7 @@
 
 import type { MetadataKey } from '../../model/key.ts';
 import { objectId, objectType } from '../../model/type.ts';
-import { emptyList } from '../../util/collections.ts';
+import { addCount, emptyList } from '../../util/collections.ts';
 import { Waiters } from '../../util/waiters.ts';
 import { isEntry, ledgerKey, splitsEntries } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
@@ -50,13 +50,12 @@ export class LedgerOriginals {
   /** Takes in a change to an object. Returns the objects whose copy may have lost its original. */
   update(before: Observed | undefined, after: Observed | undefined): readonly Node[] {
     const [had, has] = [ledgersOf(before), ledgersOf(after)];
-    for (const metadataKey of has)
-      if (!had.includes(metadataKey)) this.#count(`${after?.type.cluster} ${metadataKey}`, 1);
-    const lost = had.filter((metadataKey) => !has.includes(metadataKey));
+    for (const key of has) if (!had.includes(key)) addCount(this.#counts, `${after?.type.cluster} ${key}`, 1);
+    const lost = had.filter((key) => !has.includes(key));
     if (!before || lost.length === 0) return emptyList;
     const gone = lost
-      .map((metadataKey) => `${before.type.cluster} ${metadataKey}`)
-      .filter((key) => this.#count(key, -1) === 0);
+      .map((key) => `${before.type.cluster} ${key}`)
+      .filter((key) => addCount(this.#counts, key, -1) === 0);
     return [before.id, ...gone].flatMap((key) => this.#copies.release(key));
   }
 
@@ -79,12 +78,5 @@ export class LedgerOriginals {
     if (!key || !(owner ? owner.handle?.object.metadata.values.has(copy) : this.#counts.has(key))) return false;
     if (this.#find(node.object.id) === node) this.#copies.add(key, node);
     return true;
-  }
-
-  #count(key: string, by: number): number {
-    const count = (this.#counts.get(key) ?? 0) + by;
-    if (count > 0) this.#counts.set(key, count);
-    else this.#counts.delete(key);
-    return count;
   }
 }

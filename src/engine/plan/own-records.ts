@@ -6,13 +6,13 @@ import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { emptySet } from '../../util/collections.ts';
 import { decodeOwnRecord, encodeOwnRecord, type OwnRecord } from '../ledger/format.ts';
-import { entryKey, isBookkeeping, isOwnRecord, ownRecordSlot } from '../ledger/names.ts';
+import { entryKey, isBookkeeping, isOwnRecord, ownRecordKey } from '../ledger/names.ts';
 import type { Node } from '../links/graph.ts';
 import { isNeverWritten } from '../match/reserved.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { isTenant } from '../policies/policy.ts';
 import type { Decision } from '../values/decide.ts';
-import { type Ranking, winnerOf } from '../values/ranking.ts';
+import { writerOf } from '../values/ranking.ts';
 import { protectionKeys } from './argocd.ts';
 import type { Change, Place } from './change.ts';
 import { deploymentIdOf, isCopiedFrom, isCurrent } from './copies.ts';
@@ -27,13 +27,6 @@ export interface Relatives {
 function onlyOn({ ownership }: Node, deployment: Node, key: MetadataKey): string | undefined {
   if (isLabel(key) || isBookkeeping(key) || ownership.ledger.others.has(key)) return undefined;
   return deployment.ownership.get(key) === undefined && !isNeverWritten(key) ? ownership.get(key) : undefined;
-}
-
-/** The policy whose value a key is to have. */
-function writerOf(ranking: Ranking | undefined): string | undefined {
-  const winner = ranking && winnerOf(ranking);
-  if (winner?.kind === 'offer') return winner.rule.policy.id;
-  return winner?.kind === 'held' ? winner.policy.id : undefined;
 }
 
 /**
@@ -58,31 +51,22 @@ export function ownRecordChanges(node: Node, place: Place, deployment: Node | un
     const own = deployment && onlyOn(node, deployment, key);
     if (!deployment || own === undefined) continue;
     decision ??= context.decide(deployment);
-    const policy = writerOf(decision.rankings.get(key));
+    const policy = writerOf(decision.rankings.get(key))?.id;
     if (!policy) continue;
-    const metadataKey = ownRecordSlot(key);
-    needed.add(metadataKey);
-    const from = metadata.values.get(metadataKey);
-    const to = encodeOwnRecord({ key: key, value: own, policy, hub: context.config.hubIn(cluster) });
+    const recordKey = ownRecordKey(key);
+    needed.add(recordKey);
+    const from = metadata.values.get(recordKey);
+    const to = encodeOwnRecord({ key, value: own, policy, hub: context.config.hubIn(cluster) });
     const tenant = isTenant(policy) ? policy : undefined;
-    if (from !== to)
-      changes.push({ place, key: metadataKey, action: from ? 'update' : 'add', from, to, policy, tenant });
+    if (from !== to) changes.push({ place, key: recordKey, action: from ? 'update' : 'add', from, to, policy, tenant });
   }
 
-  for (const [metadataKey, from] of metadata.values) {
-    const record = isOwnRecord(metadataKey) && !needed.has(metadataKey) && decodeOwnRecord(metadataKey, from);
+  for (const [key, from] of metadata.values) {
+    const record = isOwnRecord(key) && !needed.has(key) && decodeOwnRecord(key, from);
     if (!record || (deployment && isUnderCopiedEntry(record, node, deployment))) continue;
     const custody = context.config.custody(record, cluster);
     if (custody === 'mine' || custody === 'retained')
-      changes.push({
-        place,
-        key: metadataKey,
-        action: 'withdraw',
-        from,
-        to: undefined,
-        policy: record.policy,
-        tenant: undefined,
-      });
+      changes.push({ place, key, action: 'withdraw', from, to: undefined, policy: record.policy, tenant: undefined });
   }
   return changes;
 }
@@ -110,6 +94,6 @@ function lacksRecord(child: Node, deployment: Node, key: MetadataKey): boolean {
   if (deploymentIdOf(object) !== deployment.object.id) return false;
   const own = onlyOn(child, deployment, key);
   if (own === undefined || object.deleting || ownership.ledger.unreadable === 'newer') return false;
-  const record = ownRecordSlot(key);
+  const record = ownRecordKey(key);
   return own !== decodeOwnRecord(record, ownership.present(record))?.value;
 }

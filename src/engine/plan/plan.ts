@@ -15,7 +15,7 @@ import { invalidity, winnerOf } from '../values/ranking.ts';
 import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import { exposedTracking, protectionKeys, trackingMetadataKeys, withProtections } from './argocd.ts';
 import { type Change, Changes, handsDown, type Place } from './change.ts';
-import { isUnsettled } from './claims.ts';
+import { isAddressable, isUnsettled } from './claims.ts';
 import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy, withCopiedRemovals } from './copies.ts';
 import { DisruptionGuard } from './disruption.ts';
 import type { SelectorGuard, Withhold } from './guard.ts';
@@ -33,7 +33,7 @@ export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
   readonly admission?: boolean | undefined;
 }
 
-export interface PlanContext extends Relatives {
+interface PlanContext extends Relatives {
   readonly guard: SelectorGuard;
   readonly originals: LedgerOriginals;
   readonly visibility: Visibility;
@@ -172,12 +172,9 @@ class Planning {
     for (;;) {
       const guarded = guard.allow(this.#node, wanted, visibility, this.#withhold);
       const changes = withProtections(place, guarded, planner);
-      const unfit =
-        changes === guarded
-          ? []
-          : changes.filter(
-              (change) => protectionKeys.has(change.key) && !guarded.includes(change) && !this.#screen(change),
-            );
+      const isUnfit = (change: Change): boolean =>
+        protectionKeys.has(change.key) && !guarded.includes(change) && !this.#screen(change);
+      const unfit = changes === guarded ? [] : changes.filter(isUnfit);
       const tooLarge = unfit.length > 0 ? [] : excess(place, changes);
       if (unfit.length + tooLarge.length === 0) return changes;
       for (const change of tooLarge) this.#withhold(change, 'TooLarge');
@@ -226,8 +223,7 @@ class Planning {
     }
     if (place.ownership.ledger.unreadable === 'newer' && !place.rankings.get(key)?.lock) return refuse('NewerLedger');
     if (this.#copiedFrom && this.#frozen(key)) return underCopy(change, this.#copiedFrom);
-    if (!config.settings.files && place.location.some((step) => typeof step === 'number'))
-      return refuse('TemplateInList');
+    if (!config.settings.files && !isAddressable(place.location)) return refuse('TemplateInList');
     const invalid =
       to !== undefined && to !== change.from && (config.settings.files || mayBeInvalid(change)) && invalidity(key, to);
     if (invalid) return refuse('InvalidValue', invalid);
@@ -255,13 +251,8 @@ class Planning {
         const { spec, policy } = offer.rule;
         if (value === undefined) continue;
         if (why === 'invalid') {
-          this.#problems.push({
-            reason: 'InvalidValue',
-            policy: policy.id,
-            key,
-            template,
-            detail: invalidity(key, value),
-          });
+          const detail = invalidity(key, value);
+          this.#problems.push({ reason: 'InvalidValue', policy: policy.id, key, template, detail });
         } else if (ownWins && !spec.fallback && (why === 'foreign' || (why === 'own' && spec.onConflict === 'Keep'))) {
           ownWins = false;
           const detail = why === 'own' ? "the object's own value" : 'a value that another policy or Heirloom wrote';
@@ -281,11 +272,8 @@ class Planning {
     const changes = planned.filter(({ place, key }) => !awaits(place, key));
     const writes: Write[] = [];
     for (const tenant of new Set([undefined, ...changes.map((change) => change.tenant)])) {
-      const step = this.#step(
-        places,
-        changes.filter((change) => change.tenant === tenant),
-        changes.length,
-      );
+      const ofTenant = changes.filter((change) => change.tenant === tenant);
+      const step = this.#step(places, ofTenant, changes.length);
       // If a tenant has a write, that write also tidies the ledger, which saves a request.
       if (step.length === 0 && (tenant !== undefined || changes.length > 0)) continue;
       // The Deployment may have changed by the time that the edits are asked for.
@@ -320,14 +308,10 @@ class Planning {
     // The guard has allowed the changes as a whole, but a part of them may still change a selection.
     const { guard, visibility } = this.#context;
     const guarded = (part: readonly Change[]): Change[] =>
-      places.flatMap((place) =>
-        guard.allow(
-          this.#node,
-          part.filter((change) => change.place === place),
-          visibility,
-          this.#withhold,
-        ),
-      );
+      places.flatMap((place) => {
+        const here = part.filter((change) => change.place === place);
+        return guard.allow(this.#node, here, visibility, this.#withhold);
+      });
     const takingBack = restores ? guarded(changes.filter((change) => !handsDown(change))) : [];
     return takingBack.length > 0 ? takingBack : guarded(changes.filter(({ action }) => action !== 'restore'));
   }
@@ -340,9 +324,7 @@ class Planning {
     if ((authors.length > 0 ? authors : ['']).some((policy) => this.#disruption.forbids(policy))) return false;
     if (this.#deferred.some((change) => change.place === place)) return false;
     // Writing a template starts a rollout, which is only worth it to remove what a known policy has left there.
-    return (
-      place.template === undefined || (authors.length > 0 && place.location.every((step) => typeof step === 'string'))
-    );
+    return place.template === undefined || (authors.length > 0 && isAddressable(place.location));
   }
 
   /** A Job or ReplicationController that loses its last label takes its template's, which are not Heirloom's. */

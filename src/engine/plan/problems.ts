@@ -72,11 +72,9 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
   ],
 };
 
-export function describeProblem(
-  object: Observed,
-  { reason, key: metadataKey, template, policy, detail = '' }: Problem,
-): StatusProblem {
+export function describeProblem(object: Observed, problem: Problem): StatusProblem {
+  const { reason, template, policy, detail = '' } = problem;
   const [message, remedy] = wording[reason](detail, policy);
-  const key = metadataKey === undefined ? undefined : describeKey(metadataKey) + (template ? ` in ${template}` : '');
+  const key = problem.key === undefined ? undefined : describeKey(problem.key) + (template ? ` in ${template}` : '');
   return { object: describeObject(object), key, reason, message, remedy };
 }

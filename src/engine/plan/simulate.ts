@@ -1,5 +1,5 @@
 import { fieldManager } from '../../api/names.ts';
-import { sameList } from '../../util/collections.ts';
+import { sameList, setOrDelete } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
 import { type Metadata, type Observed, settledAppliers } from '../objects/observed.ts';
 import { topLevel } from '../objects/project.ts';
@@ -24,8 +24,7 @@ function edited(metadata: Metadata, location: Location, write: Write): Metadata 
   const applied = new Set(metadata.applied);
   // Whoever changes a value becomes its only owner.
   for (const { key, value } of edits) {
-    if (value === undefined) values.delete(key);
-    else values.set(key, value);
+    setOrDelete(values, key, value);
     if (value !== undefined && write.manager === fieldManager) claims.set(key, true);
     else claims.delete(key);
     applied.delete(key);

@@ -1,11 +1,11 @@
 import { maxAnnotationBytes } from '../../api/keys.ts';
 import { fieldOf, isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
-import { compareText } from '../../util/collections.ts';
+import { compareText, sameList, setOrDelete } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
 import type { Write as PublicWrite } from '../interface.ts';
 import { encode, keysOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
-import { sameEntries, settled, valuesAt } from '../objects/field-ownership.ts';
+import { settled, valuesAt } from '../objects/field-ownership.ts';
 import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { RawObject } from '../objects/project.ts';
@@ -95,16 +95,14 @@ export class Write implements PublicWrite {
   settlingPatch(written: RawObject): object | undefined {
     const { uid, resourceVersion, managedFields = [] } = written.metadata ?? {};
     const locations = this.places.map(({ location }) => location).filter(isAddressable);
-    const change = replacing(
-      managedFields,
-      settled(managedFields, locations, (location) => valuesAt(written, location)),
-    );
+    const after = settled(managedFields, locations, (location) => valuesAt(written, location));
+    const change = replacing(managedFields, after);
     return change && { metadata: { uid, resourceVersion, ...change } };
   }
 }
 
 /** The edits that make these changes in one place, and update its ledger. `frozen` keys are not touched. */
-export function editsFor(place: Place, changes: readonly Change[], frozen: (key: MetadataKey) => boolean): Edit[] {
+export function editsFor(place: Place, changes: readonly Change[], frozen?: (key: MetadataKey) => boolean): Edit[] {
   const { location, ownership } = place;
   const { mine, others, ids, staleLedgerKeys, unreadable } = ownership.ledger;
   const { type } = ownership.metadata;
@@ -116,15 +114,13 @@ export function editsFor(place: Place, changes: readonly Change[], frozen: (key:
 
   for (const { key, to, entry, issued } of changes) {
     values.set(key, to);
-    if (entry) ledger.entries.set(key, entry);
-    else ledger.entries.delete(key);
-    if (issued) ledger.ids.set(key, issued);
-    else ledger.ids.delete(key);
+    setOrDelete(ledger.entries, key, entry);
+    setOrDelete(ledger.ids, key, issued);
   }
   for (const [key, value] of encode(type, ledger)) values.set(key, value);
 
   // A lock is enforced even under a newer ledger, but that ledger may hold displaced values, so it stays.
-  const kept = (key: MetadataKey): boolean => frozen(key) || (unreadable === 'newer' && isLedger(key));
+  const kept = (key: MetadataKey): boolean => frozen?.(key) || (unreadable === 'newer' && isLedger(key));
   return [...values]
     .filter(([key, value]) => value !== ownership.present(key) && !kept(key))
     .map(([key, value]) => ({ location, key, value }));
@@ -142,7 +138,7 @@ function overflows(place: Place, changes: readonly Change[]): boolean {
   // In JSON a character takes at most six bytes, and the rest of an entry takes well under 2 KiB.
   const atMost = changes.reduce((sum, { from = '', to = '' }) => sum + 6 * (from.length + to.length) + 2048, 0);
   if (bytes + atMost <= maxAnnotationBytes) return false;
-  const growth = editsFor(place, changes, () => false).reduce(
+  const growth = editsFor(place, changes).reduce(
     (sum, { key, value }) => sum + annotationBytes(key, value) - annotationBytes(key, ownership.present(key)),
     0,
   );
@@ -171,5 +167,5 @@ type Patch = { [key: string]: Patch | unknown };
 
 function replacing(before: readonly ManagedFieldsEntry[], after: readonly ManagedFieldsEntry[]): object | undefined {
   // One empty entry is how Kubernetes is told to clear the list.
-  return sameEntries(before, after) ? undefined : { managedFields: after.length === 0 ? [{}] : after };
+  return sameList(before, after) ? undefined : { managedFields: after.length === 0 ? [{}] : after };
 }

@@ -65,16 +65,9 @@ export class Configuration implements Custodian {
       ...this.enforced.flatMap((policy) => policy.through),
       ...(this.rules.some((rule) => rule.spec.podTemplates) ? ['owner'] : []),
     ]);
-    this.removable = new Map(
-      this.policies
-        .flatMap((policy) => policy.rules.filter((rule) => rule.exclusive))
-        .flatMap((rule) =>
-          rule
-            .exactKeys()
-            .filter(isLabel)
-            .map((key) => [key, rule.policy.id] as const),
-        ),
-    );
+    const exclusive = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.exclusive));
+    const named = exclusive.flatMap((rule) => rule.exactKeys().map((key) => [key, rule.policy.id] as const));
+    this.removable = new Map(named.filter(([key]) => isLabel(key)));
     this.tidiesAll = !settings.partial;
     this.#byId = new Map(this.policies.map((policy) => [policy.id, policy]));
   }
@@ -85,9 +78,7 @@ export class Configuration implements Custodian {
 
   /** The enforced policies whose `from` could match a type. */
   sourcing(type: ObjectType): readonly Policy[] {
-    return this.#sourcing.get(type.id, () =>
-      this.enforced.filter((policy) => policy.from.some((matcher) => matcher.matchesType(type))),
-    );
+    return this.#sourcing.get(type.id, () => this.enforced.filter((policy) => policy.mayBeSource(type)));
   }
 
   isSystemNamespace(namespace: string): boolean {
@@ -116,8 +107,7 @@ export class Configuration implements Custodian {
   witnessed(key: MetadataKey, { type }: Metadata, doubtful: boolean): Author | undefined {
     const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(key)));
     // Anyone may write under any manager's name, so `managedFields` is not trusted for a locked key or a source's ID.
-    const isId = (rule: Rule): boolean =>
-      rule.idLabel === key && rule.policy.from.some((matcher) => matcher.matchesType(type));
+    const isId = (rule: Rule): boolean => rule.idLabel === key && rule.policy.mayBeSource(type);
     if (this.isLocked(key) || rules.some(isId)) return undefined;
     const [first] = rules;
     if (!first) return doubtful || this.settings.partial || type.cluster !== localCluster ? undefined : { policy: '' };

@@ -50,10 +50,10 @@ export class InheritedKeys {
   }
 
   /** The source keys that could be handed down under this key, whether or not they are read. */
-  sourcesOf(metadataKey: MetadataKey): MetadataKey[] {
-    const key = nameOfKey(metadataKey);
-    const keys = [...[...this.#rename].filter(([, to]) => to === key).map(([from]) => from), key];
-    return keys.flatMap((each) => fields.map((field) => keyIn(field, each)));
+  sourcesOf(key: MetadataKey): MetadataKey[] {
+    const name = nameOfKey(key);
+    const renamed = [...this.#rename].filter(([, to]) => to === name).map(([from]) => from);
+    return [...renamed, name].flatMap((each) => fields.map((field) => keyIn(field, each)));
   }
 
   writes(key: MetadataKey): boolean {
@@ -67,7 +67,7 @@ export class InheritedKeys {
         const keys = (this.#globs.get(field) ?? []).map(([glob]) => glob).filter(isExact);
         return [...keys, ...this.#rename.keys()].map((key) => this.written(keyIn(field, key)));
       })
-      .filter((metadataKey) => metadataKey !== false);
+      .filter((key) => key !== false);
   }
 }
 

@@ -5,7 +5,7 @@ import { lockableLinks, type PolicySpec } from '../../api/policy.ts';
 import type { DisruptiveKind, WrittenKind } from '../../api/status.ts';
 import type { MetadataKey } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
-import { type GroupKind, isKind, kinds, type ObjectType } from '../../model/type.ts';
+import { type GroupKind, isKind, kinds, type ObjectType, type TypePattern } from '../../model/type.ts';
 import type { LinkCatalogue } from '../links/catalogue.ts';
 import type { Join } from '../links/join.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
@@ -33,21 +33,15 @@ export interface PolicyInput {
   readonly lastFrom?: readonly MatcherSpec[] | 'unknown' | undefined;
   /** Set by the engine while entries are held for the reason that `lastFrom` describes. */
   readonly lacksSource?: boolean | undefined;
-  /** For a MetadataPolicy: whether its account may list a kind in its namespace. By default it may. */
+  /** For a MetadataPolicy: whether its service account may list a kind in its namespace. By default it may. */
   readonly mayList?: ((kind: GroupKind) => boolean) | undefined;
 }
 
 /** In the state `hold`, a policy makes no offers and keeps what it wrote. It is in DryRun or is not valid. */
-export type PolicyState = 'enforce' | 'hold' | 'withdraw' | 'retain';
+type PolicyState = 'enforce' | 'hold' | 'withdraw' | 'retain';
 
 /** A policy's name in ledgers and reports. */
-export function policyId({
-  name,
-  namespace,
-}: {
-  readonly name: string;
-  readonly namespace?: string | undefined;
-}): string {
+export function policyId({ name, namespace }: Pick<PolicyInput, 'name' | 'namespace'>): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
@@ -121,6 +115,11 @@ export class Policy {
   covers(object: Observed): boolean {
     const { namespace } = this.input;
     return !namespace || (object.type.cluster === localCluster && namespaceOf(object) === namespace);
+  }
+
+  /** Whether `from` could match an object of this type. */
+  mayBeSource(type: TypePattern): boolean {
+    return this.from.some((matcher) => matcher.matchesType(type));
   }
 
   mayRead(type: ObjectType): boolean {

@@ -19,24 +19,24 @@ export function namedBy({ cluster, group, kind, name, namespace }: MatcherSpec):
 class Search {
   readonly from: string;
   readonly #sources: readonly Matcher[];
-  #unlistable: readonly Matcher[];
+  #unseen: readonly Matcher[];
 
   constructor(from: readonly MatcherSpec[]) {
     this.from = JSON.stringify(from);
     // A namespaceSelector needs an evaluation, which in turn depends on this search, so it is taken to match.
     this.#sources = from.map((spec) => new Matcher({ ...spec, namespaceSelector: undefined }, localCluster));
-    this.#unlistable = from.flatMap((spec) => namedBy(spec) ?? []).map((spec) => new Matcher(spec, localCluster));
+    this.#unseen = from.flatMap((spec) => namedBy(spec) ?? []).map((spec) => new Matcher(spec, localCluster));
   }
 
   get over(): boolean {
-    return this.#unlistable.length === 0;
+    return this.#unseen.length === 0;
   }
 
   see(node: Node, policy: PolicyInput): void {
     const { namespace, type, name } = node.object;
     if (policy.namespace && (type.cluster !== localCluster || (namespace || name) !== policy.namespace)) return;
     const matches = (matcher: Matcher): boolean => matcher.matches(node, () => undefined);
-    this.#unlistable = this.#sources.some(matches) ? [] : this.#unlistable.filter((matcher) => !matches(matcher));
+    this.#unseen = this.#sources.some(matches) ? [] : this.#unseen.filter((matcher) => !matches(matcher));
   }
 }
 

@@ -40,19 +40,14 @@ function matcherIssues(
 }
 
 function keyIssues({ inherit, set, identify }: RuleSpec, at: At, reserved: ReservedKeys): Issue[] {
-  const refuse = (key: string, ...path: At): Issue[] =>
-    reserved.neverWritten(key)
-      ? [
-          {
-            path: [...at, ...path],
-            message: `${key} is reserved, since Kubernetes or Heirloom steers by it: use another key`,
-          },
-        ]
-      : [];
+  const refuse = (key: string, ...path: At): Issue[] => {
+    const message = `${key} is reserved, since Kubernetes or Heirloom steers by it: use another key`;
+    return reserved.neverWritten(key) ? [{ path: [...at, ...path], message }] : [];
+  };
 
   if (identify)
     return Object.values(identityKeys(identify))
-      .flatMap((metadataKey) => refuse(nameOfKey(metadataKey), 'identify'))
+      .flatMap((key) => refuse(nameOfKey(key), 'identify'))
       .slice(0, 1);
   if (!inherit)
     return fields.flatMap((field) => Object.keys(set?.[field] ?? {}).flatMap((key) => refuse(key, 'set', field, key)));

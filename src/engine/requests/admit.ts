@@ -2,6 +2,7 @@
 
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
+import { setOrDelete } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
 import type { Deferral } from '../interface.ts';
 import { fieldSet, owns } from '../objects/managed-fields.ts';
@@ -98,9 +99,7 @@ export function newlyDisplaced(engine: Engine, { object, old }: AdmissionRequest
 function displacedValues(engine: Engine, object: Observed): Map<MetadataKey, string> {
   const { decision, changes } = engine.preview(object);
   const entries = new Map(decision.node.ownership.ledger.mine);
-  for (const { place, key, entry } of changes) {
-    if (place.location === topLevel) entry ? entries.set(key, entry) : entries.delete(key);
-  }
+  for (const { place, key, entry } of changes) if (place.location === topLevel) setOrDelete(entries, key, entry);
   return new Map(
     [...entries].flatMap(([key, { value, displaced }]) =>
       displaced === undefined || displaced === value ? [] : [[key, displaced] as const],

@@ -3,7 +3,7 @@
 import { skipAnnotation } from '../../api/names.ts';
 import type { Path } from '../../api/path.ts';
 import { isExact } from '../../model/glob.ts';
-import { type Field, fieldOf, fields, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { type Field, fieldOf, fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { selectorFrom } from '../../model/selectors.ts';
 import { hnc } from '../../model/tenancy.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
@@ -41,7 +41,7 @@ function selectorKeys(selector: unknown): KeyPattern[] {
 
 /** The keys that a rule reads or writes. The patterns may cover more, never less. */
 function keysOf(rule: Rule): KeyPattern[] {
-  const exact = rule.exactKeys().map((metadataKey) => pattern(fieldOf(metadataKey), nameOfKey(metadataKey)));
+  const exact = rule.exactKeys().map((key) => pattern(fieldOf(key), nameOfKey(key)));
   const { inherit } = rule.spec;
   if (!inherit) return exact;
   const into = inherit.into === 'Labels' ? 'labels' : inherit.into && 'annotations';
@@ -58,20 +58,15 @@ function keysOf(rule: Rule): KeyPattern[] {
 
 /** Whether a rule may write a key that a pattern covers. */
 function mayWrite(rule: Rule, { field, glob }: KeyPattern): boolean {
-  const metadataKey: MetadataKey = field === 'labels' ? glob : `@${glob}`;
-  if (isExact(glob)) return rule.writes(metadataKey);
+  if (isExact(glob)) return rule.writes(keyIn(field, glob));
   const start = (text: string): string => text.split('*')[0] ?? '';
   return keysOf(rule).some(
     (key) => key.field === field && (key.glob.startsWith(start(glob)) || glob.startsWith(start(key.glob))),
   );
 }
 
-function isSource(policy: Policy, type: ObjectType): boolean {
-  return policy.from.some((matcher) => matcher.matchesType(type));
-}
-
 function isTarget(rule: Rule, type: ObjectType): boolean {
-  const reached = isSource(rule.policy, type) || rule.policy.joins.some((join) => join.childType(type));
+  const reached = rule.policy.mayBeSource(type) || rule.policy.joins.some((join) => join.childType(type));
   return reached && (rule.to?.some((matcher) => matcher.matchesType(type)) ?? true);
 }
 
@@ -85,7 +80,7 @@ function placement(rule: Rule, type: ObjectType): { keys: KeyPattern[]; paths: P
   const read = [
     ...matching.flatMap((matcher) => matcher.paths),
     ...policy.joins.flatMap((join) => join.reads?.(type) ?? []),
-    ...(at && isSource(policy, type) ? fields.map((field) => [...at, field]) : []),
+    ...(at && policy.mayBeSource(type) ? fields.map((field) => [...at, field]) : []),
   ];
   const keys = [
     ...matching.flatMap(({ spec }) => selectorKeys(spec.selector)),
@@ -114,7 +109,7 @@ export function pathsRead(rules: readonly Rule[], type: ObjectType): Path[] {
  */
 export function lockInputsOf(config: Configuration, policy: Policy, type: ObjectType): LockInputs | undefined {
   const locks = lockedRules(policy);
-  const covering = locks.filter((rule) => isSource(policy, type) || isTarget(rule, type));
+  const covering = locks.filter((rule) => policy.mayBeSource(type) || isTarget(rule, type));
   const passes = policy.joins.some((join) => join.parentType(type));
   const selected = isKind(type, kinds.namespace) && policy.usesNamespaceSelector;
   if (covering.length === 0 && !passes && !selected) return undefined;

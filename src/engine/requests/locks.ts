@@ -3,7 +3,7 @@
 import type { MetadataKey } from '../../model/key.ts';
 import { selectorFrom, selects } from '../../model/selectors.ts';
 import { isKind, kinds } from '../../model/type.ts';
-import { sameList } from '../../util/collections.ts';
+import { emptyMap, sameList, setOrDelete } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { Change } from '../plan/change.ts';
@@ -12,9 +12,9 @@ import type { Plan } from '../plan/result.ts';
 import { type Edit, editsFor } from '../plan/write.ts';
 import { lockedRules, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { type Decision, plannedValue } from '../values/decide.ts';
+import { type Decision, matchIn, plannedValue } from '../values/decide.ts';
 import { handedOn } from '../values/hand-on.ts';
-import { valueIn } from '../values/placeholder.ts';
+import { settledValues, valueIn } from '../values/placeholder.ts';
 import type { Route } from '../values/policy-match.ts';
 import { winnerOf } from '../values/ranking.ts';
 import type { Value } from '../values/value.ts';
@@ -44,7 +44,7 @@ export function isLocked({ locks }: Decision, key: MetadataKey): boolean {
 export function edited(object: Observed, edits: readonly Edit[]): Observed {
   if (edits.length === 0) return object;
   const values = new Map(object.metadata.values);
-  for (const { key, value } of edits) value === undefined ? values.delete(key) : values.set(key, value);
+  for (const { key, value } of edits) setOrDelete(values, key, value);
   return { ...object, metadata: { ...object.metadata, values } };
 }
 
@@ -55,12 +55,9 @@ export function forcedEdits(
 ): Edit[] {
   const [place] = placesOf(decision);
   if (!place || goals.length === 0) return [];
-  const rest = { place, action: 'record', from: undefined, policy: '', tenant: undefined } as const;
-  return editsFor(
-    place,
-    goals.map((goal) => ({ ...rest, ...goal })),
-    () => false,
-  );
+  const common = { place, action: 'record', from: undefined, policy: '', tenant: undefined } as const;
+  const changes = goals.map((goal) => ({ ...common, ...goal }));
+  return editsFor(place, changes);
 }
 
 /** Why an update gets round one of a policy's locks, if it does. */
@@ -89,7 +86,7 @@ export function breachByUpdate(engine: Engine, policy: Policy, old: Observed, up
   }
   if (locks.length > 0 && after.locks.length === 0) return { kind: 'escaped', key: undefined };
   // Under a parent that does not exist the values would be held as they are, and never follow again.
-  const [was, is] = [before, after].map(({ matches }) => matches.find((each) => each.policy === policy));
+  const [was, is] = [before, after].map((decision) => matchIn(decision, policy));
   if (was?.reached && !was.uncertain && is?.uncertain) return { kind: 'escaped', key: undefined };
   // While the source is missing every value is held, so what a move would change cannot be judged.
   if (policy.lacksSource && locks.length > 0 && !sameRoute(was?.route, is?.route))
@@ -111,13 +108,12 @@ export function breachByCreate(engine: Engine, policy: Policy, created: Observed
   const stripped = edited(created, forcedEdits(after, claimed));
   const bare = engine.preview(stripped).decision;
   const locks = [...bare.locks, ...after.locks].filter((rule) => rule.policy === policy);
-  const match = after.matches.find((each) => each.policy === policy);
+  const match = matchIn(after, policy);
 
   for (const key of keysOf(locks, bare, after)) {
     const planned = plannedValue(bare, key);
     const value = after.node.ownership.present(key);
-    const ranking = after.rankings.get(key);
-    const offered = ranking !== undefined && winnerOf(ranking)?.kind === 'offer';
+    const offered = winnerOf(after.rankings.get(key))?.kind === 'offer';
     if (value !== undefined && match?.topmost && !offered) return { kind: 'brought', key, planned };
     if (value !== undefined && value !== planned) return { kind: 'changed', key, planned };
     if (plannedValue(after, key) !== planned) return { kind: 'forged', key, planned };
@@ -157,15 +153,9 @@ function isForged(before: Decision, { decision, changes, withheld }: Plan, key: 
 }
 
 /** What a locked rule gives the objects below one. */
-function valuesBelow({ matches }: Decision, rule: Rule): ReadonlyMap<MetadataKey, Value> {
-  const match = matches.find(({ policy }) => policy === rule.policy);
-  if (!match?.reached) return new Map();
-  return new Map(
-    [...handedOn(rule, match)].flatMap(([key, maybe]) => {
-      const value = valueIn(maybe);
-      return value ? [[key, value] as const] : [];
-    }),
-  );
+function valuesBelow(decision: Decision, rule: Rule): ReadonlyMap<MetadataKey, Value> {
+  const match = matchIn(decision, rule.policy);
+  return match?.reached ? settledValues(handedOn(rule, match)) : emptyMap;
 }
 
 /** An object that no lock covers may still pass a locked value on, or be the namespace that a matcher reads. */

@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fieldManager } from '../../api/names.ts';
 import { fieldOf, nameOfKey } from '../../model/key.ts';
-import { compareText } from '../../util/collections.ts';
+import { compareText, sameList } from '../../util/collections.ts';
 import { child, isRecord, type Location } from '../../util/json.ts';
-import { ownsItself, sameEntries, settled, type Values, valuesAt } from '../objects/field-ownership.ts';
+import { ownsItself, settled, type Values, valuesAt } from '../objects/field-ownership.ts';
 import { claim, copyAlong, disclaim, type FieldSet, fieldPath, type Steps } from '../objects/field-sets.ts';
 import type { ManagedFieldsEntry } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
@@ -67,7 +67,7 @@ export function patchFor(
   const noted = write ? managedFieldsFor(write, sent) : sent;
   const claimed = real.length === 0 ? noted : withClaims(review, noted, real, now);
   const entries = settled(claimed, locations, valuesAfter);
-  if (sameEntries(entries, sent)) return patch;
+  if (sameList(entries, sent)) return patch;
   return [...patch, { op: 'add', path: '/metadata/managedFields', value: asStored(entries, review.old) }];
 }
 

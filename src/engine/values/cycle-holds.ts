@@ -1,10 +1,9 @@
 import type { MetadataKey } from '../../model/key.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
+import type { Rankings } from './decide.ts';
 import { CyclePlaceholder, first } from './placeholder.ts';
 import { type Candidate, type Hold, type Ranker, type Ranking, winnerOf } from './ranking.ts';
-
-type Rankings = ReadonlyMap<MetadataKey, Ranking>;
 
 /**
  * Says which held values count in a cycle.
@@ -68,8 +67,7 @@ export class CycleHolds {
   /** A fallback offer replaces only a fallback, so it counts as an offer only if `forFallback` is set. */
   #hadNoOffer(node: Node, key: MetadataKey, forFallback: boolean | undefined): boolean {
     return this.#earlier.some((members) => {
-      const ranking = members.get(node)?.get(key);
-      const winner = ranking && winnerOf(ranking);
+      const winner = winnerOf(members.get(node)?.get(key));
       return winner?.kind !== 'offer' || (winner.rule.spec.fallback && !forFallback);
     });
   }

@@ -6,8 +6,9 @@ import type { Rule } from '../policies/rule.ts';
 import { CycleHolds } from './cycle-holds.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, type Reach } from './flow.ts';
-import { CyclePlaceholder, type MaybeValue, settle, valueIn } from './placeholder.ts';
+import { CyclePlaceholder, type MaybeValue, settle, settledValues } from './placeholder.ts';
 import { type EvaluationContext, matchPolicy, type PolicyMatch, policiesFor, type Visit } from './policy-match.ts';
+import { allCandidates } from './ranking.ts';
 
 /**
  * Decides objects that are each other's ancestors. Each is decided by the same code as any other object, but
@@ -37,9 +38,9 @@ export function decideCycle(
   }
 
   const holds = new CycleHolds();
-  const travelling = new Map<Rule, Set<MetadataKey>>();
+  const keysByRule = new Map<Rule, Set<MetadataKey>>();
   const placeholders = (rule: Rule): Map<MetadataKey, MaybeValue> =>
-    new Map([...(travelling.get(rule) ?? [])].map((key) => [key, new CyclePlaceholder([])]));
+    new Map([...(keysByRule.get(rule) ?? [])].map((key) => [key, new CyclePlaceholder([])]));
   let decisions: Decision[];
   do {
     // With globs, the keys that go round the cycle are not known in advance. Repeat until no new key turns up.
@@ -48,7 +49,7 @@ export function decideCycle(
         for (const match of matches) publish(node, match, match.policy.rules.map(placeholders));
       }
       decisions = visits.map((visit) => decide(visit, context, undefined, holds));
-    } while (noteKeys(decisions, travelling));
+    } while (noteKeys(decisions, keysByRule));
     settle(decisions.flatMap((decision) => bind(decision, context.flowOf(decision.node))));
   } while (holds.admitsMore(decisions));
 
@@ -66,14 +67,14 @@ export function decideCycle(
 }
 
 /** Returns whether any key was new. */
-function noteKeys(decisions: readonly Decision[], travelling: Map<Rule, Set<MetadataKey>>): boolean {
+function noteKeys(decisions: readonly Decision[], keysByRule: Map<Rule, Set<MetadataKey>>): boolean {
   let grew = false;
   for (const { policy, handed } of decisions.flatMap((decision) => decision.matches)) {
     for (const rule of policy.rules) {
-      const keys = travelling.get(rule) ?? new Set();
+      const keys = keysByRule.get(rule) ?? new Set();
       const before = keys.size;
       for (const key of handed[rule.index]?.keys() ?? []) keys.add(key);
-      travelling.set(rule, keys);
+      keysByRule.set(rule, keys);
       grew ||= keys.size > before;
     }
   }
@@ -82,32 +83,17 @@ function noteKeys(decisions: readonly Decision[], travelling: Map<Rule, Set<Meta
 
 /** Points a member's placeholders at what it hands on, and returns every value that its decision will read. */
 function bind({ matches, rankings, templates }: Decision, placeholders: Flow): (MaybeValue | undefined)[] {
-  const maybes: (MaybeValue | undefined)[] = [];
+  const values: (MaybeValue | undefined)[] = [];
   for (const { policy, handed } of matches) {
     placeholders.reach.get(policy)?.handed.forEach((keys, index) => {
       for (const [key, placeholder] of keys) {
         const maybe = handed[index]?.get(key);
         if (maybe && placeholder instanceof CyclePlaceholder) placeholder.candidates = [maybe];
-        maybes.push(placeholder);
+        values.push(placeholder);
       }
     });
   }
-  for (const { effective, candidates, fallbacks, barred } of [rankings, ...templates].flatMap((each) => [
-    ...each.values(),
-  ])) {
-    maybes.push(
-      effective,
-      ...[...candidates, ...fallbacks, ...barred.map(({ offer }) => offer)].map(({ maybe }) => maybe),
-    );
-  }
-  return maybes;
-}
-
-function settledValues(maybes: ReadonlyMap<MetadataKey, MaybeValue>): Map<MetadataKey, MaybeValue> {
-  return new Map(
-    [...maybes].flatMap(([key, maybe]) => {
-      const value = valueIn(maybe);
-      return value ? [[key, value] as const] : [];
-    }),
-  );
+  for (const ranking of [rankings, ...templates].flatMap((each) => [...each.values()]))
+    values.push(ranking.effective, ...allCandidates(ranking).map(({ maybe }) => maybe));
+  return values;
 }

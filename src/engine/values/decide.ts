@@ -1,6 +1,6 @@
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
-import { emptyList, emptyMap, emptySet } from '../../util/collections.ts';
+import { emptyList, emptyMap, emptySet, setOrDelete } from '../../util/collections.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
 import type { Parents } from '../links/parents.ts';
@@ -11,7 +11,7 @@ import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow
 import { handedOn, handOn, receive } from './hand-on.ts';
 import { type MaybeValue, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch, Visit } from './policy-match.ts';
-import { type Hold, Ranker, type Ranking, winnerOf } from './ranking.ts';
+import { type Hold, Ranker, type Ranking, winnerOf, writerOf } from './ranking.ts';
 import { knownSensitivity } from './sensitivity.ts';
 import { hasWritableTemplates, skips, sparedBy, templatePathsOf, whyUnwritten } from './targets.ts';
 import { mayHaveDroppedOut } from './unserved.ts';
@@ -194,9 +194,8 @@ export function flowFrom(decision: Decision, context: EvaluationContext): Flow {
 
   const marks = decision.templates.flatMap((rankings) =>
     [...rankings].flatMap(([key, ranking]) => {
-      const winner = winnerOf(ranking);
-      if (!winner || winner.kind === 'own') return [];
-      return templateMark(winner.kind === 'held' ? winner.policy : winner.rule.policy, key);
+      const policy = writerOf(ranking);
+      return policy ? templateMark(policy, key) : [];
     }),
   );
   const inherited = ownersMarks(parents, context);
@@ -208,6 +207,10 @@ export function flowFrom(decision: Decision, context: EvaluationContext): Flow {
   return parents.found.map((parent) => context.flowOf(parent.node)).find((above) => sameFlow(above, flow)) ?? flow;
 }
 
+export function matchIn(decision: Decision, policy: Policy): PolicyMatch | undefined {
+  return decision.matches.find((match) => match.policy === policy);
+}
+
 /** The value that a key has once all policies are applied. */
 export function plannedValue({ node, rankings }: Decision, key: MetadataKey): string | undefined {
   const ranking = rankings.get(key);
@@ -216,10 +219,6 @@ export function plannedValue({ node, rankings }: Decision, key: MetadataKey): st
 
 export function plannedLabels({ node, rankings }: Decision): Map<MetadataKey, string> {
   const labels = node.ownership.ownValues();
-  for (const [key, ranking] of rankings) {
-    const value = valueIn(winnerOf(ranking)?.maybe)?.value;
-    if (value === undefined) labels.delete(key);
-    else labels.set(key, value);
-  }
+  for (const [key, ranking] of rankings) setOrDelete(labels, key, valueIn(winnerOf(ranking)?.maybe)?.value);
   return new Map([...labels].filter(([key]) => isLabel(key)));
 }

@@ -3,7 +3,6 @@ import { components } from '../../util/components.ts';
 import { UniqueQueue } from '../../util/queue.ts';
 import type { Node } from '../links/graph.ts';
 import { parentsOf } from '../links/parents.ts';
-import type { Visibility } from '../links/visibility.ts';
 import { decideCycle } from './cycle.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, sameFlow } from './flow.ts';
@@ -20,7 +19,7 @@ interface State {
   cycle: { readonly members: object; readonly decision: Decision } | undefined;
 }
 
-export interface Listener {
+interface Listener {
   /** The object's decision may have changed. */
   affected(node: Node): void;
   /** The labels that a `namespaceSelector` reads on this Namespace have changed. */
@@ -38,8 +37,8 @@ export class Evaluator {
   readonly #pending = new UniqueQueue<Node>();
   readonly #postponed = new Set<Node>();
 
-  constructor(context: Omit<EvaluationContext, 'flowOf' | 'visibility'>, visibility: Visibility, listener: Listener) {
-    this.context = { ...context, visibility, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
+  constructor(context: Omit<EvaluationContext, 'flowOf'>, listener: Listener) {
+    this.context = { ...context, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
     this.#listener = listener;
   }
 

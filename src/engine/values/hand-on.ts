@@ -32,7 +32,7 @@ function isShadowed(map: MaybeValues, by: MaybeValues): boolean {
 }
 
 function firstOfEach(candidates: ReadonlyMap<MetadataKey, MaybeValue[]>, receiving: boolean): MaybeValues {
-  return new Map([...candidates].map(([key, maybes]) => [key, first(maybes, receiving) as MaybeValue]));
+  return new Map([...candidates].map(([key, values]) => [key, first(values, receiving) as MaybeValue]));
 }
 
 /** What an object receives by one rule: for each key, the value of the first parent that hands one on. */
@@ -46,7 +46,7 @@ export function receive(rule: Rule, match: PolicyMatch, context: EvaluationConte
 }
 
 /** The inputs from which `handOn` works out what an object hands on by one rule. */
-export interface Passage {
+interface Passage {
   readonly node: Node;
   readonly rule: Rule;
   readonly match: PolicyMatch;
@@ -124,8 +124,8 @@ function readSource(passage: Passage, keys: InheritedKeys): MaybeValues {
 }
 
 /**
- * A source's effective value, as a rule reads it. What a tenant's policy wants counts for other policies only once
- * its account has managed to write it: otherwise a policy with more rights would carry it to where the tenant may not go.
+ * A source's effective value, as a rule reads it. A tenant's offer counts for other policies only once the tenant's
+ * service account has written it. Otherwise a policy with more rights would carry it to where the tenant may not write.
  */
 function effectiveFor({ node, rule, match, rankings }: Passage, key: MetadataKey): MaybeValue | undefined {
   const ranking = rankings.get(key);
@@ -135,15 +135,15 @@ function effectiveFor({ node, rule, match, rankings }: Passage, key: MetadataKey
   const sure = candidates.filter((candidate) => candidate.kind !== 'offer' || !unproven(candidate.rule.policy));
   if (sure.length === candidates.length && !unproven(clearedBy)) return effective;
 
-  const maybes = sure.map(({ maybe }) => maybe);
-  if (unproven(clearedBy) && own !== undefined) maybes.push(valueOn(node, key, own, 'own'));
+  const values = sure.map(({ maybe }) => maybe);
+  if (unproven(clearedBy) && own !== undefined) values.push(valueOn(node, key, own, 'own'));
   // In a cycle a tenant's offer never counts. It would come back round, displace itself, and so stop counting.
-  if (candidates.some(({ maybe }) => maybe instanceof CyclePlaceholder)) return first(maybes);
+  if (candidates.some(({ maybe }) => maybe instanceof CyclePlaceholder)) return first(values);
   match.readsWritten = true;
   const present = node.ownership.present(key);
   if (valueIn(effective)?.value === present || (sure[0] && sure[0] === candidates[0])) return effective;
   // Until the new value is written, the one that a tenant wrote before stands.
   const entry = node.ownership.ledger.mine.get(key);
-  if (!entry || entry.fallback || !isTenant(entry.policy)) return first(maybes);
+  if (!entry || entry.fallback || !isTenant(entry.policy)) return first(values);
   return present === undefined ? undefined : valueOn(node, key, present, 'held');
 }

@@ -1,4 +1,5 @@
-import { append } from '../../util/collections.ts';
+import type { MetadataKey } from '../../model/key.ts';
+import { append, setOrDelete } from '../../util/collections.ts';
 import { components } from '../../util/components.ts';
 import type { Value } from './value.ts';
 
@@ -27,6 +28,13 @@ export function first(candidates: readonly MaybeValue[], receiving = false): May
 
 export function valueIn(maybe: MaybeValue | undefined): Value | undefined {
   return maybe instanceof CyclePlaceholder ? maybe.value : maybe;
+}
+
+/** The keys that have a value, once their placeholders are settled. */
+export function settledValues(handed: ReadonlyMap<MetadataKey, MaybeValue>): Map<MetadataKey, Value> {
+  const values = new Map<MetadataKey, Value>();
+  for (const [key, maybe] of handed) setOrDelete(values, key, valueIn(maybe));
+  return values;
 }
 
 function isPlaceholder(maybe: MaybeValue | undefined): maybe is CyclePlaceholder {

@@ -41,7 +41,7 @@ export interface PolicyMatch extends Reach {
   /** A source with no source above it, outside its own cycle. */
   readonly topmost: boolean;
   handed: ReadonlyMap<MetadataKey, MaybeValue>[];
-  /** Whether `handed` depends on what a tenant's account has managed to write here. */
+  /** Whether `handed` depends on what a tenant's service account has managed to write here. */
   readsWritten: boolean;
 }
 

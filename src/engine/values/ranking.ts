@@ -54,10 +54,24 @@ export function invalidity(key: MetadataKey, value: string): string | undefined 
   return keyProblem(nameOfKey(key)) ?? (isLabel(key) ? labelValueProblem(value) : undefined);
 }
 
-export function winnerOf({ candidates, fallbacks, effective }: Ranking): Candidate | undefined {
+/** Every candidate for a key, including the fallbacks and the barred offers. */
+export function allCandidates({ candidates, fallbacks, barred }: Ranking): Candidate[] {
+  return [...candidates, ...fallbacks, ...barred.map(({ offer }) => offer)];
+}
+
+export function winnerOf(ranking: Ranking | undefined): Candidate | undefined {
+  if (!ranking) return undefined;
+  const { candidates, fallbacks, effective } = ranking;
   if (!valueIn(effective)) return fallbacks.find(({ maybe }) => valueIn(maybe));
   const chosen = effective instanceof CyclePlaceholder && candidates.length > 1 ? effective.chosen : effective;
   return candidates.find(({ maybe }) => maybe === chosen);
+}
+
+/** The policy whose value wins, if it is not the object's own. */
+export function writerOf(ranking: Ranking | undefined): Policy | undefined {
+  const winner = winnerOf(ranking);
+  if (winner?.kind === 'offer') return winner.rule.policy;
+  return winner?.kind === 'held' ? winner.policy : undefined;
 }
 
 /**
@@ -124,8 +138,8 @@ export class Ranker {
       ({ rule }) => rule.writes(key) && (!foreign || rule.spec.locked) && (!lock || rule.policy.mayOfferLocked),
     );
     // A locked key never gets its displaced value back, or leaving a tree would restore what the tree forbade.
-    const buried = lock !== undefined && entry !== undefined;
-    const own = buried ? undefined : this.#ownership.get(key);
+    const staysDisplaced = lock !== undefined && entry !== undefined;
+    const own = staysDisplaced ? undefined : this.#ownership.get(key);
     const ranking: Ranking = {
       candidates: [],
       fallbacks: [],
@@ -138,7 +152,7 @@ export class Ranker {
 
     for (const offer of this.#offers.get(key) ?? []) {
       if (awaitsSource(offer, entry, hold)) continue;
-      const why = this.#bar(offer, key, ranking, { foreign, exclusive: exclusive?.rule });
+      const why = this.#bar(offer, key, ranking, foreign, exclusive?.rule);
       if (why) ranking.barred.push({ offer, why });
       else (offer.rule.spec.fallback ? ranking.fallbacks : ranking.candidates).push(offer);
     }
@@ -149,33 +163,24 @@ export class Ranker {
     }
     if (hold && (entry?.value === undefined || entry.fallback)) ranking.clearedBy = hold.policy;
     else if (exclusive && !exclusive.uncertain) ranking.clearedBy = exclusive.rule.policy;
-    else if (buried) ranking.clearedBy = lock.policy;
+    else if (staysDisplaced) ranking.clearedBy = lock.policy;
     else if (own !== undefined) ranking.candidates.push({ kind: 'own', maybe: valueOn(this.#node, key, own, 'own') });
 
     ranking.effective = first(ranking.candidates.map(({ maybe }) => maybe));
     return ranking;
   }
 
-  #bar(
-    offer: Offer,
-    metadataKey: MetadataKey,
-    { own, lock }: Ranking,
-    key: { foreign: boolean; exclusive: Rule | undefined },
-  ): Bar | undefined {
+  #bar(offer: Offer, key: MetadataKey, { own, lock }: Ranking, foreign: boolean, exclusive?: Rule): Bar | undefined {
     const { rule, maybe } = offer;
     const { fallback, locked } = rule.spec;
-    if (
-      !(maybe instanceof CyclePlaceholder) &&
-      (rule.mayBeInvalid || maybe.origin === 'stored') &&
-      invalidity(metadataKey, maybe.value)
-    )
-      return 'invalid';
+    const needsCheck = !(maybe instanceof CyclePlaceholder) && (rule.mayBeInvalid || maybe.origin === 'stored');
+    if (needsCheck && invalidity(key, maybe.value)) return 'invalid';
     if (lock && !rule.policy.mayOfferLocked) return 'locked';
-    if (key.exclusive && (fallback || key.exclusive.outranks(rule))) return 'exclusive';
-    if (key.foreign) return locked && !fallback ? undefined : 'foreign';
+    if (exclusive && (fallback || exclusive.outranks(rule))) return 'exclusive';
+    if (foreign) return locked && !fallback ? undefined : 'foreign';
     // A value that a lock keeps displaced still decides who competes, or displacing it would change the winner.
-    const rival = fallback ? own : this.#ownership.get(metadataKey);
-    return rival === undefined || this.#displaces(offer, metadataKey, rival) ? undefined : 'own';
+    const rival = fallback ? own : this.#ownership.get(key);
+    return rival === undefined || this.#displaces(offer, key, rival) ? undefined : 'own';
   }
 
   #displaces({ rule, match }: Offer, key: MetadataKey, own: string): boolean {
