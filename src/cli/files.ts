@@ -1,9 +1,12 @@
 // The files that `--policy` and `--with` name, for the commands that read a cluster.
+
 import { apiGroup } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
 import { type Inputs, LinkCatalogue, linkIssues, policyIssues, ReservedKeys } from '../engine/index.ts';
+import type { Discovery } from '../kube/discovery.ts';
+import { asError } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
-import type { PolicySet } from '../manifests/index.ts';
+import type { PolicySet, Position } from '../manifests/index.ts';
 import { groupOf } from '../model/type.ts';
 import { metadataProblem } from '../oneshot/overlay.ts';
 import type { Terminal } from '../report/terminal.ts';
@@ -15,6 +18,8 @@ interface Files {
   readonly overlays?: KubeObject[];
   /** Throws if the files' policies and links cannot work beside the installed ones. */
   readonly check?: (inputs: Inputs) => void;
+  /** Throws, with file and line, if a `--with` object is of a kind that the cluster does not serve. */
+  readonly checkKinds?: (discovery: Discovery) => void;
 }
 
 export async function readFiles(flags: SnapshotFlags, context: Context, terminal: Terminal): Promise<Files> {
@@ -27,8 +32,9 @@ export async function readFiles(flags: SnapshotFlags, context: Context, terminal
     env: context.env,
     report: (remark) => terminal.warn(remarkText(remark), remark.severity),
   };
-  const overlays = (flags.with ? await readObjects(flags.with, options) : []) as unknown as KubeObject[];
-  // As when the command that feeds `--with -` has failed.
+  const kinds = new Map<KubeObject, Position>();
+  const overlays = (flags.with ? await readObjects(flags.with, options, kinds) : []) as unknown as KubeObject[];
+  // This happens when the command that feeds `--with -` has failed.
   if (flags.with && overlays.length === 0)
     terminal.warn(`--with: there is no object in ${flags.with.join(', ').replace(/^-$/, 'standard input')}`);
   for (const object of overlays) {
@@ -38,14 +44,20 @@ export async function readFiles(flags: SnapshotFlags, context: Context, terminal
     if (groupOf(apiVersion) === apiGroup)
       terminal.warn(`--with does not put ${kind} ${metadata?.name} in force; give its file with --policy`);
   }
-  if (!flags.policy) return { overlays };
+  const checkKinds = (discovery: Discovery): void => {
+    for (const [object, position] of kinds) {
+      const problem = kindProblem(object, discovery);
+      if (problem) throw new Error(`--with: ${located(position, problem)}`);
+    }
+  };
+  if (!flags.policy) return { overlays, checkKinds };
 
   const set = await readPolicies(flags.policy, options);
   if (set.imports.length > 0)
     throw new Error('--policy: only "heirloom render" takes kustomize and Flux files; write a ClusterMetadataPolicy');
   if (set.policies.length + set.links.length === 0)
     throw new Error(`--policy: there is no policy in ${flags.policy.join(', ')}`);
-  // A file's policy may follow an installed link, so this waits until those are known.
+  // A policy in a file may follow an installed link, so it can be checked only once the links have been read.
   const check = ({ links }: Inputs): void => {
     const catalogue = new LinkCatalogue(links, false);
     const reserved = new ReservedKeys(flags.reservedKey ?? []);
@@ -58,5 +70,16 @@ export async function readFiles(flags: SnapshotFlags, context: Context, terminal
     });
     if (lines.length > 0) throw new Error(lines.join('\n'));
   };
-  return { set, overlays, check };
+  return { set, overlays, check, checkKinds };
+}
+
+function kindProblem({ apiVersion, kind }: KubeObject, discovery: Discovery): string | undefined {
+  if (discovery.find(groupOf(apiVersion), kind)) return undefined;
+  try {
+    const known = discovery.resolve(kind);
+    const meant = `${known.kind} in ${known.group ? `${known.group}/` : ''}${known.version}`;
+    return `the cluster has no kind ${kind} in ${apiVersion}; did you mean ${meant}?`;
+  } catch (error) {
+    return asError(error).message;
+  }
 }

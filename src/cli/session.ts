@@ -1,4 +1,4 @@
-// This pulls in the engine and the Kubernetes layer: a command imports it on demand, in its action.
+// This file loads the engine and the Kubernetes client, so commands import it on demand, in their actions.
 
 import { type Inputs, inputsFrom } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
@@ -16,12 +16,11 @@ import type { SnapshotFlags } from './flags.ts';
 import { asMember } from './member-flags.ts';
 
 /** A command's clusters and files. */
-export interface Session {
+interface Session {
   readonly client: Client;
   readonly terminal: Terminal;
-  /** What the flags say. */
   readonly options: SnapshotOptions;
-  /** Reads the clusters, and warns of what could not be seen and of policies that cannot work. */
+  /** Reads the clusters, and warns of what could not be read and of policies that cannot work. */
   load(extra?: SnapshotOptions): Promise<Snapshot>;
 }
 
@@ -59,7 +58,11 @@ export async function withSession<T>(
         files.check?.(inputs);
         extra?.check?.(inputs);
       };
-      const snapshot = await loadSnapshot(client, { ...options, ...extra, check });
+      const aim: SnapshotOptions['aim'] = (clusters) => {
+        files.checkKinds?.(clusters.hub.discovery);
+        return extra?.aim?.(clusters) ?? {};
+      };
+      const snapshot = await loadSnapshot(client, { ...options, ...extra, check, aim });
       if (flags.namespace && snapshot.gaps.length === 0) await checkNamespace(snapshot, flags.namespace);
       terminal.clear();
       for (const caution of cautionsFor(snapshot)) {
@@ -76,7 +79,7 @@ export async function withSession<T>(
   }
 }
 
-/** A mistyped name in a `--with` file makes a new object with nothing below it, which changes nothing. */
+/** Names the `--with` objects that are new. A mistyped name makes one, and the plan would silently be empty. */
 function noteNewObjects({ engine, gaps, covers }: Snapshot, terminal: Terminal): void {
   if (gaps.length > 0) return;
   const objects = [...engine.objects()]

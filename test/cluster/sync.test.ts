@@ -179,13 +179,17 @@ describe('with nothing installed', () => {
     const locked = file(
       treePolicy('busy', [{ ...team, onConflict: 'Overwrite', locked: true }], { through: ['namespace'] }),
     );
-    const [link, lock, typo, dry, unquoted, empty] = await Promise.all([
+    const badKind = file({ ...object('Namespace', 'busy'), kind: 'Namespce' });
+    const badGroup = file({ ...object('Namespace', 'busy'), kind: 'Deployment' });
+    const [link, lock, typo, dry, unquoted, empty, kind, group] = await Promise.all([
       run(`sync --policy ${unknownLink}`),
       run(`sync --policy ${locked}`),
       run('withdraw bussy'),
       run('withdraw busy --dry-run'),
       run(`plan --with ${file(object('Namespace', 'busy', { team: 5 }))}`),
       heirloom(['plan', '--with', '-'], { cluster, stdin: '' }),
+      run(`plan --with ${badKind}`),
+      run(`plan --with ${badGroup}`),
     ]);
     expect(link.status).toBe(2);
     expect(link.stderr).toMatch(
@@ -202,6 +206,8 @@ describe('with nothing installed', () => {
       status: 2,
       stderr: expect.stringContaining('Namespace busy: metadata.labels.team'),
     });
+    expect(kind.stderr).toMatch(new RegExp(`^error: --with: ${badKind}:\\d+: .*no resource type "Namespce"`));
+    expect(group.stderr).toMatch(new RegExp(`^error: --with: ${badGroup}:\\d+: .*did you mean Deployment in apps/v1`));
     expect(empty.stderr).toContain('warning: --with: there is no object in standard input');
     expect(dry.stdout).toContain('Would change 37 objects: 37 to withdraw.');
     expect(await cluster.writesBy('heirloom/')).toHaveLength(writes);

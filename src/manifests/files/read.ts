@@ -1,8 +1,17 @@
 import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
-import { isEncrypted, type Manifest, notAnObject, objectsOf } from '../label/objects.ts';
+import { isEncrypted, type Manifest, notAnObject, objectsOf, positionOf } from '../label/objects.ts';
 import { type ParsedDocument, parseDocuments } from '../yaml/documents.ts';
 import { checkSize, type Decoded, decode, readBytes } from '../yaml/encoding.ts';
-import { InputError, lineEnd, lineStart, type Remark, type Report, type Source, silent } from '../yaml/source.ts';
+import {
+  InputError,
+  lineEnd,
+  lineStart,
+  type Position,
+  type Remark,
+  type Report,
+  type Source,
+  silent,
+} from '../yaml/source.ts';
 import type { Fields } from '../yaml/values.ts';
 import { build, type Environment } from './kustomization.ts';
 import { type Found, search } from './search.ts';
@@ -59,7 +68,7 @@ export async function* readDocuments(paths: readonly string[], options: ReadOpti
   }
 }
 
-/** Judged without parsing, since such a file may be large, or have comments. */
+/** Whether a JSON file holds no manifest or policy. It is not parsed, since it may be large or have comments. */
 function isOtherJson({ name, text }: Source): boolean {
   return /\.json$/i.test(name) && !/"(?:apiVersion|commonLabels|commonAnnotations|pairs|fieldSpecs)"/.test(text);
 }
@@ -99,10 +108,16 @@ export async function readInputs(
   return inputs;
 }
 
-/** The objects in files and folders, as plain JSON, with lists opened. Errors give file and line. */
-export async function readObjects(paths: readonly string[], options: ReadOptions = {}): Promise<Fields[]> {
-  const inputs = await readInputs(paths, options);
-  return inputs.flatMap(({ manifests }) =>
-    manifests.map(({ apiVersion, kind, object }) => ({ ...object, apiVersion, kind })),
-  );
+/** The objects in files and folders as plain JSON, with lists opened. `kinds` is told where each one's kind is. */
+export async function readObjects(
+  paths: readonly string[],
+  options: ReadOptions = {},
+  kinds?: Map<object, Position>,
+): Promise<Fields[]> {
+  const manifests = (await readInputs(paths, options)).flatMap((input) => input.manifests);
+  return manifests.map((manifest) => {
+    const object = { ...manifest.object, apiVersion: manifest.apiVersion, kind: manifest.kind };
+    kinds?.set(object, positionOf(manifest, ['kind']));
+    return object;
+  });
 }
