@@ -46,8 +46,8 @@ export function keyList(text: string, earlier: readonly string[] = []): string[]
 }
 
 /**
- * A policy's id: its name, or for a MetadataPolicy, NAMESPACE/NAME. No API server has checked the name of a policy
- * that was synced from a file, so any text may be one.
+ * Parses a policy's ID: its name, or NAMESPACE/NAME for a MetadataPolicy. Any text is accepted as a name, because no
+ * API server has checked the name of a policy that was synced from a file.
  */
 export function policyName(text: string): string {
   const id = text.replace(/^clustermetadatapolic(?:y|ies)(?:\.heirloom\.dev)?\//i, '');

@@ -19,7 +19,7 @@ import type { Context } from './context.ts';
 import type { ChangeFlags } from './flags.ts';
 import { withSession } from './session.ts';
 
-/** Until this is called, an interrupt simply ends the process. From then on there is a result to report. */
+/** Starts to catch interrupts. Before any write, one may end the process; after one, there is a result to report. */
 function writing(label: string, { dryRun }: ChangeFlags, terminal: Terminal, context: Context): ApplyOptions {
   if (dryRun) return { dryRun };
   return { signal: context.stopSignal(), progress: (done, total) => terminal.bar(label, done, total) };
@@ -30,7 +30,7 @@ function warnIfNoPolicy({ inputs }: Snapshot, terminal: Terminal): void {
     terminal.warn('no policy is installed or in sight; give one with --policy FILE', 'notice');
 }
 
-/** Only for policies from files, which are being tried out, and only if every object was in view. */
+/** Warns of policies from files that have nothing to give. That is known only if every object was read. */
 function warnIfIdle(snapshot: Snapshot, outcome: Outcome, { files }: SnapshotOptions, terminal: Terminal): void {
   if (!files || outcome.written.length > 0 || snapshot.namespace || snapshot.gaps.length > 0) return;
   for (const line of idlePolicies(snapshot.engine, files.policies.map(policyId))) terminal.warn(line, 'notice');
@@ -114,7 +114,7 @@ export function runWithdraw(id: string | undefined, flags: WithdrawFlags, contex
 
 export function runAdopt(id: string, flags: ChangeFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal }) => {
-    // The other policies stay in view, since they decide what this one offers and which entries are orphans.
+    // The other policies are loaded too, since they decide what this one offers and which entries are orphans.
     const snapshot = await load({ check: ({ policies }) => checkAdopter(id, policies, flags.namespace) });
     // Adopting first, while the policy is in DryRun, is a safe way to leave another tool.
     enforce(snapshot, [id]);
@@ -137,7 +137,7 @@ function checkAdopter(id: string, policies: readonly PolicyInput[], namespace: s
   if (!policy.spec) throw new Error(`the policy ${id} is not valid; its status says why`);
 }
 
-/** The installed policies, and those that the ledgers name. */
+/** The IDs of the installed policies, and of those that the ledgers name. */
 function policiesIn({ engine, installed }: Snapshot): Set<string> {
   const ids = new Set(installed.policies.keys());
   for (const { ownership } of engine.objects())

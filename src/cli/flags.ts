@@ -11,18 +11,17 @@ export interface SnapshotFlags extends ConnectionFlags {
   readonly policy?: readonly string[];
   readonly with?: readonly string[];
   readonly reservedKey?: readonly string[];
-  /** Contexts, by member name. */
+  /** The kubeconfig context of each member, by the member's name. */
   readonly member?: ReadonlyMap<string, string>;
   readonly hubName?: string;
   readonly heirloomNamespace?: string;
 }
 
-export interface FlagChoices {
-  /** The help for `-n`. By default it is as in `addScopeFlags`. */
+interface FlagChoices {
+  /** The help for `-n`, or false to leave it out. By default the flags of `addScopeFlags` are added. */
   readonly namespace?: string | false;
-  /** The help for `--policy`. */
+  /** The help for `--policy`, or false to leave it out. */
   readonly policy?: string | false;
-  /** Whether to add `--with`. */
   readonly with?: boolean;
 }
 

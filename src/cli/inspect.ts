@@ -103,7 +103,7 @@ export function runAudit(flags: AuditFlags, context: Context): Promise<void> {
   });
 }
 
-/** Each name is read as the hub would, or else as the first member that has such a kind, and stands for it in all. */
+/** Resolves each name in the hub, or else in the first member that has it, and gives that kind in every cluster. */
 function typesNamed({ hub, all }: Clusters, names: readonly string[] | undefined): ObjectType[] | undefined {
   const resolve = (name: string) => {
     for (const { discovery } of all.values()) {
@@ -120,7 +120,7 @@ function typesNamed({ hub, all }: Clusters, names: readonly string[] | undefined
     .flatMap(({ group, kind }) => [...all.keys()].map((cluster) => objectType(cluster, group, kind)));
 }
 
-/** A key that no object has and no rule names, but that is close to one that is in use, is likely a slip. */
+/** Warns of a likely typo: a key that no object has and no rule names, but that is close to one in use. */
 function warnOfUnknownKeys({ engine }: Snapshot, keys: readonly string[] | undefined, terminal: Terminal): void {
   if (!keys) return;
   const known = new Set(

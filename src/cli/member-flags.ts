@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { labelValueProblem, labelValueRule } from '../api/keys.ts';
 import { defaultHubName, localCluster } from '../api/names.ts';
 
-/** A cluster's name is a label's value, since that is how a Secret gives it. */
+/** A cluster's name must be a label value, because a member Secret gives the name in a label. */
 function clusterName(name: string): string {
   if (!name || labelValueProblem(name))
     throw new InvalidArgumentError(`A cluster's name must be a label value that is not empty: ${labelValueRule}.`);
@@ -17,7 +17,7 @@ function member(text: string, earlier: ReadonlyMap<string, string> = new Map()):
   return new Map([...earlier, [clusterName(name), context]]);
 }
 
-/** `--member`, which gives `member`, a map of contexts by name; and `--hub-name`. */
+/** The flags `--member` and `--hub-name`. The first is parsed into a map from member names to contexts. */
 export function memberOptions(): Option[] {
   return [
     new Option('--member <name=context>', 'a member cluster (repeatable)').argParser(member),

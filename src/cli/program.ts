@@ -38,7 +38,7 @@ const commands: AddCommand[] = [
   addCompletion,
 ];
 
-/** Those who know kubectl give a file bare, or after `-f`. */
+/** Users of kubectl tend to give a file as an argument or after `-f`, so those errors point to `--policy`. */
 function pointToPolicyFlag(command: Command): void {
   if (command.registeredArguments.length > 0 || !command.options.some(({ long }) => long === '--policy')) return;
   const slip = /too many arguments|unknown option '(-f|--filename)'/;

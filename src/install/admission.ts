@@ -20,7 +20,10 @@ export const webhookArgs = [`--webhook-address=:${webhookPort.containerPort}`];
 const registration = 'admissionregistration.k8s.io';
 const guardName = 'heirloom-parent-guard';
 
-/** What `run` fills or makes. Delete the configurations first: a lock whose webhook has gone fails closed. */
+/**
+ * The objects that the controller fills in or creates. Delete the webhook configurations first, because a lock whose
+ * webhook has gone refuses every request.
+ */
 export function admissionLeavings(
   namespace: string,
 ): { resource: ResourceAddress; name: string; namespace?: string }[] {

@@ -9,7 +9,7 @@ import { installName } from './names.ts';
 import { grant, kindAdvice, kindPattern, rbacGroup, rule } from './rbac.ts';
 import { podDefaults, podSpec } from './workload.ts';
 
-/** Stands for an expression of the template: inside a string, as a whole value, or as each item of a list. */
+/** Markers for a template expression: inside a string, as a whole value, or as each item of a list. */
 const text = (expression: string): string => `«text ${expression}»`;
 const json = (expression: string): string => `«json ${expression}»`;
 const each = (list: string, expression: string): string => `«each ${list}»${text(expression)}`;
@@ -117,7 +117,7 @@ const schema = {
   },
 };
 
-/** With no node, the hook's pod could never run, and `helm uninstall` would wait for it in vain. */
+/** The hook needs a node. Without one its pod could never run, and `helm uninstall` would wait for it in vain. */
 const hasHook = 'and (ne .Values.onUninstall "Leave") (lookup "v1" "Node" "" "").items';
 
 const notes = `Heirloom is installed in {{ .Release.Namespace }}. "kubectl get heirloom -A" lists its policies.

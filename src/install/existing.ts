@@ -5,7 +5,7 @@ import { child } from '../util/json.ts';
 import { installName } from './names.ts';
 import { rbacGroup } from './rbac.ts';
 
-export interface Installation {
+interface Installation {
   readonly namespace: string;
   /** The Helm release that it belongs to, if any. */
   readonly release: string | undefined;
@@ -23,7 +23,7 @@ export function find(client: Client, resource: ResourceAddress, name: ObjectName
   return client.get(resource, name).catch(unlessStatus(404));
 }
 
-/** A cluster has one installation at most, and its binding says where. */
+/** A cluster has at most one installation, and the subject of its ClusterRoleBinding gives the namespace. */
 export async function findInstallation(client: Client): Promise<Installation | undefined> {
   const binding = await find(client, bindings, { name: installName });
   const namespace = Array.isArray(binding?.subjects) ? child(binding.subjects[0], 'namespace') : undefined;

@@ -65,7 +65,7 @@ export async function install(client: Client, settings: InstallSettings, output:
   for (const object of Object.values(manifestGroups(settings)).flat()) await apply(client, object, output);
 }
 
-/** Not an error: its CRD may come later. */
+/** An unserved kind is only a warning, because its CRD may be installed later. */
 function warnIfUnserved({ group, plural }: RbacKind, { resources }: Discovery, output: Terminal): void {
   if (resources.some((each) => each.group === group && (plural === '*' || each.plural === plural))) return;
   const name = (kind: RbacKind): string => [kind.plural, kind.group].filter(Boolean).join('.');

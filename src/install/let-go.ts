@@ -1,4 +1,4 @@
-// The middle of `uninstall`: deletes every policy, takes back what it wrote, and clears its finalizer.
+// The step of `uninstall` that deletes every policy and takes back what it wrote.
 
 import { clusterPolicies, type InstalledPolicy, namespacedPolicies, readResource } from '../cluster/resources.ts';
 import type { Client } from '../kube/client.ts';

@@ -28,7 +28,7 @@ export function crdManifests(): KubeObject[] {
   return customResourceDefinitions().map((crd) => labelled({ ...crd }));
 }
 
-/** The chart has none: Helm makes the namespace. One that is shared gets no label, and so is never deleted. */
+/** The chart leaves this to Helm. Any but the default may be shared, so it gets no label and is never deleted. */
 export function namespaceManifest(name: string): KubeObject {
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
   if (name !== defaultNamespace) return namespace;
@@ -39,7 +39,7 @@ export function isOurs({ metadata }: KubeObject): boolean {
   return metadata.labels?.['app.kubernetes.io/name'] === installName;
 }
 
-/** All but the CRDs and the namespace, in the order in which it is applied. */
+/** Every manifest but the CRDs and the namespace, in the order in which they are applied. */
 export function manifestGroups(settings: InstallSettings): Record<'rbac' | 'admission' | 'controller', KubeObject[]> {
   const { namespace, kinds } = settings;
   return {
@@ -53,7 +53,7 @@ export function allManifests(settings: InstallSettings): KubeObject[] {
   return [...crdManifests(), namespaceManifest(settings.namespace), ...Object.values(manifestGroups(settings)).flat()];
 }
 
-/** Holds for the kinds that are installed, whose plurals are all regular. */
+/** Guesses the plural, which works because all the installed kinds have regular ones. */
 export function addressOf({ apiVersion, kind, metadata }: KubeObject): ResourceAddress {
   const [version = '', group = ''] = apiVersion.split('/').reverse();
   const plural = `${kind.toLowerCase().replace(/y$/, 'ie')}s`;

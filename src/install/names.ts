@@ -2,5 +2,5 @@
 export const installName = 'heirloom';
 export const leaseName = 'heirloom';
 
-/** Not `heirloom`, which would pass the labels of what is installed off as handed down. */
+/** The field manager of `install`. If it were `heirloom`, the installed objects' labels would look handed down. */
 export const installManager = 'heirloom-install';

@@ -61,8 +61,8 @@ export function grant(kind: 'Role' | 'ClusterRole', name: string, namespace: str
 }
 
 /**
- * With no `kinds`, Heirloom may read and patch everything, and act as any service account. With them it may do
- * neither, since each is as good as every right: a namespace lets it act as its accounts by binding
+ * With no `kinds`, Heirloom may read and patch everything, and impersonate any service account. With `kinds` it may do
+ * neither, since either would amount to every right. A namespace then allows impersonation by binding
  * `heirloom-impersonate`.
  */
 export function rbacManifests(namespace: string, kinds: readonly RbacKind[]): KubeObject[] {

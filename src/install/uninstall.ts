@@ -24,7 +24,7 @@ import {
 } from './manifests.ts';
 import { leaseName } from './names.ts';
 
-export interface UninstallOptions extends LetGoOptions {
+interface UninstallOptions extends LetGoOptions {
   /** By default, these two are read from the installation. */
   readonly namespace?: string | undefined;
   readonly hubName?: string | undefined;
@@ -45,7 +45,7 @@ function deleted(object: Pick<KubeObject, 'kind' | 'metadata'>, dryRun: boolean 
   return `${refOf(object)} deleted${dryRun ? ' (dry run)' : ''}\n`;
 }
 
-/** Needs no controller. Each step can be repeated, so after a failure a second run carries on. */
+/** Needs no running controller. Each step can be repeated, so a second run finishes one that failed. */
 export async function uninstall(client: Client, options: UninstallOptions): Promise<void> {
   const { output, dryRun } = options;
   const installation = await findInstallation(client);
@@ -77,7 +77,7 @@ export async function uninstall(client: Client, options: UninstallOptions): Prom
   await remove(crds);
   if (!dryRun) await waitUntilGone(client, crds);
 
-  // Helm's own hook runs this under the account that would be deleted next.
+  // Helm's hook runs this command under the service account that would be deleted next, so it must stop here.
   if (installation?.release) {
     output.warn(`the rest is Helm's to remove: helm uninstall ${installation.release} -n ${namespace}`, 'notice');
     return;
@@ -128,7 +128,7 @@ async function dropClaims({ load, dryRun, progress, report }: UninstallOptions):
   if (withdrawal.written.length + withdrawal.failures.length > 0 || withdrawal.stopped) await report(withdrawal);
 }
 
-/** Entries in members are signed with this name. */
+/** The installed controller's `--hub-name`, which marks its entries in the members' ledgers. */
 async function installedHubName(client: Client, controller: readonly KubeObject[]): Promise<string | undefined> {
   const manifest = controller.find(({ kind }) => kind === 'Deployment');
   const deployment = manifest && (await find(client, addressOf(manifest), manifest.metadata));

@@ -1,4 +1,4 @@
-// A caller in JavaScript has no compiler to catch a slip, and one in the options would pass for "nothing to change".
+// Checks the arguments of `render`. JavaScript callers have no compiler, and a typo would pass for "nothing to change".
 import { didYouMean } from '../util/nearest.ts';
 import type { RenderOptions } from './types.ts';
 
@@ -11,7 +11,7 @@ const isText = (value: unknown): boolean => typeof value === 'string';
 const isPlain = (value: unknown): value is object => Object.prototype.toString.call(value) === '[object Object]';
 
 const text: Form = { wanted: 'a string', fits: isText };
-/** Any value is read for its truth, but this one would mean the opposite of what it says. */
+/** Any truthy or falsy value is accepted, except the string "false", which would count as true. */
 const flag: Form = { wanted: 'true or false', fits: (value) => value !== 'false' };
 const texts: Form = {
   wanted: 'a list of strings, even for one',

@@ -2,7 +2,7 @@ import { keyProblem } from '../api/keys.ts';
 import { apiVersion } from '../api/names.ts';
 import { parseResource } from '../api/parse.ts';
 import type { PolicySpec } from '../api/policy.ts';
-import { InheritedKeys, isNeverWritten, ReservedKeys } from '../engine/index.ts';
+import { createEngine, isNeverWritten } from '../engine/index.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { type Field, fieldOf, fields, keyIn, type MetadataKey, nameOfKey } from '../model/key.ts';
 import { select } from '../model/paths.ts';
@@ -10,7 +10,7 @@ import { select } from '../model/paths.ts';
 export const policyName = 'from-hnc';
 export const policyKind = 'ClusterMetadataPolicy';
 
-/** The schema's bound on a rule's list. */
+/** The most keys that the schema allows in one rule's list. */
 const keysInARule = 64;
 
 export interface ImportedPolicy {
@@ -28,8 +28,9 @@ function specOf(object: KubeObject): PolicySpec {
 }
 
 export function handsDown(spec: PolicySpec | undefined, key: MetadataKey): boolean {
-  const reserved = new ReservedKeys([]);
-  return (spec?.rules ?? []).some(({ inherit }) => inherit && new InheritedKeys(inherit, reserved).writes(key));
+  const engine = createEngine();
+  engine.configure({ policies: [{ name: policyName, spec }], links: [] });
+  return engine.config.policies.some(({ rules }) => rules.some((rule) => rule.spec.inherit && rule.writes(key)));
 }
 
 /** `Overwrite` is HNC's rule: the topmost value wins. */
@@ -43,7 +44,7 @@ function rulesFor(keys: readonly MetadataKey[]): object[] {
   });
 }
 
-/** The policy that hands these keys down. An installed one only gains rules, so an admin's edits outlast a rerun. */
+/** The policy that hands these keys down. If it is installed, rules are only added, so an admin's edits are kept. */
 export function importedPolicy(
   keys: readonly MetadataKey[],
   installed: KubeObject | undefined,

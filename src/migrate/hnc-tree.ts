@@ -1,4 +1,4 @@
-// What an HNC installation says, worked out from its objects. No I/O.
+// Works out the namespace tree and the managed keys from HNC's objects. It does no I/O.
 import { parentLabel } from '../api/names.ts';
 import { hncParents, isExternalToHnc, isNeverWritten } from '../engine/index.ts';
 import type { KubeObject } from '../kube/objects.ts';
@@ -7,7 +7,7 @@ import { select } from '../model/paths.ts';
 import { hnc } from '../model/tenancy.ts';
 import { child, textOf } from '../util/json.ts';
 
-export interface HncObjects {
+interface HncObjects {
   readonly namespaces: readonly KubeObject[];
   readonly hierarchies: readonly KubeObject[];
   readonly anchors: readonly KubeObject[];
@@ -99,7 +99,7 @@ function declaredBy(object: KubeObject | undefined): [MetadataKey, string][] {
   );
 }
 
-/** The tree labels are a copy that may lag, so they count only where the configuration is gone. */
+/** HNC's tree labels are a copy that may lag, so they count only if the HierarchyConfiguration does not decide. */
 function parentInHnc(name: string, marks: Marks, configuration: KubeObject | undefined): string | undefined {
   if (configuration && !anchoredIn(marks) && !isExternalToHnc(marks))
     return textOf(child(configuration.spec, 'parent')) || undefined;
@@ -111,7 +111,7 @@ function parentInHnc(name: string, marks: Marks, configuration: KubeObject | und
   return parents[0];
 }
 
-/** In the tree as it will be, which has the parent labels that are already there. */
+/** The depth in the tree after the migration, which includes the parent labels that are already set. */
 function depthOf(branch: Branch, branches: ReadonlyMap<string, Branch>): number {
   const line = new Set<Branch>();
   let at: Branch | undefined = branch;
@@ -122,8 +122,8 @@ function depthOf(branch: Branch, branches: ReadonlyMap<string, Branch>): number 
 }
 
 /**
- * Which keys HNC manages is in its flags, and a tenant can write any key in a spec. So a key counts only if each
- * namespace has what HNC would have made of the specs: the topmost value, or none.
+ * HNC's flags say which keys it manages, but a tenant can write any key in a spec. So a key counts as managed only if
+ * every namespace has what HNC would have given it: the topmost value, or none.
  */
 function managedKeys(ordered: readonly Branch[]): Pick<HncTree, 'managed' | 'remarks'> {
   const keys = new Set(ordered.flatMap(({ declared }) => [...declared.keys()]));

@@ -17,7 +17,7 @@ import { printable } from '../util/printable.ts';
 import { handsDown, type ImportedPolicy, importedPolicy, policyKind, policyName } from './hnc-policy.ts';
 import { type HncTree, readHncTree } from './hnc-tree.ts';
 
-export interface HncMigration {
+interface HncMigration {
   readonly client: Client;
   readonly terminal: Terminal;
   load(options?: SnapshotOptions): Promise<Snapshot>;
@@ -105,7 +105,7 @@ function asIfMigrated(children: HncTree['children'], policy: ImportedPolicy | un
   };
 }
 
-/** Returns how many values each object had to adopt. */
+/** Returns the number of values that were adopted on each object. */
 async function adopt(snapshot: Snapshot, { terminal, dryRun }: HncMigration): Promise<number[]> {
   const { written, failures, stopped } = await applyOnce(snapshot, {
     adopt: policyName,

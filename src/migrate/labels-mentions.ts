@@ -9,9 +9,9 @@ export interface Mention {
 }
 
 const selectorField = /selectors?$|^matchLabels$/i;
-/** Their values are label keys: topology spreading, and ServiceMonitors. */
+/** Fields whose values are label keys, as in topology spread constraints and ServiceMonitors. */
 const keyField = /^(topologyKeys?|(mis)?matchLabelKeys|(podT|t)argetLabels|jobLabel)$/;
-/** Prose and opaque data. */
+/** Fields that hold prose or opaque data, and are not searched. */
 const passedOver = new Set(['annotations', 'description', 'managedFields']);
 const deepest = 64;
 

@@ -20,13 +20,12 @@ export interface MoveProblem {
 export interface Move {
   /** The keys whose values become the object's own annotations. */
   readonly copied: readonly string[];
-  /** The labels that go. */
   readonly removed: readonly string[];
   readonly annotations: ReadonlyMap<string, string>;
   readonly problems: readonly MoveProblem[];
 }
 
-/** Any entry counts, whoever wrote it: a hub's and `sync`'s policies cannot be seen from here. */
+/** Treats every ledger entry as Heirloom's, because the policies of a hub or of `sync` cannot be read from here. */
 const anyHeirloom: Custodian = {
   custody: () => 'mine',
   isLocked: () => false,
@@ -42,7 +41,7 @@ function handedDown(key: string, what: string, policy: string): MoveProblem {
   return { key, reason: 'HandedDown', message: `${by} hands this ${what} down; ${remedy}` };
 }
 
-/** Plans from the object's present state alone, which is what makes a run resumable. `removable` labels may go. */
+/** Plans from the object's present state alone, so a run can be resumed. Only `removable` labels are removed. */
 export function planMove(object: Observed, keys: readonly string[], removable: ReadonlySet<string>): Move {
   const ownership = ledgers.of(object.metadata);
   const { mine, ids, unreadable } = ownership.ledger;
@@ -76,7 +75,7 @@ export function planMove(object: Observed, keys: readonly string[], removable: R
       annotations.set(key, value);
       copied.push(key);
     } else if (entry && entry.displaced === undefined) {
-      // The annotation is there only while a policy hands it down. Recorded as the own value beneath, it stays.
+      // The annotation would go when its policy is withdrawn. Recording the value as displaced makes it stay.
       entries.set(annotation, { ...entry, displaced: value });
       const record = splitsEntries(object.type) ? entryKey(annotation, value) : ledgerKey(object.type);
       annotations.set(nameOfKey(record), encode(object.type, { entries, ids }).get(record) ?? '');
@@ -87,7 +86,7 @@ export function planMove(object: Observed, keys: readonly string[], removable: R
   return { copied, removed, annotations, problems };
 }
 
-/** Refused if the object has changed, or been replaced, since it was read. */
+/** The API server refuses this patch if the object has changed, or been replaced, since it was read. */
 export function patchFor({ annotations, removed }: Move, { uid, resourceVersion }: Observed): object {
   return {
     metadata: {

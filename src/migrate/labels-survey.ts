@@ -18,7 +18,7 @@ export interface Carrier {
   readonly object: Observed;
 }
 
-export interface Survey {
+interface Survey {
   readonly discovery: Discovery;
   readonly carriers: readonly Carrier[];
   readonly uses: readonly Use[];

@@ -22,7 +22,7 @@ function labelsReadBy(join: Join): string[] {
   ]);
 }
 
-/** The labels that joins written as code read, and for which they take no annotation. */
+/** The labels that links written in code read. An annotation cannot stand in for these. */
 const readByCode = new Map<string, readonly string[]>([
   ['argocd', ['argocd.argoproj.io/instance', 'app.kubernetes.io/instance']],
   ['karmada', karmadaIdLabels],
@@ -36,7 +36,7 @@ const readByLink = new Map(
   ]),
 );
 
-/** Where a policy's rules and bundled links read or write these labels. Its matchers are found like any selector. */
+/** Finds the rules and bundled links of a policy that use these labels. Its matchers are found like any selector. */
 export function usesByPolicy(policy: Policy, keys: readonly string[]): Use[] {
   const object = `${policy.input.namespace ? 'MetadataPolicy' : 'ClusterMetadataPolicy'} ${policy.id}`;
   return keys.flatMap((key) => {
@@ -64,7 +64,7 @@ export function mayUseLabels(resource: Resource): boolean {
   return !inert.some((kind) => isKind(resource, kind));
 }
 
-/** With `namespace`, what can only concern another namespace is left out. */
+/** Finds where an object uses the labels. With `namespace`, uses that can only affect another one are left out. */
 export function usesByObject(
   object: KubeObject,
   resource: Resource,

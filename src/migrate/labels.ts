@@ -1,7 +1,7 @@
 import { keyProblem } from '../api/keys.ts';
 import { migrateManager } from '../api/names.ts';
 import { isStale } from '../cluster/send.ts';
-import { isNeverWritten } from '../engine/index.ts';
+import { isNeverWritten, type Observed } from '../engine/index.ts';
 import { ApiError, type Client, hasStatus } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
 import type { Discovery } from '../kube/discovery.ts';
@@ -29,14 +29,14 @@ export interface Migration {
   /** Objects that had one of the labels. */
   readonly found: number;
   readonly changes: readonly { object: string; copied: readonly string[]; removed: readonly string[] }[];
-  /** Labels that were to go, and stay because something uses them or may. */
+  /** The labels that could not be removed, because something uses them or may do so. */
   readonly kept: readonly string[];
   readonly uses: readonly Use[];
   readonly unseen: readonly Gap[];
   readonly problems: readonly (MoveProblem & { object: string })[];
 }
 
-/** The distinct keys. Throws if one cannot be moved. */
+/** Returns the keys without repeats. Throws if one cannot be moved. */
 export function checkKeys(given: readonly string[]): string[] {
   const keys = [...new Set(given)];
   if (keys.length > mostKeys) throw new Error(`${keys.length} keys are too many: move up to ${mostKeys} in one run`);
@@ -58,12 +58,10 @@ export async function migrateLabels(client: Client, options: MigrationOptions): 
   const removable = new Set(keepLabels ? [] : keys.filter(isFree));
   const isCarried = (key: string): boolean => carriers.some(({ object }) => object.metadata.values.has(key));
 
+  const plan = (object: Observed): Move => planMove(object, keys, removable);
   const moves = new Map<Carrier, Move | undefined>();
   await inParallel(carriers, 16, async (carrier) => {
-    const move = dryRun
-      ? planMove(carrier.object, keys, removable)
-      : await moveOne(carrier, { client, discovery, keys, removable });
-    moves.set(carrier, move);
+    moves.set(carrier, dryRun ? plan(carrier.object) : await moveOne(client, discovery, carrier, plan));
     progress('writing', moves.size, carriers.length);
   });
 
@@ -94,24 +92,21 @@ function changesAnything({ copied, removed }: Move): boolean {
   return copied.length + removed.length > 0;
 }
 
-interface Work {
-  readonly client: Client;
-  readonly discovery: Discovery;
-  readonly keys: readonly string[];
-  readonly removable: ReadonlySet<string>;
-}
-
-/** What was done; undefined if the object has gone. A refusal is a problem of that object, and stops no other. */
-async function moveOne({ resource, object: listed }: Carrier, work: Work): Promise<Move | undefined> {
-  const { client, discovery, keys, removable } = work;
+/** Returns what was done, or undefined if the object has gone. A refusal is reported, and stops no other object. */
+async function moveOne(
+  client: Client,
+  discovery: Discovery,
+  { resource, object: listed }: Carrier,
+  plan: (object: Observed) => Move,
+): Promise<Move | undefined> {
   let object = listed;
   for (let tries = 1; ; tries++) {
-    let move = planMove(object, keys, removable);
+    let move = plan(object);
     try {
       if (tries > 1) {
         object = observe(await client.get(resource, object, { metadataOnly: true }), resource);
         if (object.deleting) return undefined;
-        move = planMove(object, keys, removable);
+        move = plan(object);
       }
       if (!changesAnything(move)) return move;
       const storage = await discovery.storageResource(resource);

@@ -7,7 +7,7 @@ import type { Snapshot } from '../oneshot/load.ts';
 import { didYouMean } from '../util/nearest.ts';
 import { grouped, someOf } from './words.ts';
 
-/** What a reader must know before trusting an answer: what could not be seen, and which policies cannot work. */
+/** The warnings that qualify an answer: what could not be read, and which policies cannot work. */
 export function cautionsFor(snapshot: Snapshot): string[] {
   return [
     ...describeGaps(snapshot.gaps),
@@ -19,7 +19,7 @@ export function cautionsFor(snapshot: Snapshot): string[] {
   ];
 }
 
-/** Kinds that were refused alike share a line. */
+/** Forbidden kinds share a line if they could be listed in the same namespaces. */
 export function describeGaps(gaps: readonly Gap[]): string[] {
   const forbidden = gaps.filter(({ reason }) => reason === 'Forbidden');
   const importance = ({ group, kind }: Gap): number =>

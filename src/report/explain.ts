@@ -42,7 +42,7 @@ export function explanationText(explanation: Explanation, colours: Palette): str
   ]);
 }
 
-/** Rows of a name and what there is to say under it. */
+/** A table of two columns: a name, and the lines that belong to it. */
 class Facts {
   readonly #colours: Palette;
   readonly #rows: Cell[][] = [];

@@ -4,8 +4,8 @@ import { didYouMean } from '../util/nearest.ts';
 import { count, someOf } from './words.ts';
 
 /**
- * "Nothing to change" is the answer both when all is in step and when a policy has a slip in it.
- * This names the policies among `ids` that have nothing to give, and where to look. It needs a whole view.
+ * Names the policies among `ids` that have nothing to give, and says what to check. Without this, a policy with a typo
+ * would get the same "Nothing to change" as one that is in step. The engine must hold every object.
  */
 export function idlePolicies(engine: Engine, ids: readonly string[]): string[] {
   const reach = new Map(

@@ -5,8 +5,8 @@ import { someOf } from './words.ts';
 const nameIn = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
 
 /**
- * The end of a message about an id that names no policy. It is only ever a hint: were `withdraw NAME -n NAMESPACE` to
- * fall back on a MetadataPolicy, repeating a finished withdrawal would take back a namesake's values.
+ * The end of the message about an ID that names no policy. It only suggests another ID. If `withdraw NAME -n NAMESPACE`
+ * fell back on a MetadataPolicy, repeating a finished withdrawal would take back the values of that other policy.
  */
 export function policyHint(typed: string, known: Iterable<string>, namespace: string | undefined): string {
   const ids = [...new Set(known)].filter((id) => id !== '' && id !== typed).sort();

@@ -5,12 +5,12 @@ import { firstFew } from './words.ts';
 export type Cell = string | { readonly text: string; readonly paint: (text: string) => string };
 
 const gutter = 2;
-/** One long cell does not push a whole column aside. */
+/** No column is padded beyond this width, so that one long cell does not push the other columns aside. */
 const widest = 72;
 
 const textOf = (cell: Cell): string => (typeof cell === 'string' ? cell : cell.text);
 
-/** Lines with their columns aligned. The columns in `right` hold numbers. */
+/** Aligns the columns. Those for which `right` is true, such as numbers, are aligned to the right. */
 export function table(rows: readonly (readonly Cell[])[], right: (column: number) => boolean = () => false): string[] {
   const widths: number[] = [];
   for (const row of rows) {

@@ -15,7 +15,7 @@ interface Stream {
   write(text: string): unknown;
 }
 
-export interface Streams {
+interface Streams {
   readonly stdout: Stream;
   readonly stderr: Stream;
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -28,7 +28,7 @@ function paletteFor(stream: Stream, { NO_COLOR, FORCE_COLOR, TERM }: Streams['en
 
 const barWidth = 24;
 
-/** A command's two outputs: data, and remarks with one line of progress that a terminal redraws in place. */
+/** A command's two outputs. Results go to stdout; remarks, and a line of progress on a terminal, go to stderr. */
 export class Terminal {
   /** For standard output. Make users' text `printable` before colouring it. */
   readonly colours: Palette;
@@ -59,7 +59,7 @@ export class Terminal {
     this.#streams.stderr.write(`${colour(`${severity}:`)} ${printable(message)}\n`);
   }
 
-  /** Shown on a terminal only. */
+  /** Replaces the line of progress. It is shown only on a terminal. */
   status(line: string): void {
     const fitted = line.slice(0, (this.#streams.stderr.columns || 80) - 1);
     if (!this.#redraws || fitted === this.#status) return;

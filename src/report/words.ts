@@ -20,7 +20,7 @@ export function someOf(items: readonly string[], shown = 3): string {
   return `${items.slice(0, shown).join(', ')} and ${(items.length - shown).toLocaleString('en')} more`;
 }
 
-/** A value on one line. It is quoted unless it is plainly one word, and a long one is cut. */
+/** Shows a value on one line. It is quoted unless it is one plain word, and a long one is cut. */
 export function shownValue(value: string, longest = 80): string {
   const cut = value.length > longest ? `${[...value.slice(0, longest + 1)].slice(0, -2).join('')}…` : value;
   return printable(/^[\w./@:+-]+…?$/.test(cut) ? cut : JSON.stringify(cut));
@@ -30,7 +30,7 @@ export function shownObject(object: ObjectRef): string {
   return printable(describeRef(object));
 }
 
-/** A label is its key; an annotation says that it is one. */
+/** A label is shown as `team`, and an annotation as `annotation team`. */
 export function shownKey({ field, key }: { readonly field: Field; readonly key: string }): string {
   return printable(field === 'labels' ? key : `annotation ${key}`);
 }
@@ -40,7 +40,7 @@ export function shownRule(policy: string, rule?: number): string {
   return printable(rule === undefined ? `policy ${policy}` : `policy ${policy}, rules[${rule}]`);
 }
 
-/** Groups in the order in which their first members come. */
+/** Groups items by a key. The groups are in the order of their first members. */
 export function grouped<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, ...T[]][] {
   const groups = new Map<string, T[]>();
   for (const item of items) append(groups, keyOf(item), item);
@@ -56,7 +56,7 @@ export function countOfKind(number: number, kind: string): string {
   return printable(count(number, kind, `${plural}s`));
 }
 
-/** One or two objects by name; more, by their commonest kinds. */
+/** Names one or two objects. Any more are counted by their commonest kinds. */
 export function someObjects(objects: readonly ObjectRef[]): string {
   if (objects.length <= 2) return objects.map(shownObject).join(', ');
   const kinds = grouped(objects, ({ kind }) => kind).sort((a, b) => b.length - a.length);
@@ -66,13 +66,13 @@ export function someObjects(objects: readonly ObjectRef[]): string {
   return parts.join(', ') + (others > 0 ? ` and ${count(others, 'other')}` : '');
 }
 
-/** To follow a key, as in `: mine (offered shop)`. */
+/** The text that follows a conflicting key, as in `: mine (offered shop)`. */
 export function shownSides({ value, offered }: Sides): string {
   const has = value === undefined ? '' : `: ${shownValue(value, 32)}`;
   return offered === undefined ? has : `${has} (offered ${shownValue(offered, 32)})`;
 }
 
-/** For each policy that was withdrawn: what stays on sensitive objects, and the command that removes it. */
+/** Says, for each withdrawn policy, what stays on sensitive objects and which command removes it. */
 export function stayingNotes(staying: ReadonlyMap<string, readonly ObjectRef[]>, retain = false): string[] {
   return [...staying].map(
     ([policy, objects]) =>

@@ -41,7 +41,7 @@ export async function cached(
     const missing = missingFrom(prefix);
     if (missing.length > 0) throw new Error(`the install of ${name} brought no ${missing.join(' and no ')}.`);
 
-    // An entry that has lost files, to a cache cleaner say, makes way.
+    // An entry that has lost files, perhaps to a cache cleaner, is replaced.
     const present = await lstat(entry).then(Boolean, () => false);
     if (present && missingFrom(entry).length > 0) await rm(entry, { recursive: true, force: true });
     try {

@@ -4,7 +4,7 @@ import { printable } from '../util/printable.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
-export interface Ending {
+interface Ending {
   readonly status: number | null;
   readonly signal: NodeJS.Signals | null;
 }
@@ -24,7 +24,7 @@ export interface Child {
   stop(signal?: NodeJS.Signals, graceMs?: number): Promise<Ending>;
 }
 
-export interface ChildOptions {
+interface ChildOptions {
   readonly env: Env;
   /** How many characters of the log to keep. */
   readonly logLimit?: number;

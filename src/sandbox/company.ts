@@ -29,7 +29,7 @@ export interface Company {
 export async function readCompany({ url, ca, token }: ControlPlane, signal: AbortSignal): Promise<Company> {
   const list = async (path: string): Promise<Item[]> =>
     JSON.parse(await probe(url + path, { ca, token, signal })).items;
-  // Policies are read first: what they report as applied is then in the other lists.
+  // Policies are read first, so that the other lists already show what the policies report as applied.
   return {
     policies: await list(`/apis/${apiVersion}/clustermetadatapolicies`),
     namespaces: await list('/api/v1/namespaces'),

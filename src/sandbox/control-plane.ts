@@ -30,7 +30,7 @@ export interface ControlPlaneOptions extends ServerOptions {
 
 export interface ControlPlane {
   readonly url: string;
-  /** PEM. */
+  /** The certificate authority, in PEM. */
   readonly ca: string;
   /** The token of `admin`, who may do everything. */
   readonly token: string;
@@ -83,7 +83,7 @@ export async function startControlPlane(tools: Tools, options: ControlPlaneOptio
     const etcdUrl = await retryOnPortClash(async () => {
       const name = `etcd-${randomUUID()}`;
       const [clientUrl, peerUrl] = [`http://127.0.0.1:${await pickPort()}`, `http://127.0.0.1:${await pickPort()}`];
-      // The name tells this etcd from another that won the port.
+      // The unique name tells this etcd from another one that took the port first.
       await servers.start('etcd', [tools.etcd, ...etcdFlags(folder, name, clientUrl, peerUrl)], async () =>
         (await probe(`${clientUrl}/v3/cluster/member/list`, { body: '{}', signal })).includes(name),
       );
@@ -145,7 +145,7 @@ class Servers {
   readonly failure: Promise<Error>;
   readonly #running = new Map<string, Child>();
   readonly #failed = new AbortController();
-  /** Ends a start: the caller gave up, or a server that the new one needs has died. */
+  /** Aborts a start if the caller gives up, or if a server that the new one needs has died. */
   readonly #signal: AbortSignal;
 
   constructor(signal: AbortSignal | undefined) {

@@ -47,7 +47,7 @@ export function etcdFlags(folder: string, name: string, clientUrl: string, peerU
     `--initial-advertise-peer-urls=${peerUrl}`,
     `--initial-cluster=${name}=${peerUrl}`,
     '--unsafe-no-fsync',
-    // The only member still waits out an election before it serves.
+    // Even a single etcd member waits for an election before it serves, so the election is made short.
     '--heartbeat-interval=20',
     '--election-timeout=100',
   ];

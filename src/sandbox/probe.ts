@@ -2,7 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 
-export interface ProbeOptions {
+interface ProbeOptions {
   readonly ca?: string;
   readonly token?: string;
   /** Makes the request a POST. */

@@ -12,7 +12,7 @@ import { prepareShell } from './shell.ts';
 import { ensureTools, type Tools } from './tools.ts';
 import { welcome } from './welcome.ts';
 
-export interface SandboxOptions {
+interface SandboxOptions {
   readonly env: Env;
   /** The arguments that start Heirloom. */
   readonly self: readonly string[];
@@ -62,7 +62,7 @@ async function serve(plane: ControlPlane, tools: Tools, examples: string, option
   const kubectl = (...args: string[]) => runChild('kubectl', [tools.kubectl, ...args], { env, signal });
 
   progress('Installing Heirloom');
-  // No pod could run, so the controller runs here in their place.
+  // There are no nodes to run the controller's pods, so it runs as a child process instead.
   await runChild('heirloom install', [...self, 'install', '--replicas=0'], { env, signal });
 
   const log = join(plane.folder, 'heirloom.log');
@@ -97,7 +97,7 @@ async function serve(plane: ControlPlane, tools: Tools, examples: string, option
     if (!signal.aborted) await once(signal, 'abort');
     throw signal.reason;
   } catch (error) {
-    // When a server dies, whatever was talking to it fails too. The death is the news.
+    // When a server dies, whatever was talking to it fails too. Report the server's death, which is the cause.
     throw signal.aborted ? signal.reason : error;
   } finally {
     await controller?.stop();

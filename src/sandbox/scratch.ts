@@ -9,7 +9,7 @@ export interface Scratch {
   remove(): Promise<void>;
 }
 
-/** The pause lets the programs that write in the folder die first. */
+/** Removes the folder once this process has gone. The pause lets the programs that write in it end first. */
 const sweepAfterParent = 'read -r _; sleep 1; rm -rf -- "$1"';
 
 /** A private temporary folder that goes away even if this process is killed. */

@@ -15,7 +15,7 @@ export interface Tools {
   readonly kubectl: string;
 }
 
-export interface ToolOptions extends InstallOptions {
+interface ToolOptions extends InstallOptions {
   /** Default: this machine, as Node names it. */
   readonly machine?: { readonly platform: string; readonly arch: string };
   /** Default: the official sites. */

@@ -3,13 +3,11 @@ import { indented, table } from '../report/table.ts';
 import { type Company, handedDown, type Item } from './company.ts';
 import { shellWord } from './shell.ts';
 
-export interface Welcome {
+interface Welcome {
   readonly company: Company;
-  /** Shell lines that lead to the sandbox. */
+  /** The shell commands that point another terminal at the sandbox. */
   readonly exports: readonly string[];
-  /** The folder of the examples. */
   readonly examples: string;
-  /** The path of the controller's log. */
   readonly log: string;
 }
 

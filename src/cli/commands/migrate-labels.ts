@@ -12,7 +12,7 @@ interface Flags extends ConnectionFlags {
   readonly output: Format;
 }
 
-/** Where there is no terminal to draw a bar on, a line is printed for each so many objects. */
+/** Without a terminal to draw a bar on, a line of progress is printed each time this many objects are done. */
 const lineEvery = 200;
 
 function progressOn(terminal: Terminal, lines: boolean): MigrationOptions['progress'] {

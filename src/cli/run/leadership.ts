@@ -11,7 +11,7 @@ export const leadership: RunPart = async (flags, { controller, client, log }) =>
     controller.lead();
     return undefined;
   }
-  // As in client-go. The host name alone would let a restarted container pass for its predecessor.
+  // As in client-go, a UUID is added so that a restarted container does not pass for its predecessor.
   const identity = `${hostname()}_${crypto.randomUUID()}`;
   const leaseMs = leaseSeconds * 1000;
   const resign = new AbortController();

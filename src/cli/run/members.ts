@@ -32,7 +32,7 @@ export const members: RunPart = async (flags, { context, controller: { clusters 
   addMemberGauge(metrics, clusters);
 
   const stop = new AbortController();
-  // Nothing is written until the first list has ended, one way or the other.
+  // Nothing is written until the first list of the Secrets has succeeded or failed.
   await new Promise<void>((answered) => {
     const cache = new WatchCache(client, secrets, {
       namespace,

@@ -64,7 +64,7 @@ export interface Call {
   readonly remarks: readonly Remark[];
 }
 
-/** Writes the reply. On an error it has the items as they came, and the error is thrown on. */
+/** Writes the reply. After an error the reply has the items unchanged, and the error is thrown again. */
 export function answer(
   { document, manifests, reader, remarks }: Call,
   labelling: Labelling,

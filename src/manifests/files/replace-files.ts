@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 
-export interface Replacement {
+interface Replacement {
   readonly path: string;
   readonly bytes: Buffer;
   /** The file's state before it was read. */

@@ -26,7 +26,7 @@ export interface RenderFlags extends Includes {
   readonly dryRun?: boolean;
 }
 
-export interface RenderStreams {
+interface RenderStreams {
   readonly stdin: AsyncIterable<Buffer | string> & { readonly isTTY?: boolean };
   readonly stdout: { write(text: string): unknown; readonly isTTY?: boolean };
   readonly stderr: { write(text: string): unknown };

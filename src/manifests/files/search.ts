@@ -10,7 +10,7 @@ export interface Found {
   readonly named: boolean;
 }
 
-export interface SearchOptions {
+interface SearchOptions {
   /** Whether a folder with a kustomization is searched like any other, instead of being built. */
   readonly enterKustomizations: boolean;
   skip(path: string, why: string): void;

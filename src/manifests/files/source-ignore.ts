@@ -21,7 +21,7 @@ export function rulesAbove(folder: string): IgnoreRules {
     above.unshift(dirname(at));
   }
   const rules = above.reduce<IgnoreRules>((outer, at) => withRulesOf(at, outer), []);
-  // A folder that is named is wanted.
+  // A folder that the user named is searched even if a rule above it ignores it.
   return rules.filter((rule) => !isIgnored([rule], folder, true));
 }
 

@@ -8,7 +8,7 @@ import { describe, type Manifest, positionOf } from './objects.ts';
 /** Keys to write; null removes one. */
 export type Pairs = ReadonlyMap<string, string | null>;
 
-/** An object as it is to be. Whatever has not been written is still the manifest's own value, by identity. */
+/** An object with its changes. The parts that have not been written are shared with the manifest, not copied. */
 export class Draft {
   readonly manifest: Manifest;
   /** The maps that have been changed, each once. */

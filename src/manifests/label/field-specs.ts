@@ -15,7 +15,7 @@ export interface FieldSpec {
   /** Steps divided by `/`, with `\/` for a slash and `[]` after a list that is never created. */
   readonly path: string;
   readonly create?: boolean | undefined;
-  /** For the places that kustomize writes unasked, and Heirloom only sometimes or never. */
+  /** Marks a place that kustomize writes by default, but that Heirloom writes only sometimes or never. */
   readonly caution?: 'otherPods' | 'unaskedClaims';
 }
 
@@ -119,8 +119,8 @@ function objection(draft: Draft, spec: FieldSpec, path: Location, pods: () => Po
 }
 
 /**
- * Writes as kustomize would, and warns wherever it does not. `pods` has the input's pods as they were read.
- * Returns whether the specs take in the object's top-level metadata.
+ * Writes where kustomize would, and warns of each place that it leaves alone. `pods` holds the input's pods as they
+ * were read. Returns whether the specs include the object's top-level metadata.
  */
 export function writeFieldSpecs(
   draft: Draft,

@@ -17,7 +17,7 @@ import type { Draft } from './draft.ts';
 import type { HandDown, Include, Labelling } from './label.ts';
 import type { PolicySet } from './policies.ts';
 
-/** Writes what the engine plans for Heirloom's policies, but for the keys that the user named. */
+/** Writes what the engine plans for Heirloom's policies, except for the keys that the user named. */
 export const handDown: HandDown = (drafts, context, labelling, include) => {
   const { policies: set, named, namespace, report } = labelling;
   if (!set) return;

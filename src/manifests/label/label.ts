@@ -34,7 +34,7 @@ export interface Labelling extends Includes {
   /** Keys that the user named. They outrank every policy. */
   readonly named: Readonly<Record<Field, Pairs>>;
   readonly policies?: PolicySet | undefined;
-  /** The engine. It is passed in, so that a run with no policies need not load it. */
+  /** Runs the engine. It is passed in, so that a run with no policies need not load the engine. */
   readonly handDown?: HandDown | undefined;
   /** Objects that are read and never written. */
   readonly context: readonly Manifest[];
@@ -107,7 +107,7 @@ export function labelManifests(given: readonly Manifest[], labelling: Labelling)
   return drafts;
 }
 
-/** `--with` may name a folder that also holds the input. */
+/** Drops the context objects that are in the input, since `--with` may name a folder that also holds the input. */
 function without(context: readonly Manifest[], input: readonly Manifest[]): Manifest[] {
   if (context.length === 0) return [];
   const identity = ({ group, kind, namespace, name }: Manifest) => JSON.stringify([group, kind, namespace, name]);

@@ -6,8 +6,8 @@ import { isRecord, type Location } from '../../util/json.ts';
 import { fieldsAt, valueAt } from '../yaml/values.ts';
 import type { Manifest } from './objects.ts';
 
-/** The places that one object has, beyond its top-level metadata. Nothing is listed that would have to be invented. */
-export interface Places {
+/** Where one object has labels, besides its top-level metadata. A missing template or selector is not listed. */
+interface Places {
   /** Maps that hold `labels` and `annotations`. */
   readonly podTemplates: readonly Location[];
   readonly otherTemplates: readonly Location[];

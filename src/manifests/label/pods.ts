@@ -18,7 +18,7 @@ export function podsOf(drafts: readonly Draft[], table: PlaceTable): Pods[] {
   });
 }
 
-/** Finds pods by label. A search costs as much as the rarest of its labels is common, and is made once. */
+/** Finds pods by label. A search looks only at the pods with the selector's rarest label, and its answer is cached. */
 export class PodIndex {
   readonly #byLabel = new Map<string, { pods: Pods; labels: Fields }[]>();
   readonly #answers = new Map<string, ReadonlySet<Pods>>();

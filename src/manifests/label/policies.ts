@@ -59,7 +59,7 @@ export class PolicyReader {
     this.#report = report;
   }
 
-  /** A file may hold other objects too, as the file of a HelmRelease holds its repository, but not only those. */
+  /** A file must hold a policy. Other objects in it, such as a HelmRelease's repository, are skipped with a notice. */
   addFile(name: string, documents: readonly ParsedDocument[]): void {
     const others = documents.map((document) => ({ document, path: [] })).filter((part) => !this.add(part));
     if (documents.length === 0) throw new Error(`${name}: the file is empty; expected ${accepted}`);

@@ -8,7 +8,7 @@ import { located } from '../yaml/source.ts';
 import { child, fieldsAt, valueAt } from '../yaml/values.ts';
 import { type Part, positionOf } from './objects.ts';
 
-/** One line an issue. A mistyped field comes first, since it is often the cause of the others. */
+/** An error with one line for each issue. An unknown field comes first, since it often causes the others. */
 export function refusal(part: Part, issues: readonly Issue[], schema: z.ZodType): Error {
   const shape = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
   const isUnknown = (issue: Issue) => issue.message === 'unknown field';

@@ -28,7 +28,7 @@ export function checkServices(drafts: readonly Draft[], table: PlaceTable, repor
   }
 }
 
-/** Most runs change no selector, and no key that one reads. */
+/** A quick test that spares most runs the search: did a selector change, or a label that a selector reads? */
 function mayChange(services: readonly Draft[], all: readonly Pods[]): boolean {
   const read = new Set<string>();
   for (const service of services) {

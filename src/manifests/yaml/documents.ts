@@ -28,7 +28,10 @@ export function parseDocuments(source: Source): ParsedDocument[] {
   return documents;
 }
 
-/** Where a text can be cut into parts that are read alone. A directive, such as `%YAML`, bears on the part after it. */
+/**
+ * The offsets at which a text can be cut into documents. A text with a directive, such as `%YAML`, is not cut, because
+ * the directive affects the document after it.
+ */
 function documentEnds(text: string): number[] {
   const markers = /(?:^|\n)\ufeff?%/.test(text) ? [] : text.matchAll(/\n---(?=[ \r\n])/g);
   return [...Array.from(markers, ({ index }) => index + 1), text.length];

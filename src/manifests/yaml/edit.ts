@@ -16,8 +16,8 @@ import {
 import type { Fields } from './values.ts';
 
 /**
- * The smallest edits, sorted, that make a document's text mean `wanted`. Parts of `wanted` that are
- * the document's own values, by identity, are not looked into.
+ * The smallest edits that make a document's text mean `wanted`, in order. A part of `wanted` that is the very object
+ * that was parsed is known to be unchanged, and is skipped.
  */
 export function editDocument(document: ParsedDocument, wanted: unknown): Splice[] {
   if (wanted === document.root.value) return [];
@@ -99,7 +99,7 @@ class Editor {
     }
   }
 
-  /** Leaves a `<<` as it is where new entries can put right what it brings, and returns what it then brings. */
+  /** Leaves a `<<` alone if new entries can override the values that it merges in. Returns what it merges in. */
   #merge(entry: Layout, map: Layout, wanted: Fields, written: ReadonlySet<unknown>): Fields {
     const parts = entry.type === 'list' ? entry.children : [entry];
     const brought = mergedFields(parts.flatMap((part) => this.#meaning(part)));
@@ -134,7 +134,7 @@ function styleOf({ source: { text }, root }: ParsedDocument): Style {
   return { text, json, compact, newline, unit };
 }
 
-/** YAML has more forms than the editor knows, so any but the plainest edit is read back before it is trusted. */
+/** YAML has more forms than the editor knows, so all but the plainest edits are parsed again and checked. */
 function verify({ source, root }: ParsedDocument, splices: readonly Splice[], wanted: unknown): void {
   const { text } = source;
   const start = root.flow ? root.start : lineStart(text, root.start);

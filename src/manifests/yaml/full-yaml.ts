@@ -12,7 +12,7 @@ const remedies = new Map([
   ['MULTILINE_IMPLICIT_KEY', 'check the indentation, and that a space follows each colon'],
 ]);
 
-/** What comes along with text copied from a web page, and is hard to see in the parser's own message. */
+/** Faults that come with text copied from a web page, and that the parser's own message does not make clear. */
 const pasted = [
   [/^```/m, 'remove the Markdown code fence'],
   [/\u00a0/, 'replace the no-break spaces (U+00A0) with ordinary ones'],

@@ -38,7 +38,7 @@ export function inlineText(value: unknown, style: Style, inFlow: boolean, like?:
   return /^[\w.+-]+$/.test(spelling) ? spelling : String(value);
 }
 
-/** Entries of a block map, each line led by its line break. */
+/** Writes the entries of a block map. Each line begins with its line break. */
 export function blockText(entries: readonly Entry[], indent: string, style: Style): string {
   let text = '';
   for (const [key, value] of entries) {
@@ -50,7 +50,7 @@ export function blockText(entries: readonly Entry[], indent: string, style: Styl
   return text;
 }
 
-/** A value in a flow map that has one entry a line. */
+/** Writes a value for a flow map that has each entry on a line of its own. */
 export function spreadText(value: unknown, indent: string, style: Style): string {
   if (!style.json || !isRecord(value) || Object.keys(value).length === 0) return inlineText(value, style, true);
   const inner = indent + style.unit;

@@ -6,7 +6,7 @@ const words = new Map<string, boolean | null>([
 ]);
 const integer = /^[-+]?0(?:x[\da-f]+|o?[0-7]+|b[01]+)$/i;
 const decimal = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
-/** Strings to kubectl, or values that JSON cannot hold, but not strings to every reader. */
+/** Scalars that some YAML readers take for another type: dates, base-60 numbers, infinity and the like. */
 const otherTypes =
   /^(?:[-+]?\.(?:inf|Inf|INF|nan|NaN|NAN)|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|[-+]?0[xb]_+|[-+]?(?:\._*|\.?_*[eE][-+]?\d+)|\d{4}-\d\d?-\d\d?(?:(?:[Tt]|[ \t]+)\d\d?:\d\d?:\d\d?(?:\.\d*)?(?:[ \t]*(?:Z|[-+]\d\d?(?::\d\d)?))?)?|<<|=)$/;
 const syntax = /^[\s,[\]{}#&*!|>'"%@`]|^[-?:](?: |$)|^(?:---|\.\.\.)(?: |$)|: | #|[\s:]$/;

@@ -4,7 +4,7 @@
 import { type Layout, layout, scalarLayout } from './layout.ts';
 import { plainValue } from './scalars.ts';
 
-/** Far inside the limits that the library's reader enforces, and what a regular expression can backtrack over. */
+/** These are far below the full reader's limits, and below what a regular expression can backtrack over. */
 const most = { characters: 2 ** 20, depth: 50, keyCharacters: 1000 };
 
 const documentStart = /---(?: +#.*| *)(?:\r?\n|$)/y;
@@ -73,7 +73,7 @@ class SimpleReader {
     this.#take(spaces);
   }
 
-  /** -1 at the end of the document. */
+  /** The present column, or -1 at the end of the document. */
   #column(): number {
     return this.#at < this.#text.length ? this.#at - this.#line : -1;
   }

@@ -10,7 +10,7 @@ export interface Source {
 export interface Position {
   readonly source: Source;
   readonly offset: number;
-  /** The `path` of the manifest that it lies in, by identity. */
+  /** The `path` array of the manifest that it lies in. It is compared by identity. */
   readonly within?: unknown;
 }
 

@@ -38,7 +38,7 @@ export function flowIndent(text: string, entry: Layout): string | undefined {
   return text[at - 1] === '\n' ? text.slice(at, entry.keyStart) : undefined;
 }
 
-/** Where a value's text ends. A block scalar's range takes in its last line break, and an empty one's a space. */
+/** Where a value's text ends, without the last line break of a block scalar or the spaces before an empty value. */
 function contentEnd(text: string, node: Layout): number {
   let { end } = node;
   if (text[end - 1] === '\n') return end - (text[end - 2] === '\r' ? 2 : 1);
@@ -88,7 +88,7 @@ export function changeBlockMap(map: Layout, removed: ReadonlySet<Layout>, added:
     splices.push(insert(map.keyEnd + colon[0].length, ' {}'));
     emptied = false;
   }
-  // A line goes with the break before it, as new lines come, so a file with no final newline gains none.
+  // A line is removed with the break before it, just as lines are added, so a file with no final newline gains none.
   for (const entry of removed) {
     const start = lineStart(text, entry.keyStart);
     const end = lineEnd(text, contentEnd(text, entry));

@@ -20,7 +20,7 @@ export interface Finding extends Sides {
   /** `Missing`, `Orphan`, `LeftCopy`, or a problem's reason, such as `Conflict`. */
   readonly finding: string;
   readonly object: ObjectRef;
-  /** Undefined for a missing key, for which either would do. */
+  /** Undefined for a missing key, since a label or an annotation would do. */
   readonly field?: Field | undefined;
   readonly key?: string | undefined;
   readonly template?: string | undefined;
@@ -80,13 +80,16 @@ export function audit(
   return { required, objects, coverage: [...coverage.values()], findings };
 }
 
-/** Kubernetes' own objects would drown the rest, so they count only where the user or a policy asks for them. */
+/**
+ * Whether an object counts towards coverage. Kubernetes' own objects would drown out the rest, so they count only if
+ * the user asks for them or a policy reaches them.
+ */
 function counts({ engine, namespace: chosen }: Snapshot, { handle, matches }: Plan, kindIsChosen: boolean): boolean {
   const { object } = handle;
   const namespace = namespaceOf(object);
   const reached = matches.some((match) => match.reached && match.open);
   if (engine.config.isSystemNamespace(namespace) && namespace !== chosen && !reached) return false;
-  // So would Helm's release records, which no policy is meant to label.
+  // Helm's release records never count, since no policy is meant to label them.
   if (knownSensitivity(handle)?.reservedLabels) return false;
   return kindIsChosen || (!isLeftAloneKind(object.type) && (namespace !== '' || reached));
 }

@@ -17,8 +17,8 @@ import type { Finding } from './audit.ts';
 const reserved = new ReservedKeys([]);
 
 /**
- * The keys that an object has as its own and that its custom resource lacks, if there is cause to think that they
- * were once handed down: a rule or the user names the key, or the namespace has the same value.
+ * Finds an object's own keys that its custom resource lacks and that were probably once handed down: a rule or the user
+ * names the key, or the namespace has the same value.
  */
 export function leftCopies(engine: Engine, handle: ObjectHandle, required: readonly string[]): Finding[] {
   const { object, ownership } = handle;

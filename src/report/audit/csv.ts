@@ -4,7 +4,7 @@ import type { Finding } from './audit.ts';
 const objectColumns = ['cluster', 'group', 'kind', 'namespace', 'name'] as const;
 const otherColumns = ['field', 'key', 'template', 'value', 'offered', 'policy', 'message', 'remedy'] as const;
 
-/** One line of text. A leading apostrophe stops a spreadsheet from running the cell as a formula. */
+/** Makes a cell of one line. A leading apostrophe stops a spreadsheet from running it as a formula. */
 export function csvCell(value: string | undefined): string {
   const line = printable(value ?? '');
   const text = /^\s*[=+\-@＝＋－＠]/.test(line) ? `'${line}` : line;
@@ -12,7 +12,6 @@ export function csvCell(value: string | undefined): string {
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""').replace(/;(?=\s*[=+\-@])/g, ";'")}"` : text;
 }
 
-/** One row a finding, under a header. */
 export function findingsCsv(findings: readonly Finding[]): string {
   const rows = findings.map((finding) => [
     finding.finding,

@@ -13,7 +13,7 @@ interface Look {
   readonly done: string;
 }
 
-/** In the order in which they are listed. */
+/** How each action is shown, in the order in which the actions are listed. */
 export const looks: Record<Action, Look> = {
   add: { sign: '+', colour: 'green', verb: 'add', done: 'added' },
   identify: { sign: '+', colour: 'green', verb: 'identify', done: 'identified' },
@@ -39,7 +39,7 @@ function headingOf({ action, source, policy, rule }: ObjectChange): string {
   return `By ${shownRule(policy)}`;
 }
 
-/** The changes under their sources, largest first. Past a screenful, the smaller sources share a block. */
+/** Groups the changes by source, largest first. If there are many sources, the smaller ones share a block. */
 export function diffBlocks(changes: readonly ObjectChange[], style: Style): string[][] {
   const groups = grouped(changes, headingOf).sort((a, b) => b.length - a.length);
   const sourced = groups.filter(([first]) => first.source);

@@ -11,16 +11,16 @@ import { count } from '../words.ts';
 import { type ChangeSummary, summarize } from './summary.ts';
 import { changeBlocks } from './text.ts';
 
-export interface Printing {
+interface Printing {
   readonly output: Format;
   readonly all?: boolean | undefined;
-  /** Nothing was written: it is a plan. */
+  /** Set if nothing was written, so the outcome is a plan. */
   readonly dryRun?: boolean | undefined;
 }
 
-export interface Extras {
+interface Extras {
   readonly dryRuns?: DryRunOutcome | undefined;
-  /** The deleted policies that were let go. */
+  /** The deleted policies whose finalizers were removed. */
   readonly released?: readonly string[] | undefined;
 }
 

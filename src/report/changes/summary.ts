@@ -20,7 +20,7 @@ export interface ChangeSummary {
     readonly held: number;
   };
   readonly changes: readonly ObjectChange[];
-  /** The objects on which only the ledger is put right. */
+  /** The objects on which only the ledger or managedFields changes. */
   readonly tidied: readonly ObjectRef[];
   /** The workloads whose pod templates change. */
   readonly rollouts: readonly ObjectRef[];
@@ -33,7 +33,7 @@ export interface ChangeSummary {
   readonly failures: readonly Failure[];
 }
 
-/** A CronJob's template is only for the Jobs to come. */
+/** Whether a write restarts pods. A CronJob's template does not, since it affects only future Jobs. */
 function rollsOut({ before, after }: Written): boolean {
   const same = (template: Observed['templates'][number], index: number): boolean =>
     sameMap(template.metadata.values, after.templates[index]?.metadata.values ?? template.metadata.values);

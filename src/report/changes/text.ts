@@ -7,12 +7,13 @@ import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObje
 import { describeAlike, diffBlocks, looks } from './diff.ts';
 import type { ChangeSummary } from './summary.ts';
 
-export type Tense = 'planned' | 'done' | 'stopped';
+type Tense = 'planned' | 'done' | 'stopped';
 
 /** The diff, then what deserves a second look, then the totals. */
 export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense): string[][] {
   const { changes, tidied, rollouts, disruptions, leftAlone, networkPolicies, problems, failures } = summary;
   const displaced = changes.filter(({ action }) => action === 'displace' || action === 'remove');
+  const workloads = count(rollouts.length, 'workload gets', 'workloads get');
   return [
     ...diffBlocks(changes, style),
     tidied.length > 0
@@ -24,12 +25,7 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
       (change) => [shownObject(change.object), describeAlike([change]).slice(2)],
       style,
     ),
-    callout(
-      `Rollouts: ${count(rollouts.length, 'workload gets', 'workloads get')} a new pod template`,
-      rollouts,
-      (object) => [shownObject(object)],
-      style,
-    ),
+    callout(`Rollouts: ${workloads} a new pod template`, rollouts, (object) => [shownObject(object)], style),
     sensitiveBlock(`Disruptive: a write to ${count(disruptions.length, 'sensitive object')}`, disruptions, style),
     sensitiveBlock(`Left alone: ${count(leftAlone.length, 'sensitive object')}`, leftAlone, style),
     callout(

@@ -17,7 +17,7 @@ import type { MapGraph, MapKind, MapObject } from './data.ts';
 import { Notebook } from './notes.ts';
 import { Table } from './table.ts';
 
-export interface CollectOptions {
+interface CollectOptions {
   /** The objects that the map is about. Those that they hang below are shown too. */
   readonly covers?: ((handle: ObjectHandle) => boolean) | undefined;
   /** The keys to colour by. By default, the most used. */
@@ -26,10 +26,10 @@ export interface CollectOptions {
   readonly reported?: ReadonlyMap<string, ReportedProblem[]> | undefined;
 }
 
-/** Each costs a note on every object, and a glob can involve any number of keys. */
+/** The keys are limited because each adds a note to every object, and a glob can match any number of them. */
 const mostColouringKeys = 16;
 
-/** The objects worth drawing, with their explanations. It holds no key that no policy involves. */
+/** Collects the objects worth drawing, with their explanations. Keys that no policy involves are left out. */
 export function collect(engine: Engine, options: CollectOptions = {}): MapGraph {
   const { covers = () => true, keys = [], reported = new Map() } = options;
   const ids = new Table<string>();
@@ -84,12 +84,12 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
   };
 }
 
-/** An object's explanation, noted as far as it can be before the keys to colour by are known. */
+/** The part of an object's explanation that can be noted before the keys to colour by are known. */
 interface Draft {
   readonly standing: number;
   readonly notes: readonly number[];
   readonly present: readonly MetadataKey[];
-  /** Those that are coloured by will be explained again, with why they are absent. */
+  /** If the map is coloured by one of these, it is explained again, to say why it is absent. */
   readonly absent: readonly KeyExplanation[];
 }
 
@@ -108,7 +108,7 @@ function topKey({ field, key, template }: KeyExplanation): MetadataKey {
   return template === undefined ? keyIn(field, key) : '';
 }
 
-/** Whether it matters that an object has none of the keys. */
+/** Whether an object is worth drawing even though it has none of the keys. */
 function isOrdinary(engine: Engine, { object }: ObjectHandle, reached: boolean): boolean {
   const namespace = namespaceOf(object);
   if (isLeftAloneKind(object.type) || engine.config.isSystemNamespace(namespace)) return false;

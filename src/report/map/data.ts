@@ -46,7 +46,7 @@ export interface MapStanding {
   readonly parents: readonly Edge[];
   readonly missingParents: readonly string[];
   readonly policies: readonly { readonly policy: string; readonly source: boolean }[];
-  /** Those that concern no one key. */
+  /** The problems that are not about a single key. */
   readonly problems: readonly MapProblem[];
   readonly deleting: boolean;
 }

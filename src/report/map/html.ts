@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { printableLines } from '../../util/printable.ts';
 import type { MapData } from './data.ts';
 
-export interface Assets {
+interface Assets {
   readonly script: string;
   readonly style: string;
 }
@@ -29,8 +29,8 @@ function hashSource(text: string): string {
 }
 
 /**
- * One file that may load nothing and run only its own script. Users' text is in the JSON block alone, which has no
- * "<" to end it with; the script may make only text nodes of it, as the browser enforces by trusted types.
+ * Makes one page that may load nothing and run only its own script. Users' text appears only in the JSON block, where
+ * "<" is escaped so that the text cannot end the block. Trusted Types stop the script from making markup of it.
  */
 export function toHtml(data: MapData, { script, style }: Assets): string {
   const json = JSON.stringify(data, (_, value) => (typeof value === 'string' ? shown(value) : value));

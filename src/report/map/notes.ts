@@ -4,7 +4,7 @@ import type { ObjectRef } from '../../model/object-ref.ts';
 import type { MapKey, MapProblem, MapStanding, Note, NoteState, Offer } from './data.ts';
 import { Table } from './table.ts';
 
-/** A rule wants the key on the object, or would if the object had not opted out. */
+/** The reasons that make a missing key a gap: a rule would write it, or would if the object had not opted out. */
 const wanting: readonly AbsenceReason[] = ['no-value', 'skipped', 'namespace-unknown'];
 
 function stateOf({ state, notOffered, problems }: KeyExplanation): NoteState {
@@ -18,7 +18,7 @@ function problem({ reason, message, remedy }: StatusProblem): MapProblem {
   return { reason, message, remedy };
 }
 
-/** Turns explanations into the map's tables. Nothing in a table names the object that it is about. */
+/** Turns explanations into the map's tables. No row names the object that it is about, so objects can share rows. */
 export class Notebook {
   readonly keys = new Table<MapKey>();
   readonly values = new Table<string>();

@@ -60,7 +60,7 @@ export function treeText({ columns, objects }: Tree, { colours, all }: Style): s
   return paragraphs([table(rows), [colours.dim(notes.filter(Boolean).join(' '))]]);
 }
 
-/** The namespace and the cluster are given only where they are not the parent's. */
+/** The namespace and the cluster are shown only where they differ from the parent's. */
 function nameOf({ object, parent }: TreeRow, objects: readonly TreeRow[]): string {
   const above = parent === undefined ? undefined : objects[parent]?.object;
   const inherited = above?.kind === 'Namespace' ? above.name : above?.namespace;

@@ -26,10 +26,10 @@ export interface TreeLabel {
 export interface TreeRow {
   readonly object: ObjectRef;
   readonly depth: number;
-  /** The index of the row that it hangs below, and by which link. The root has neither. */
+  /** The index of the parent's row. The root has no `parent` and no `link`. */
   readonly parent?: number | undefined;
   readonly link?: string | undefined;
-  /** One for each column. */
+  /** There is one label for each column. */
   readonly labels: readonly TreeLabel[];
 }
 
@@ -46,7 +46,7 @@ type Below = { handle: ObjectHandle; link: string };
 const probeName = '(tree)';
 const defaultColumns = 4;
 
-/** A policy that offers nothing, so that the engine follows links that no real policy does. By default, all. */
+/** A policy that offers nothing. It makes the engine follow the wanted links, or all, even if no real policy does. */
 export function linkProbe(
   root: ObjectType,
   declared: readonly LinkInput[],
@@ -74,7 +74,7 @@ export function linkProbe(
   };
 }
 
-/** The engine must have a `linkProbe`. By default the columns are the labels that policies give to most of the tree. */
+/** The engine must be configured with a `linkProbe`. The default columns are the labels offered to the most objects. */
 export function treeBelow(engine: Engine, root: ObjectHandle, keys: readonly string[] | undefined): Tree {
   const { children, handedDown } = walk(engine, root);
   const commonest = [...handedDown].sort(([a, m], [b, n]) => n - m || compareText(a, b)).slice(0, defaultColumns);
@@ -118,7 +118,7 @@ function walk(engine: Engine, root: ObjectHandle) {
     return linked.sort((a, b) => Number(a.link === 'namespace') - Number(b.link === 'namespace'));
   };
 
-  /** In the order of discovery, with the parent that led to each. */
+  /** The objects in the order in which they were found, each with the parent that led to it. */
   const found = new Map<ObjectHandle, Parent | undefined>([[root, undefined]]);
   for (const handle of found.keys()) {
     for (const child of engine.children(handle)) {
@@ -135,7 +135,8 @@ function walk(engine: Engine, root: ObjectHandle) {
     const best = handle === root ? undefined : parents.get(handle)?.find((parent) => found.has(parent.handle));
     if (best) append(preferred, best.handle, { handle, link: best.link });
   }
-  // Objects that are each other's best parents would hang from nothing: the first goes below the one that led to it.
+  // Objects that are each other's best parents would be cut off from the root. So the first one that was found goes
+  // below the object that led to it.
   const children = new Map<ObjectHandle, Below[]>();
   const placed = new Set<ObjectHandle>();
   for (const [start, edge] of found) {

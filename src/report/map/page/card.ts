@@ -15,13 +15,13 @@ const shortKinds = new Map([
   ['CustomResourceDefinition', 'CRD'],
 ]);
 
-/** Generated names differ at their ends, so it is the middle that gives way. */
+/** A long name is cut in the middle, because generated names differ at their ends. */
 function nameOn(name: string): HTMLElement {
   const cut = Math.max(0, name.length - 6);
   return element('span', 'name', element('span', 'head', name.slice(0, cut)), element('span', {}, name.slice(cut)));
 }
 
-/** What a fold hides. */
+/** Sums up the objects that a folded card hides. */
 function summary(view: View, item: Item): HTMLElement {
   const { colouring } = view;
   const tally = colouring.tally(item);

@@ -1,7 +1,7 @@
 import type { Note } from '../data.ts';
 import type { Forest, Item } from './forest.ts';
 
-/** A value's index, or why there is none. */
+/** What an object is coloured by: the index of its value, or the reason why it has none. */
 export type Shade = number | 'gap' | 'unreached' | 'absent';
 export type Finding = 'gap' | 'conflict' | 'pending';
 
@@ -11,7 +11,7 @@ export interface Tally extends Record<Finding, number> {
   readonly shades: Map<Shade, number>;
 }
 
-/** Far enough apart to tell, and clear of the red and amber of conflicts and gaps. */
+/** These hues are easy to tell apart, and avoid the red and amber of conflicts and gaps. */
 const firstHues = [258, 160, 315, 205, 125, 288, 350, 182];
 const goldenAngle = 137.5;
 
@@ -19,7 +19,7 @@ const goldenAngle = 137.5;
 export class Colouring {
   readonly key: number;
   readonly total: Tally;
-  /** The most common first. */
+  /** The indexes of the values, commonest first. */
   readonly values: readonly number[];
   readonly #tallies = new Map<Item, Tally>();
   readonly #ranks: ReadonlyMap<number, number>;

@@ -32,7 +32,7 @@ export function button(attributes: Attributes | string, press: () => void, ...ch
   return made;
 }
 
-/** The page's policy forbids style attributes, but not the style object. */
+/** The page's Content Security Policy forbids style attributes, but allows the style object. */
 export function styled<T extends HTMLElement | SVGElement>(target: T, style: Readonly<Record<string, string>>): T {
   for (const [name, value] of Object.entries(style)) target.style.setProperty(name, value);
   return target;

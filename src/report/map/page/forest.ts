@@ -9,12 +9,12 @@ export interface Item {
   readonly name: string;
   parent: Item | undefined;
   children: Item[];
-  /** The link from the parent. There is none if it merely lies in that namespace. */
+  /** The link from the parent. It is undefined if the object only lies in that namespace. */
   link?: string | undefined;
 }
 
 export interface Forest {
-  /** Not drawn. */
+  /** The parent of all roots. It is not drawn. */
   readonly top: Item;
   /** Parents before their children, without `top`. */
   readonly items: readonly Item[];
@@ -22,7 +22,7 @@ export interface Forest {
   readonly ofThings: readonly Item[];
 }
 
-/** So many siblings of a kind are folded together; among more than `crowd` siblings, two are enough. */
+/** This many siblings of one kind are folded together. Among more than `crowd` siblings, two are enough. */
 const fewestFolded = 5;
 const crowd = 12;
 const fewestNamespacesFolded = 25;
@@ -30,17 +30,9 @@ const fewestNamespacesFolded = 25;
 const collator = new Intl.Collator('en', { numeric: true });
 
 export function growForest(things: readonly Thing[]): Forest {
-  const top: Item = { id: 'top', kind: '', name: '', parent: undefined, children: [] };
-  const ofThings = things.map(
-    (thing, index): Item => ({
-      id: `object-${index}`,
-      thing,
-      kind: thing.kind,
-      name: thing.name,
-      parent: undefined,
-      children: [],
-    }),
-  );
+  const loose = (id: string, kind = '', name = ''): Item => ({ id, kind, name, parent: undefined, children: [] });
+  const top = loose('top');
+  const ofThings = things.map((thing, index): Item => ({ ...loose(`object-${index}`, thing.kind, thing.name), thing }));
   const namespaces = new Map(
     ofThings.flatMap((item) =>
       item.thing && isNamespace(item.thing) ? [[`${item.thing.cluster}/${item.name}`, item]] : [],

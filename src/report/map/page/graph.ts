@@ -98,7 +98,7 @@ export class Graph {
     else this.root.removeAttribute('aria-activedescendant');
   }
 
-  /** Edges are drawn from here, which keeps their numbers small enough to be exact. */
+  /** The top of the drawn rows. Edges are measured from here, so their coordinates stay small and exact. */
   #origin(): number {
     return this.#rows.first * size.row;
   }

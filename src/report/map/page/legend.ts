@@ -41,24 +41,14 @@ export class Legend {
         this.#chip({ shade }, '', shadeName(view, shade), number, swatch(colouring, shade), shadeName(view, shade)),
       );
     const hidden = colouring.values.length - shown;
-    this.root.replaceChildren(
-      element(
-        'div',
-        'values',
-        ...chips,
-        hidden > 0 && button('chip more', () => this.#showMore(), `${figure(hidden)} more`),
-      ),
-      element(
-        'div',
-        'findings',
-        ...findings.map((finding) => {
-          const [name, meaning] = findingNames[finding];
-          const looks = `${finding} ${total[finding] === 0 ? 'zero' : ''}`;
-          return this.#chip({ finding }, looks, meaning, total[finding], element('span', `sign ${finding}`), name);
-        }),
-      ),
-      shareBar(colouring, total),
-    );
+    const more = hidden > 0 && button('chip more', () => this.#showMore(), `${figure(hidden)} more`);
+    const findingChips = findings.map((finding) => {
+      const [name, meaning] = findingNames[finding];
+      const looks = `${finding} ${total[finding] === 0 ? 'zero' : ''}`;
+      return this.#chip({ finding }, looks, meaning, total[finding], element('span', `sign ${finding}`), name);
+    });
+    const values = element('div', 'values', ...chips, more);
+    this.root.replaceChildren(values, element('div', 'findings', ...findingChips), shareBar(colouring, total));
     this.#markPressed();
   }
 

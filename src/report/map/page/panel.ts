@@ -1,4 +1,4 @@
-import { sortedShades } from './colouring.ts';
+import { type Shade, sortedShades } from './colouring.ts';
 import { type Content, count, element, figure } from './dom.ts';
 import { explanation } from './explanation.ts';
 import type { Item } from './forest.ts';
@@ -44,30 +44,19 @@ function overview(view: View, group: Item | undefined): Content[] {
   const tally = colouring.tally(group ?? view.forest.top);
   const shades = sortedShades(tally);
   const valued = shades.reduce((sum, [shade, number]) => sum + (typeof shade === 'number' ? number : 0), 0);
+  const listed = shades.filter(([shade], index) => index < mostValuesListed || typeof shade !== 'number');
+  const rowOf = ([shade, number]: [Shade, number]): Content[] => [
+    swatch(colouring, shade),
+    element('span', 'text', shadeName(view, shade)),
+    element('b', {}, figure(number)),
+  ];
   const key = data.keys[colouring.key]?.key;
+  const heading = key ? `${figure(valued)} of ${count(tally.objects, 'object')} get ${key}` : 'No key is handed down';
   return [
     element('p', 'eyebrow', group ? `${figure(group.children.length)} × ${group.name}, and all below` : 'Overview'),
-    element(
-      'h2',
-      {},
-      key ? `${figure(valued)} of ${count(tally.objects, 'object')} get ${key}` : 'No key is handed down',
-    ),
+    element('h2', {}, heading),
     shareBar(colouring, tally),
-    element(
-      'ul',
-      'rows',
-      ...shades
-        .filter(([shade], index) => index < mostValuesListed || typeof shade !== 'number')
-        .map(([shade, number]) =>
-          element(
-            'li',
-            {},
-            swatch(colouring, shade),
-            element('span', 'text', shadeName(view, shade)),
-            element('b', {}, figure(number)),
-          ),
-        ),
-    ),
+    rows(listed.map(rowOf)),
     ...(group ? [] : guide()),
   ];
 }
@@ -76,18 +65,17 @@ function guide(): Content[] {
   return [
     element('p', 'remark', 'Select an object to see where each of its values comes from.'),
     element('h3', 'eyebrow', 'Marks'),
-    element(
-      'ul',
-      'rows',
-      ...signs.map(([sign, meaning]) => element('li', {}, element('span', `sign ${sign}`), meaning)),
-    ),
+    rows(signs.map(([sign, meaning]) => [element('span', `sign ${sign}`), meaning])),
     element('h3', 'eyebrow', 'Keyboard'),
-    element(
-      'ul',
-      'rows',
-      ...shortcuts.map(([keys, action]) =>
-        element('li', {}, element('span', 'text', action), ...keys.map((key) => element('kbd', {}, key))),
-      ),
+    rows(
+      shortcuts.map(([keys, action]) => [
+        element('span', 'text', action),
+        ...keys.map((key) => element('kbd', {}, key)),
+      ]),
     ),
   ];
+}
+
+function rows(items: readonly Content[][]): HTMLElement {
+  return element('ul', 'rows', ...items.map((parts) => element('li', {}, ...parts)));
 }

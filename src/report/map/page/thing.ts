@@ -1,6 +1,6 @@
 import type { MapData, MapKind, MapStanding, Note } from '../data.ts';
 
-/** An object of the map, with its indexes followed. */
+/** An object of the map, with its indexes replaced by what they refer to. */
 export interface Thing extends MapKind {
   readonly namespace: string;
   readonly name: string;
@@ -20,16 +20,9 @@ export function at<T>(list: readonly T[], index: number): T {
 export function thingsOf(data: MapData): Thing[] {
   return data.objects.map(({ kind: kindIndex, namespace, name, notes, standing }) => {
     const { cluster, group, kind } = at(data.kinds, kindIndex);
-    return {
-      cluster,
-      group,
-      kind,
-      namespace,
-      name,
-      id: [cluster ?? '', group, kind, namespace, name].join('/'),
-      notes: notes.map((index) => at(data.notes, index)),
-      standing: at(data.standings, standing),
-    };
+    const id = [cluster ?? '', group, kind, namespace, name].join('/');
+    const followed = { notes: notes.map((index) => at(data.notes, index)), standing: at(data.standings, standing) };
+    return { cluster, group, kind, namespace, name, id, ...followed };
   });
 }
 

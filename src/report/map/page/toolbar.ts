@@ -32,7 +32,7 @@ function switchTheme(): void {
   dataset.theme = dark ? 'light' : 'dark';
 }
 
-/** `leave` moves the focus from the search field to the graph. */
+/** `leave` is called to move the focus from the search field to the graph. */
 export function toolbar(view: View, leave: () => void): { root: HTMLElement; search: HTMLInputElement } {
   const { title, time, objects } = view.data;
   const search = element('input', {

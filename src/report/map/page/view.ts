@@ -5,12 +5,12 @@ import { type Layout, layOut } from './layout.ts';
 import { fullName, type Thing, thingsOf } from './thing.ts';
 
 export type Filter = { readonly shade: Shade } | { readonly finding: Finding };
-/** What has changed. Each implies those after it. */
+/** What has changed in the view. Each kind of change implies the ones listed after it. */
 export type Change = 'colouring' | 'matches' | 'layout' | 'selection';
 
-/** The map starts unfolded level by level, as far as fits in so many rows. */
+/** The map starts with as many levels unfolded as fit in this many rows. */
 const rowsAtFirst = 48;
-/** The way to more matches than this stays folded. */
+/** With more matches than this, only the levels that fit are unfolded. */
 const mostUnfoldedMatches = 300;
 
 /** All that the page shows, and the only place where that changes. */
@@ -26,7 +26,7 @@ export class View {
   #words: readonly string[] = [];
   /** The matches, and all that they hang below. */
   #kept: ReadonlySet<Item> | undefined;
-  /** Kept apart from a search's folds, so that clearing the search brings it back. */
+  /** The items that the user has unfolded. A search has its own set, so clearing it restores these. */
   readonly #browsed = new Set<Item>();
   #open = this.#browsed;
   readonly #texts = new Map<Item, string>();
@@ -48,7 +48,7 @@ export class View {
     return this.#open.has(item);
   }
 
-  /** Below a match that leads to no other, everything can be browsed. */
+  /** The children to show. A search shows only those that lead to a match, or all of them below the last match. */
   childrenOf(item: Item): readonly Item[] {
     const kept = this.#kept;
     if (!kept) return item.children;
@@ -72,7 +72,7 @@ export class View {
     this.#match('matches');
   }
 
-  /** `deep` does the same to all below it. */
+  /** Folds or unfolds an item, and with `deep`, everything below it too. */
   setOpen(item: Item, open: boolean, deep = false): void {
     for (const each of deep ? [item, ...below(item)] : [item]) this.#open[open ? 'add' : 'delete'](each);
     this.layout = this.#layOut();
