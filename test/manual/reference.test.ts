@@ -164,6 +164,8 @@ describe('commands', () => {
       Helm: ['--force-conflicts', '--no-hooks', '--take-ownership'],
       HNC: ['--managed-namespace-annotation', '--managed-namespace-label'],
       Klusterlet: ['--enable-sync-labels'],
+      'OpenTelemetry operator': ['--annotations-filter', '--labels-filter'],
+      'actions-runner-controller': ['--exclude-label-propagation-prefix'],
     };
     const unknown = flagsIn(named.filter((code) => !code.includes('…')).join(' ')).filter(
       (flag) => flag.startsWith('--') && !ours.includes(flag),
