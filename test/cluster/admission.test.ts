@@ -1,5 +1,5 @@
 import { request } from 'node:https';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { maxRequestBytes } from '../../src/admission/server.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController } from '../support/heirloom.ts';
@@ -302,8 +302,9 @@ describe('across restarts', () => {
     await controller.stop();
     const proxy = await startFaultProxy(cluster);
     controller = await startWithWebhooks({ kubeconfig: proxy.kubeconfig() }, { port: controller.port });
+    onTestFinished(() => controller.kill());
     await caughtUp();
-    proxy.silence();
+    proxy.silenceWatches();
 
     await cluster.create([namespace('shop-new', { team: 'new' }), namespace('new-child', {}, 'shop-new')]);
     const owner = await born(deployment('ids/fresh'));
@@ -315,7 +316,6 @@ describe('across restarts', () => {
     expect(owned.metadata.labels).toEqual(owner.metadata.labels);
     await cluster.label('namespace/shop', { tier: 'platinum' });
     expect((await born(namespace('just-after', {}, 'shop'))).metadata.labels.tier).toBe('platinum');
-    await controller.kill();
   });
 
   test('a run without webhooks removes those of the last, and takes back what they gave', async () => {

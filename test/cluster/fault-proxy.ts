@@ -42,6 +42,7 @@ export class FaultProxy {
   readonly #agent = new https.Agent({ keepAlive: true });
   readonly #sockets = new Set<Socket>();
   readonly #silenced = new WeakSet<Socket>();
+  readonly #watching = new WeakSet<Socket>();
   #silenceNew = false;
   #faults: (Required<Scope> & { fault: Fault })[] = [];
   #target: Cluster;
@@ -110,6 +111,12 @@ export class FaultProxy {
     this.#silenceNew = all;
   }
 
+  /** No watch brings anything more, nor does one that starts before `heal`. All other requests are answered. */
+  silenceWatches() {
+    for (const socket of this.#sockets) if (this.#watching.has(socket)) this.#silenced.add(socket);
+    this.#add({ when: ({ watch }) => watch }, () => {});
+  }
+
   /** Sends later requests to another cluster, as a restore of etcd would. For the administrator only. */
   switchTo(cluster: Cluster) {
     this.#target = cluster;
@@ -128,6 +135,7 @@ export class FaultProxy {
     const { method, url, headers } = request;
     const seen = { method, url, watch: /[?&]watch=/.test(url), accept: headers.accept };
     this.requests.push(seen);
+    if (seen.watch) this.#watching.add(request.socket);
     if (this.#silenced.has(request.socket)) return;
     const rule = this.#faults.find(({ when, times }) => times > 0 && when(seen));
     if (!rule) return this.#forward(request, response);
