@@ -175,17 +175,20 @@ async function deleteNamespace(rig: Rig) {
   await rig.until(() => deleted);
 }
 
-/** `quiet: false` marks the one fault that is a reason to write objects that have not changed. */
-export const faults: { name: string; run: Fault; quiet?: boolean }[] = [
-  { name: 'the leader frozen past its lease, then resumed', run: freezeLeader },
-  { name: 'kill -9 of the leader in mid-write', run: killLeader },
-  { name: 'etcd compacted under a watch', run: compact },
+/**
+ * The soak causes all of these, and `npm test` those marked `inTests`. `quiet: false` marks the one fault that is a
+ * reason to write objects that have not changed.
+ */
+export const faults: { name: string; run: Fault; quiet?: boolean; inTests?: boolean }[] = [
+  { name: 'the leader frozen past its lease, then resumed', run: freezeLeader, inTests: true },
+  { name: 'kill -9 of the leader in mid-write', run: killLeader, inTests: true },
+  { name: 'etcd compacted under a watch', run: compact, inTests: true },
   { name: 'connections that go silent', run: silence },
   { name: 'a storm of 429', run: storm(429) },
   { name: 'a storm of 500', run: storm(500) },
   { name: 'writes whose answers are lost', run: loseAnswers },
   { name: 'a token that expires', run: expireToken },
-  { name: 'a permission taken away and given back', run: withdrawPermission },
+  { name: 'a permission taken away and given back', run: withdrawPermission, inTests: true },
   { name: 'a CRD deleted and reinstalled', run: reinstallCrd },
   { name: "Heirloom's own CRD deleted and reinstalled", run: reinstallOwnCrd, quiet: false },
   { name: 'a dead aggregated API', run: deadAggregatedApi },

@@ -15,6 +15,8 @@ export const leaseRef = 'heirloom-system/lease/heirloom';
 /** Shorter than the defaults, so that a fault is over in seconds. */
 const flags = ['--leader-elect', '--lease-seconds=6', '--silence-seconds=8', '--request-timeout=8s'];
 const churnEveryMs = 100;
+/** A token, or the value of one of the estate's annotations. No log may hold either. */
+export const secrets = /eyJ[\w-]{20}|secret-v\d/;
 
 export type Fault = (rig: Rig) => Promise<void>;
 
@@ -81,6 +83,10 @@ export class Rig {
 
   get proxies() {
     return this.replicas.map(({ proxy }) => proxy);
+  }
+
+  get logs() {
+    return this.replicas.map(({ process }) => process.logs()).join('');
   }
 
   async start() {

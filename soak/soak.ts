@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { useCluster } from '../test/support/cluster.ts';
 import { faults } from './faults.ts';
-import { clusterOptions, Rig } from './rig.ts';
+import { clusterOptions, Rig, secrets } from './rig.ts';
 
 const minutes = Number(process.env.HEIRLOOM_SOAK_MINUTES);
 const seed = Number(process.env.HEIRLOOM_SOAK_SEED);
@@ -89,4 +89,5 @@ test(`${minutes} minutes of faults, seed ${seed}`, async () => {
   );
   if (failure) throw failure;
   expect(wrong).toEqual([]);
+  expect(rig.logs).not.toMatch(secrets);
 });

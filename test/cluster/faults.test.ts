@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { faults } from '../../soak/faults.ts';
-import { clusterOptions, isObjectWrite, leaseRef, Rig } from '../../soak/rig.ts';
+import { clusterOptions, isObjectWrite, leaseRef, Rig, secrets } from '../../soak/rig.ts';
 import { useCluster } from '../support/cluster.ts';
 
 const cluster = useCluster(clusterOptions);
@@ -58,13 +58,13 @@ describe('of two replicas', () => {
 });
 
 describe('while objects churn, every object ends right and no own value is lost after', () => {
-  for (const { name, run, quiet } of faults) test(name, () => rig.survive(run, { quiet }));
+  for (const { name, run, quiet } of faults.filter(({ inTests }) => inTests))
+    test(name, () => rig.survive(run, { quiet }));
 });
 
 test("no log line has held a token or an annotation's value", async () => {
-  const logs = rig.replicas.map(({ process }) => process.logs()).join('');
-  expect(logs).toContain('cannot list');
-  expect(logs).not.toMatch(/eyJ[\w-]{20}|secret-v\d/);
+  expect(rig.logs).toContain('cannot list');
+  expect(rig.logs).not.toMatch(secrets);
 });
 
 test('the manual lists exactly the metrics that are served, and has a line for each alert, which reads only those', async () => {
