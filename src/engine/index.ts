@@ -28,7 +28,6 @@ export { type Action, handsDown } from './plan/change.ts';
 export { ownersAbove } from './plan/originals.ts';
 export { describeProblem, type Problem } from './plan/problems.ts';
 export { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
-export { InheritedKeys } from './policies/keys.ts';
 export {
   enforced,
   isDryRun,

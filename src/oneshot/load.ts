@@ -179,12 +179,7 @@ function readsFor(engine: Engine, asked: readonly ObjectType[], swept: readonly 
 /** Gives an object from a file the namespace that kubectl would. */
 function placed(object: KubeObject, { hub }: Clusters, namespace: string | undefined): KubeObject {
   const resource = hub.discovery.find(groupOf(object.apiVersion), object.kind);
-  if (!resource) {
-    const known = hub.discovery.resolve(object.kind);
-    const meant = `${known.kind} in ${known.group ? `${known.group}/` : ''}${known.version}`;
-    throw new Error(`--with: the cluster has no kind ${object.kind} in ${object.apiVersion}; did you mean ${meant}?`);
-  }
   if (!object.metadata?.name) throw new Error(`--with: a ${object.kind} has no metadata.name; give it one`);
   const fallback = object.metadata.namespace || namespace || hub.client.connection.namespace;
-  return { ...object, metadata: { ...object.metadata, namespace: resource.namespaced ? fallback : undefined } };
+  return { ...object, metadata: { ...object.metadata, namespace: resource?.namespaced ? fallback : undefined } };
 }
