@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { startOwnSandbox, untouchedHome } from '../cluster/sandbox-user.ts';
+import { noExtraCertificates } from '../support/heirloom.ts';
 import { run } from '../support/run.ts';
 import { condaTool } from '../support/tools.ts';
 import { arrangementFor } from './arrangements.ts';
@@ -12,7 +13,7 @@ import { blocksOf, commandsOf, pages } from './pages.ts';
 const sandbox = await startOwnSandbox();
 afterAll(sandbox.remove);
 const [clone, bin] = [join(sandbox.folder, 'clone'), join(sandbox.folder, 'bin')];
-const env = { HOME: sandbox.folder, PATH: `${bin}:${process.env.PATH}` };
+const env = { ...noExtraCertificates, HOME: sandbox.folder, PATH: `${bin}:${process.env.PATH}` };
 // Helm and kubectl would otherwise keep files in the developer's own folders.
 for (const name of Object.keys(process.env)) if (/^(XDG|HELM)_/.test(name)) env[name] = undefined;
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { afterAll, afterEach } from 'vitest';
+import { afterAll, afterEach, inject } from 'vitest';
 import { type Child, startChild, waitFor } from '../../src/sandbox/child.ts';
 import { freePort, retryOnPortClash } from '../../src/sandbox/ports.ts';
 import { probe } from '../../src/sandbox/probe.ts';
@@ -14,6 +14,11 @@ interface Connection {
 
 export const entryFile = fileURLToPath(new URL('../../dist/heirloom.js', import.meta.url));
 
+/** The soak provides no flags, so that it measures the program as users run it. */
+const nodeArgs = [...(inject('nodeFlags') ?? []), entryFile];
+/** Node parses these certificates at every start. The tests' servers have their own authorities. */
+export const noExtraCertificates = { NODE_EXTRA_CA_CERTS: undefined };
+
 const background = new Set<Child>();
 afterEach(({ task }) => {
   for (const child of background) {
@@ -27,14 +32,18 @@ afterAll(() => Promise.all([...background].map((child) => child.stop())).then(()
 
 /** Runs the built program to its end. Without `cluster` it finds no kubeconfig. */
 export function heirloom(args: readonly string[], options: RunOptions & { cluster?: Connection } = {}) {
-  const env = { ...(options.cluster && { KUBECONFIG: options.cluster.kubeconfig }), ...options.env };
-  return run(process.execPath, [entryFile, ...args], { ...options, env });
+  const env = {
+    ...noExtraCertificates,
+    ...(options.cluster && { KUBECONFIG: options.cluster.kubeconfig }),
+    ...options.env,
+  };
+  return run(process.execPath, [...nodeArgs, ...args], { ...options, env });
 }
 
 /** Starts the built program. It is killed at the end of the test file, and its log is printed if a test fails. */
 export function startHeirloom(args: readonly string[], env: RunOptions['env'] = {}): Child {
-  const child = startChild(`heirloom ${args[0]}`, [process.execPath, entryFile, ...args], {
-    env: testEnv(env),
+  const child = startChild(`heirloom ${args[0]}`, [process.execPath, ...nodeArgs, ...args], {
+    env: testEnv({ ...noExtraCertificates, ...env }),
     logLimit: 16_000_000,
   });
   background.add(child);
