@@ -16,8 +16,14 @@ export interface Access {
   readonly problem?: ReadyReason | undefined;
 }
 
-export function mayList(access: Access | undefined): (kind: GroupKind) => boolean {
-  return (kind) => access?.listable.some((each) => isKind(each, kind)) ?? false;
+const tests = new WeakMap<Access, (kind: GroupKind) => boolean>();
+const nothing: Access = { listable: [] };
+
+/** One access always gives the same function, by which the engine sees that a policy's rights have not changed. */
+export function mayList(access: Access = nothing): (kind: GroupKind) => boolean {
+  const test = tests.get(access) ?? ((kind) => access.listable.some((each) => isKind(each, kind)));
+  tests.set(access, test);
+  return test;
 }
 
 /** Asks the API server while impersonating the account. Throws if that gives no answer. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
 import type { MetadataKey } from '../model/key.ts';
 import { groupOf, type ObjectType, objectType } from '../model/type.ts';
@@ -82,18 +83,22 @@ export class Engine implements PublicEngine {
   }
 
   #compile(): void {
-    const config = new Configuration(this.#sources.inputs, this.#settings);
+    const config = new Configuration(this.#sources.inputs, this.#settings, this.config);
     this.#scope = new Scope(config, this.#ownerTypes.named);
-    this.#visibility = this.#scope.visibility(this.#facts);
-    this.#world = this.#newWorld(config);
+    this.#adapt(config);
   }
 
   setVisibility(facts: ClusterFacts): void {
     this.#facts = facts;
-    const visibility = this.#scope.visibility(facts);
-    if (JSON.stringify(visibility) === JSON.stringify(this.#visibility)) return;
-    this.#visibility = visibility;
-    this.#world = this.#newWorld(this.config);
+    if (!isDeepStrictEqual(this.#scope.visibility(facts), this.#visibility)) this.#adapt(this.config);
+  }
+
+  #adapt(config: Configuration): void {
+    this.#explainer = undefined;
+    this.#visibility = this.#scope.visibility(this.#facts);
+    const all = this.#nodes.values();
+    const added = this.#behind.size === 0 ? all : [...all].filter((node) => !this.#behind.has(node));
+    if (!this.#world.adapt(config, this.#visibility, added)) this.#world = this.#newWorld(config);
   }
 
   typeOf(raw: RawObject, cluster = localCluster): ObjectType {
@@ -288,7 +293,6 @@ export class Engine implements PublicEngine {
   };
 
   #newWorld(config: Configuration): World {
-    this.#explainer = undefined;
     this.#behind = new UniqueQueue();
     for (const node of this.#nodes.values()) this.#behind.push(node);
     return new World(config, this.#visibility, {

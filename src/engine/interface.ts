@@ -28,7 +28,7 @@ export type ObjectHandle = Subject;
  * it, gives it the objects of the kinds in its `scope`, and asks for the plan of each object that has `changed`.
  */
 export interface Engine {
-  /** Replaces all policies and links. Every object then counts as changed. */
+  /** Replaces all policies and links. The objects that the differences can reach then count as changed. */
   configure(inputs: Inputs): void;
   setVisibility(facts: ClusterFacts): void;
   readonly config: Configuration;
@@ -53,7 +53,7 @@ export interface Engine {
   /** Counts an object as changed, for a reason that only the host knows. */
   revisit(handle: ObjectHandle): void;
   /**
-   * What `changed` still has to do: go over every object after `configure`, let values flow down, or only give out
+   * What `changed` still has to do: go over every object after a change of links, let values flow down, or only give out
    * objects. A plan is right in any state, but in the first two it may have to finish that work first.
    */
   readonly state: 'rebuilding' | 'evaluating' | 'planning' | 'idle';

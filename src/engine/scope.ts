@@ -7,7 +7,7 @@ import { shapeOf } from '../model/paths.ts';
 import { selecting } from '../model/selecting.ts';
 import { type GroupKind, isKind, kinds, type ObjectType, objectType, type TypePattern } from '../model/type.ts';
 import { Pool } from '../util/pool.ts';
-import { identityLink } from './links/catalogue.ts';
+import { identityLink, LinkCatalogue } from './links/catalogue.ts';
 import type { Visibility } from './links/visibility.ts';
 import { isInMetadata, readsBody } from './match/read.ts';
 import type { Reads } from './objects/project.ts';
@@ -15,6 +15,7 @@ import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
 import { uptakePaths } from './uptake.ts';
 import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values/targets.ts';
+import type { MatcherSpec } from '../api/matcher.ts';
 
 /** A kind that a policy or one of its links spells out. */
 export interface NamedKind {
@@ -117,18 +118,7 @@ export class Scope {
   }
 
   namedKinds(policy: Policy): NamedKind[] {
-    const inLinks = policy.through.flatMap((link) =>
-      this.#config.links.joins(link).flatMap(({ parent, child }) => [parent, child].map((spec) => ({ spec, link }))),
-    );
-    const inPolicy = [...policy.from, ...policy.rules.flatMap((rule) => rule.to ?? [])].map(({ spec }) => ({
-      spec,
-      link: undefined,
-    }));
-    return [...inPolicy, ...inLinks].flatMap(({ spec, link }) =>
-      spec?.kind !== undefined && isExact(spec.kind) && isExact(spec.group ?? '')
-        ? [{ group: spec.group, kind: spec.kind, builtIn: spec.builtIn, link }]
-        : [],
-    );
+    return namedKinds(policy, this.#config.links);
   }
 
   isOwnerType({ id }: ObjectType): boolean {
@@ -137,19 +127,20 @@ export class Scope {
 
   /** Adds to the facts the kinds that the policies name but that are not served. */
   visibility({ served, unlistable }: ClusterFacts): Visibility {
-    const uninstalled = new Map<string, TypePattern>();
-    const unserved: NamedKind[] = [];
-    for (const policy of this.#live) {
-      const clusters = [...served].filter(([cluster]) => entersCluster(policy, cluster));
-      for (const named of this.namedKinds(policy)) {
-        const { group, kind, link } = named;
-        const lacking = clusters.filter(([, each]) => !isServed(named, each));
-        if (lacking.length > 0 && lacking.length === clusters.length) unserved.push(named);
-        for (const [cluster] of link ? lacking : [])
-          uninstalled.set(`${cluster}/${group}/${kind}`, { cluster, group, kind });
-      }
-    }
-    return { unlistable, uninstalled: [...uninstalled.values()], unserved };
+    const { followed, links } = this.#config;
+    const entered = (policies: readonly Policy[]) =>
+      [...served].filter(([cluster]) => policies.some((policy) => entersCluster(policy, cluster)));
+    const uninstalled = entered(this.#live).flatMap(([cluster, each]) =>
+      kindsInLinks(followed, links).flatMap(({ group, kind, ...rest }) =>
+        isServed({ group, kind, ...rest }, each) ? [] : { cluster, group, kind },
+      ),
+    );
+    const unserved = this.#live.flatMap((policy) => {
+      const clusters = entered([policy]);
+      const isLacking = (named: NamedKind): boolean => clusters.every(([, each]) => !isServed(named, each));
+      return clusters.length === 0 ? [] : this.namedKinds(policy).filter(isLacking);
+    });
+    return { unlistable, uninstalled, unserved };
   }
 
   #paths(type: ObjectType): Path[] {
@@ -178,6 +169,22 @@ export class Scope {
       ]),
     ];
   }
+}
+
+function spelledOut(spec: MatcherSpec | undefined, link?: string): NamedKind[] {
+  const { group, kind, builtIn } = spec ?? {};
+  return kind !== undefined && isExact(kind) && isExact(group ?? '') ? [{ group, kind, builtIn, link }] : [];
+}
+
+function kindsInLinks(names: Iterable<string>, links: LinkCatalogue): NamedKind[] {
+  return [...names].flatMap((link) =>
+    links.joins(link).flatMap(({ parent, child }) => [...spelledOut(parent, link), ...spelledOut(child, link)]),
+  );
+}
+
+export function namedKinds({ from, rules, through }: Policy, links: LinkCatalogue): NamedKind[] {
+  const matchers = [...from, ...rules.flatMap((rule) => rule.to ?? [])];
+  return [...matchers.flatMap(({ spec }) => spelledOut(spec)), ...kindsInLinks(through, links)];
 }
 
 function readsOf(type: ObjectType, wanted: readonly Path[], templatePaths: readonly string[]): Reads {

@@ -2,7 +2,7 @@ import { namespaceNameLabel } from '../api/names.ts';
 import type { Labels } from '../model/key.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../model/type.ts';
-import { emptyList, sameMap } from '../util/collections.ts';
+import { emptyList, sameMap, sameList, sameSet } from '../util/collections.ts';
 import { isBookkeeping } from './ledger/names.ts';
 import type { Ownership } from './ledger/ownership.ts';
 import { LedgerReader } from './ledger/reader.ts';
@@ -16,6 +16,7 @@ import { deploymentIdOf } from './plan/copies.ts';
 import type { Configuration } from './policies/configuration.ts';
 import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';
 import { Evaluator } from './values/evaluator.ts';
+import { Impact } from './impact.ts';
 
 /** What a world needs of the engine's objects, which outlive it. */
 interface Population {
@@ -36,28 +37,25 @@ function carriesOut(decision: Decision, before: Ownership): boolean {
   });
 }
 
-/** The graph and its evaluations under one configuration. A new configuration gets a new world. */
+/** The graph and its evaluations. Only a change to the links that are followed needs a new world. */
 export class World {
-  readonly config: Configuration;
   readonly graph: Graph;
   readonly values: Evaluator;
   /** The evaluation that `namespaceSelector` reads. It stays empty unless a policy uses one. */
   readonly #forSelectors: Evaluator;
-  readonly #ledgers: LedgerReader;
-  readonly #identities: readonly IdentityFamily[];
+  #ledgers: LedgerReader;
+  readonly #linkUses: readonly JoinUse[];
   readonly #markAffected: (node: Node) => void;
   readonly #find: (id: string) => Node | undefined;
-  readonly #linksReadNamespaces: boolean;
 
   constructor(config: Configuration, visibility: Visibility, { find, affected, ownsNothing }: Population) {
-    this.config = config;
     this.#markAffected = affected;
     this.#find = find;
     this.#ledgers = new LedgerReader(config.settings.files ? undefined : config);
-    this.#identities = identityFamilies(config.rules, config.followed.has(identityLink));
+    const identities = identityFamilies(config.rules, config.followed.has(identityLink));
 
     // These two are always indexed: a namespace's members and a Deployment's ReplicaSets are looked up in them.
-    const uses: JoinUse[] = [...new Set(['namespace', 'owner', ...config.followed])].flatMap((link) =>
+    this.#linkUses = [...new Set(['namespace', 'owner', ...config.followed])].flatMap((link) =>
       config.links.joins(link).map((join) => ({
         link,
         join,
@@ -65,12 +63,9 @@ export class World {
         childless: link === 'owner' ? ownsNothing : undefined,
       })),
     );
-    this.graph = new Graph([...uses, ...this.#identities.flatMap((family) => family.uses)]);
-    this.#linksReadNamespaces =
-      uses.some(({ join }) => join.readsNamespace) ||
-      config.rules.some((rule) => rule.idLabel && rule.policy.usesNamespaceSelector);
+    this.graph = new Graph([...this.#linkUses, ...identities.flatMap((family) => family.uses)]);
 
-    const shared = { config, visibility, graph: this.graph, identities: this.#identities };
+    const shared = { config, visibility, graph: this.graph, identities };
     this.values = new Evaluator(
       { ...shared, forSelectors: false, namespaceLabels: (subject) => this.#namespaceLabels(subject) },
       { affected: this.#affected },
@@ -87,6 +82,35 @@ export class World {
         },
       },
     );
+  }
+
+  get config(): Configuration {
+    return this.values.context.config;
+  }
+
+  /** Goes on under other policies or another visibility. Returns false, and does nothing, if a new world is needed. */
+  adapt(config: Configuration, visibility: Visibility, nodes: Iterable<Node>): boolean {
+    const before = this.values.context;
+    const identities = identityFamilies(config.rules, config.followed.has(identityLink), before.identities);
+    const everywhere = (families: readonly IdentityFamily[]) => families.filter(({ uses }) => !uses[0]?.namespace);
+    const sameGraph =
+      config.links === before.config.links &&
+      sameSet(config.followed, before.config.followed) &&
+      sameSet(config.followedEverywhere, before.config.followedEverywhere) &&
+      sameList(everywhere(identities), everywhere(before.identities));
+    if (!sameGraph) return false;
+
+    const impact = new Impact(before, { config, visibility });
+    for (const evaluator of [this.values, this.#forSelectors]) evaluator.update({ config, visibility, identities });
+    this.#ledgers = new LedgerReader(config.settings.files ? undefined : config);
+    if (!sameList(identities, before.identities))
+      this.graph.setUses([...this.#linkUses, ...identities.flatMap((family) => family.uses)]);
+    for (const node of impact.isEmpty ? [] : nodes) {
+      if (!impact.concerns(node) && !(impact.changesClusterPolicy && this.values.lacksParent(node))) continue;
+      this.#touchIdentities(node);
+      this.add(Object.assign(node, this.read(node.object), { indexEntries: node.indexEntries }));
+    }
+    return true;
   }
 
   get busy(): boolean {
@@ -170,7 +194,7 @@ export class World {
   }
 
   #touchIdentities(node: Node): void {
-    for (const family of this.#identities) for (const other of family.dependents(node, this.graph)) this.#touch(other);
+    for (const family of this.values.context.identities) for (const other of family.dependents(node, this.graph)) this.#touch(other);
   }
 
   readonly #affected = (node: Node): void => {
@@ -191,7 +215,11 @@ export class World {
   }
 
   #reindexMembers(node: Node): void {
-    if (!this.#linksReadNamespaces || !isKind(node.object.type, kinds.namespace)) return;
+    if (!isKind(node.object.type, kinds.namespace)) return;
+    const linksReadNamespaces =
+      this.#linkUses.some(({ join }) => join.readsNamespace) ||
+      this.values.context.identities.some(({ rules }) => rules.some(({ policy }) => policy.usesNamespaceSelector));
+    if (!linksReadNamespaces) return;
     for (const member of [...this.graph.membersOf(node)]) {
       this.#touchIdentities(member);
       if (!this.reindex(member)) continue;

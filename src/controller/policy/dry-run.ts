@@ -1,14 +1,5 @@
 import type { PolicyStatus } from '../../api/status.ts';
-import {
-  type Change,
-  createEngine,
-  type Engine,
-  enforced,
-  type Inputs,
-  isDryRun,
-  type ObjectHandle,
-  policyId,
-} from '../../engine/index.ts';
+import { type Change, createEngine, type Engine, enforced, type Inputs, isDryRun, type ObjectHandle, policyId } from '../../engine/index.ts';
 import { describeKey, isLabel } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import { firstById, StatusCounts } from './status-counts.ts';
@@ -20,7 +11,9 @@ import { firstById, StatusCounts } from './status-counts.ts';
 export class DryRunEvaluator {
   readonly engine: Engine;
   readonly counts = new StatusCounts();
+  /** The objects that each policy would change. A policy that enters DryRun stays the same here, so all are kept. */
   readonly #changing = new Map<string, Set<ObjectHandle>>();
+  #inDryRun = new Set<string>();
   /** The real engine's objects are copied a few at a time, so that nothing else has to wait. */
   #unloaded: Iterator<ObjectHandle> | undefined;
 
@@ -30,13 +23,15 @@ export class DryRunEvaluator {
   }
 
   configure({ policies, links }: Inputs): void {
-    this.#changing.clear();
-    for (const policy of policies.filter(isDryRun)) this.#changing.set(policyId(policy), new Set());
+    const ids = policies.map(policyId);
+    for (const id of this.#changing.keys()) if (!ids.includes(id)) this.#changing.delete(id);
+    for (const id of ids) if (!this.#changing.has(id)) this.#changing.set(id, new Set());
+    this.#inDryRun = new Set(policies.filter(isDryRun).map(policyId));
     this.engine.configure({ links, policies: policies.map(enforced) });
   }
 
   has(policy: string): boolean {
-    return this.#changing.has(policy);
+    return this.#inDryRun.has(policy);
   }
 
   /** Works for as long as there is time. Returns whether every object has been planned. */

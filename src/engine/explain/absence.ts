@@ -19,6 +19,7 @@ const unwritten: Record<Exclude<Unwritten, 'sensitive'>, string> = {
   'system-namespace': 'system namespaces are left alone unless "from" names them exactly',
   'left-alone-kind': 'this kind is left alone unless a matcher names it',
   'not-the-tenants': 'a MetadataPolicy writes only what its service account may list, inside its namespace',
+  'too-costly': 'the object is too large for the number of globs in the policies of its namespace',
   'namespace-unknown': "the rule has a namespaceSelector, and the object's Namespace is out of sight",
   excluded: '"exclude" matches the object',
   'not-in-to': '"to" does not match the object',

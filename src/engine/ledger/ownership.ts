@@ -33,6 +33,10 @@ export interface LedgerState {
   /** The known policies that the ledger names, even in stale entries. `copies` do not count. */
   readonly mentions: readonly string[];
   readonly unreadable: Unreadable | undefined;
+  /** Every policy that the bookkeeping names, known or not. The ledger must be read again if one of them changes. */
+  readonly authors: readonly string[];
+  /** Whether the reading depended on the rules of all policies, so that any change to one may change it. */
+  readonly readsRules: boolean;
 }
 
 export const emptyLedgerState: LedgerState = {
@@ -43,6 +47,8 @@ export const emptyLedgerState: LedgerState = {
   copies: emptyList,
   mentions: emptyList,
   unreadable: undefined,
+  authors: emptyList,
+  readsRules: false,
 };
 
 /** What reading a ledger needs to know of the policies. */

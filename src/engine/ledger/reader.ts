@@ -5,31 +5,9 @@ import { emptyList, emptyMap } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
 import { isNeverWritten } from '../match/reserved.ts';
 import type { Metadata, Observed } from '../objects/observed.ts';
-import {
-  type Author,
-  decode,
-  decodeOwnRecord,
-  type Entry,
-  type IssuedId,
-  keysOf,
-  records,
-  type StoredLedger,
-  type Unreadable,
-} from './format.ts';
-import {
-  displacedKey,
-  entryKey,
-  isBookkeeping,
-  isDisplaced,
-  isEntry,
-  isLedger,
-  isOwnRecord,
-  isRolloutCopy,
-  ledgerKey,
-  notedRemoval,
-  splitsEntries,
-} from './names.ts';
-import { type Custodian, emptyLedgerState, type LedgerCopy, type LedgerState, Ownership } from './ownership.ts';
+import { type Author, decode, decodeOwnRecord, type Entry, type IssuedId, keysOf, records, type StoredLedger, type Unreadable } from './format.ts';
+import { displacedKey, entryKey, isBookkeeping, isDisplaced, isEntry, isLedger, isOwnRecord, isRolloutCopy, ledgerKey, notedRemoval, splitsEntries } from './names.ts';
+import { type Custodian, emptyLedgerState, type LedgerCopy, type LedgerState, Ownership, type Custody } from './ownership.ts';
 
 /** Reads ledgers under one set of policies. With no custodian, as for files, every value is own. */
 export class LedgerReader {
@@ -105,6 +83,8 @@ class Reading {
   readonly #entries = new Map<MetadataKey, Entry>();
   readonly #staleLedgerKeys = new Set<MetadataKey>();
   readonly #copies: LedgerCopy[] = [];
+  readonly #authors = new Set<string>();
+  #readsRules = false;
   readonly #mentions = new Set<string>();
   readonly #ownRecords = new Map<MetadataKey, string>();
   #ids: ReadonlyMap<MetadataKey, IssuedId> = emptyMap;
@@ -127,7 +107,7 @@ class Reading {
     this.#readDisplacedLabels(bookkeeping.filter(isDisplaced));
     this.#forgetDropped();
 
-    const isMine = (entry: Entry): boolean => this.#custodian.custody(entry, this.#metadata.type.cluster) === 'mine';
+    const isMine = (entry: Entry): boolean => this.#custody(entry) === 'mine';
     const entries = [...this.#entries];
     const others = entries.filter(([, entry]) => !isMine(entry));
     return {
@@ -138,12 +118,24 @@ class Reading {
       copies: this.#copies.length === 0 ? emptyList : this.#copies,
       mentions: [...this.#mentions],
       unreadable: this.#unreadable,
+      authors: [...this.#authors],
+      readsRules: this.#readsRules,
     };
+  }
+
+  #custody(author: Author): Custody {
+    this.#authors.add(author.policy);
+    return this.#custodian.custody(author, this.#metadata.type.cluster);
+  }
+
+  #rules(): Custodian {
+    this.#readsRules = true;
+    return this.#custodian;
   }
 
   /** Whether an author is one of this instance's policies. */
   #isKnown(author: Author): boolean {
-    const custody = this.#custodian.custody(author, this.#metadata.type.cluster);
+    const custody = this.#custody(author);
     return custody === 'mine' || custody === 'retained';
   }
 
@@ -201,14 +193,14 @@ class Reading {
 
   /** Whether an applier has since asked for the very value that Heirloom wrote, which makes it the object's own. */
   #isApplied(key: MetadataKey): boolean {
-    return this.#metadata.applied.has(key) && !this.#custodian.isLocked(key);
+    return this.#metadata.applied.has(key) && !this.#rules().isLocked(key);
   }
 
   /** Forgets the displaced values that their appliers have since dropped from their manifests. */
   #forgetDropped(): void {
     for (const key of this.#metadata.appliers?.dropped ?? []) {
       const entry = this.#entries.get(key);
-      if (entry?.displaced === undefined || !this.#isKnown(entry) || this.#custodian.isLocked(key)) continue;
+      if (entry?.displaced === undefined || !this.#isKnown(entry) || this.#rules().isLocked(key)) continue;
       for (const stored of keysOf(this.#metadata.type, { entries: new Map([[key, entry]]), ids: emptyMap }))
         this.#staleLedgerKeys.add(stored);
       if (entry.value === undefined) this.#entries.delete(key);
@@ -236,7 +228,7 @@ class Reading {
     for (const [key, sole] of claims) {
       const value = values.get(key);
       if (!sole || value === undefined || this.#entries.has(key) || this.#ids.has(key) || isNeverWritten(key)) continue;
-      this.#recover(key, value, this.#custodian.witnessed(key, this.#metadata, this.#unreadable !== undefined));
+      this.#recover(key, value, this.#rules().witnessed(key, this.#metadata, this.#unreadable !== undefined));
     }
   }
 
@@ -252,11 +244,14 @@ class Reading {
     const { type, values, claims } = this.#metadata;
     if (labels.length === 0 || labelMirrors.some((kind) => isKind(type, kind))) return;
     const { removable } = this.#custodian;
+    // A label that no entry accounts for may be all that is left of a removal, which only the rules can tell.
+    const entries = [...this.#entries].filter(([key, { displaced }]) => isLabel(key) && displaced !== undefined);
+    this.#readsRules ||= labels.length > entries.length;
     const noted = new Map(labels.map((label) => [label, notedRemoval(label, values.get(label) ?? '')]));
     for (const key of [...removable.keys(), ...noted.values()]) {
       if (key === undefined || values.has(key) || this.#entries.has(key) || isNeverWritten(key)) continue;
       if (!claims.get(displacedKey(key, undefined))) continue;
-      const author = this.#custodian.witnessed(key, this.#metadata, this.#unreadable !== undefined);
+      const author = this.#rules().witnessed(key, this.#metadata, this.#unreadable !== undefined);
       const policy = removable.get(key);
       this.#recover(key, undefined, author ?? (policy === undefined ? undefined : { policy }));
     }

@@ -9,6 +9,7 @@ import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
 import { namespaceJoin, namespaceKey } from './builtin.ts';
 import { type Join, keyFrom } from './join.ts';
+import { localCluster } from '../../api/names.ts';
 
 /** One object in the graph. It stays the same node through every version of the object. */
 export interface Node extends Subject {
@@ -25,8 +26,8 @@ export interface JoinUse {
   readonly followed: boolean;
   /** Counts only for a child to which no other link gives a parent. */
   readonly weak?: boolean;
-  /** Comes from a MetadataPolicy, so no cluster policy follows it. */
-  readonly tenant?: boolean;
+  /** Set if it comes from a MetadataPolicy. It then joins only objects of that namespace, and only for its policies. */
+  readonly namespace?: string | undefined;
   /** The types that no child names. Their objects are not indexed as parents. */
   readonly childless?: ((type: ObjectType) => boolean) | undefined;
 }
@@ -70,14 +71,21 @@ export function sameWayUp(a: readonly IndexEntry[], b: readonly IndexEntry[]): b
 
 /** Indexes parents and children. `uses` must include the `namespace` join. */
 export class Graph {
-  readonly indexes: readonly JoinIndex[];
+  indexes: readonly JoinIndex[] = emptyList;
   readonly #namespaces: JoinIndex | undefined;
-  readonly #sides = new Pool<readonly Sides[]>();
+  #sides = new Pool<readonly Sides[]>();
   #lastEntries: readonly IndexEntry[] = emptyList;
 
   constructor(uses: readonly JoinUse[]) {
-    this.indexes = uses.map((use) => new JoinIndex(use));
+    this.setUses(uses);
     this.#namespaces = this.indexes.find(({ use }) => use.join === namespaceJoin);
+  }
+
+  /** Keeps the indexes of the uses that stay. The caller must reindex the nodes that the others concern. */
+  setUses(uses: readonly JoinUse[]): void {
+    const known = new Map(this.indexes.map((index) => [index.use, index]));
+    this.indexes = uses.map((use) => known.get(use) ?? new JoinIndex(use));
+    this.#sides = new Pool();
   }
 
   /** The Namespace that a subject is in, or is. */
@@ -100,7 +108,8 @@ export class Graph {
   indexEntriesOf(subject: Subject): readonly IndexEntry[] {
     const indexEntries: IndexEntry[] = [];
     for (const { index, parent, child, childEntries } of this.#sidesOf(subject.object.type)) {
-      const { join } = index.use;
+      const { join, namespace } = index.use;
+      if (namespace && (namespace !== namespaceOf(subject.object) || subject.object.type.cluster !== localCluster)) continue;
       if (child) {
         for (const key of join.childKeys(subject, this.ownNamespaceLabels)) {
           indexEntries.push(childEntries.get(key, () => ({ index, side: 'children', key })));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { labelValueProblem } from '../../api/keys.ts';
 import { localCluster } from '../../api/names.ts';
-import { addCount, compareText } from '../../util/collections.ts';
+import { addCount, compareText, sameList } from '../../util/collections.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
@@ -40,7 +40,7 @@ export class IdentityFamily {
   constructor(keys: IdentityKeys, rules: readonly Rule[], followed: boolean) {
     this.#keys = keys;
     this.rules = rules;
-    const tenant = rules.some((rule) => rule.policy.input.namespace);
+    const namespace = rules[0]?.policy.input.namespace;
     const carried =
       (written: boolean): Join['childKeys'] =>
       (subject, labels) => {
@@ -91,10 +91,10 @@ export class IdentityFamily {
       },
     };
     this.uses = [
-      { link: identityLink, join: this.#holders, followed, tenant },
-      { link: identityLink, join: { ...this.#holders, childKeys: carried(true) }, followed, tenant, weak: true },
-      { link: identityLink, join: this.#seekers, followed: false, tenant },
-      { link: identityLink, join: namesakes, followed: false, tenant },
+      { link: identityLink, join: this.#holders, followed, namespace },
+      { link: identityLink, join: { ...this.#holders, childKeys: carried(true) }, followed, namespace, weak: true },
+      { link: identityLink, join: this.#seekers, followed: false, namespace },
+      { link: identityLink, join: namesakes, followed: false, namespace },
     ];
   }
 
@@ -162,7 +162,7 @@ export class IdentityFamily {
 
 /** A tenant's policy learns nothing from an object that its service account may not list. */
 function sees(policy: Policy, object: Observed): boolean {
-  return policy.covers(object) && policy.mayRead(object.type);
+  return policy.covers(object) && policy.mayMatch(object);
 }
 
 function seekerKey({ type, namespace, name }: Observed): string {
@@ -170,7 +170,7 @@ function seekerKey({ type, namespace, name }: Observed): string {
 }
 
 /** Makes one family for each ID label. A tenant's sources get their own, so that they cannot take another's ID. */
-export function identityFamilies(rules: readonly Rule[], followed: boolean): IdentityFamily[] {
+export function identityFamilies(rules: readonly Rule[], followed: boolean, known: readonly IdentityFamily[] = []): IdentityFamily[] {
   const families = new Map<string, { keys: IdentityKeys; rules: Rule[] }>();
   for (const rule of rules) {
     if (rule.content.kind !== 'identify') continue;
@@ -180,5 +180,7 @@ export function identityFamilies(rules: readonly Rule[], followed: boolean): Ide
     families.set(name, family);
     family.rules.push(rule);
   }
-  return [...families.values()].map((family) => new IdentityFamily(family.keys, family.rules, followed));
+  return [...families.values()].map(
+    ({ keys, rules: its }) => known.find((each) => sameList(each.rules, its)) ?? new IdentityFamily(keys, its, followed),
+  );
 }

@@ -99,7 +99,8 @@ class Planning {
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();
-    const waiting = decision.parents.missing.length > 0 || this.#lacksDeployment;
+    this.#reportCost();
+    const waiting = decision.parents.missing.some(({ link }) => this.#context.config.isFollowedOn(this.#node.object, link)) || this.#lacksDeployment;
     return new Plan({
       decision,
       places,
@@ -136,6 +137,14 @@ class Planning {
     if (copies.length === 0 || this.#options.admission) return emptyList;
     if (template !== undefined && !this.#options.allowDisruption) return emptyList;
     return copies.filter(({ key, policies }) => policies.length > 0 && !originals.exists(this.#node, key, visibility));
+  }
+
+  #reportCost(): void {
+    const { object } = this.#node;
+    for (const { policy } of this.#decision.matches) {
+      if (policy.globsInNamespace > 0 && policy.mayRead(object.type) && !policy.mayMatch(object))
+        this.#problems.push({ reason: 'TooCostly', policy: policy.id, detail: String(policy.globsInNamespace) });
+    }
   }
 
   #reportLearned(): void {

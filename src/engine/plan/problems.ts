@@ -13,6 +13,7 @@ export type Reason =
   | 'CorruptLedger'
   | 'NewerLedger'
   | 'TemplateInList'
+  | 'TooCostly'
   | 'Sensitive'
   | 'Disruptive';
 
@@ -61,6 +62,10 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
   TemplateInList: () => [
     'the template lies inside a list, which a merge patch can only replace whole',
     'Label the pods instead, or write the template with "heirloom render".',
+  ],
+  TooCostly: (detail) => [
+    `it is too large to match against the ${detail} globs in the policies of its namespace, so its values are held`,
+    'Use fewer globs in those policies, or have "fields" and "at" read less of the object.',
   ],
   Sensitive: (detail, policy) => [
     `it stays as it is, because any write has an effect here: ${detail}`,

@@ -1,16 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import { localCluster } from '../../api/names.ts';
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { systemNamespaces } from '../../model/left-alone.ts';
-import type { ObjectType } from '../../model/type.ts';
-import { compareText } from '../../util/collections.ts';
+import { compareText, append, emptyList } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
 import type { Author } from '../ledger/format.ts';
 import type { Custodian, Custody } from '../ledger/ownership.ts';
 import { LinkCatalogue, type LinkInput } from '../links/catalogue.ts';
 import { ReservedKeys } from '../match/reserved.ts';
-import type { Metadata } from '../objects/observed.ts';
+import type { Metadata, Observed } from '../objects/observed.ts';
 import { Policy, type PolicyInput, policyId } from './policy.ts';
 import type { Rule } from './rule.ts';
+import { globsOf } from './cost.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
 
 export interface Settings {
   /** Set when planning files. There is then no ledger and no guard, nothing is left alone, and no ID is made. */
@@ -36,6 +38,11 @@ function byRank(a: PolicyInput, b: PolicyInput): number {
   );
 }
 
+/** A key in a pod template comes to the pods through their owners. */
+function linksOf({ through, rules }: Policy): readonly string[] {
+  return rules.some((rule) => rule.spec.podTemplates) ? [...through, 'owner'] : through;
+}
+
 /** One compiled set of policies and links. */
 export class Configuration implements Custodian {
   readonly settings: Settings;
@@ -45,26 +52,41 @@ export class Configuration implements Custodian {
   readonly enforced: readonly Policy[];
   /** The rules of the enforced policies. */
   readonly rules: readonly Rule[];
-  /** The links along which something flows. */
+  /** The links that cluster policies follow. */
+  readonly followedEverywhere: ReadonlySet<string>;
+  /** Those, and each link that a tenant has ever followed, so that no tenant can have the graph rebuilt again and again. */
   readonly followed: ReadonlySet<string>;
   readonly removable: ReadonlyMap<MetadataKey, string>;
   readonly tidiesAll: boolean;
   readonly #byId: ReadonlyMap<string, Policy>;
   readonly #sourcing = new Pool<readonly Policy[]>();
+  readonly #linkInputs: Inputs['links'];
+  readonly #followedByTenants: ReadonlySet<string>;
+  /** The enforced policies by namespace, with the cluster policies under the empty name. */
+  readonly #enforcedBy = new Map<string, Policy[]>();
 
-  constructor(inputs: Inputs, settings: Settings) {
+  /** It takes over the policies of the `previous` configuration that have not changed, which ends the use of that one. */
+  constructor(inputs: Inputs, settings: Settings, previous?: Configuration) {
     const reserved = new ReservedKeys(settings.reservedKeys);
+    const kept = previous && isDeepStrictEqual(previous.#linkInputs, inputs.links) ? previous : undefined;
     this.settings = settings;
-    this.links = new LinkCatalogue(inputs.links, settings.files);
-    this.policies = inputs.policies
-      .toSorted(byRank)
-      .map((input, rank) => new Policy(input, rank, this.links, reserved));
+    this.#linkInputs = inputs.links;
+    this.links = kept?.links ?? new LinkCatalogue(inputs.links, settings.files);
+    this.policies = inputs.policies.toSorted(byRank).map((input, rank) => {
+      const known = kept?.policy(policyId(input));
+      return Object.assign(known?.isUnchangedBy(input) ? known : new Policy(input, this.links, reserved), { input, rank });
+    });
     this.enforced = this.policies.filter((policy) => policy.state === 'enforce');
     this.rules = this.enforced.flatMap((policy) => policy.rules);
-    this.followed = new Set([
-      ...this.enforced.flatMap((policy) => policy.through),
-      ...(this.rules.some((rule) => rule.spec.podTemplates) ? ['owner'] : []),
-    ]);
+    for (const policy of this.enforced) append(this.#enforcedBy, policy.input.namespace ?? '', policy);
+    for (const [namespace, policies] of settings.files ? [] : this.#enforcedBy) {
+      const globs = namespace ? policies.reduce((sum, policy) => sum + globsOf(policy), 0) : 0;
+      for (const policy of policies) policy.globsInNamespace = globs;
+    }
+    const ofTenants = this.enforced.filter(({ input }) => input.namespace).flatMap(linksOf);
+    this.#followedByTenants = new Set([...(kept ? kept.#followedByTenants : []), ...ofTenants]);
+    this.followedEverywhere = new Set(this.#enforcedBy.get('')?.flatMap(linksOf));
+    this.followed = new Set([...this.followedEverywhere, ...this.#followedByTenants]);
     const exclusive = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.exclusive));
     const named = exclusive.flatMap((rule) => rule.exactKeys().map((key) => [key, rule.policy.id] as const));
     this.removable = new Map(named.filter(([key]) => isLabel(key)));
@@ -76,9 +98,26 @@ export class Configuration implements Custodian {
     return this.#byId.get(id);
   }
 
-  /** The enforced policies whose `from` could match a type. */
-  sourcing(type: ObjectType): readonly Policy[] {
-    return this.#sourcing.get(type.id, () => this.enforced.filter((policy) => policy.mayBeSource(type)));
+  /** The enforced policies that cover an object. */
+  enforcedOn(object: Observed): readonly Policy[] {
+    return [...(this.#enforcedBy.get('') ?? []), ...this.#tenantsOn(object)];
+  }
+
+  /** Those of them whose `from` could match its type. */
+  sourcing(object: Observed): readonly Policy[] {
+    const mayBeSource = (policy: Policy): boolean => policy.mayBeSource(object.type);
+    const everywhere = this.#sourcing.get(object.type.id, () => this.#enforcedBy.get('')?.filter(mayBeSource) ?? []);
+    const tenants = this.#tenantsOn(object);
+    return tenants.length === 0 ? everywhere : [...everywhere, ...tenants.filter(mayBeSource)];
+  }
+
+  isFollowedOn(object: Observed, link: string): boolean {
+    return this.followedEverywhere.has(link) || this.#tenantsOn(object).some((each) => linksOf(each).includes(link));
+  }
+
+  #tenantsOn(object: Observed): readonly Policy[] {
+    const namespace = object.type.cluster === localCluster && namespaceOf(object);
+    return (namespace && this.#enforcedBy.get(namespace)) || emptyList;
   }
 
   isSystemNamespace(namespace: string): boolean {

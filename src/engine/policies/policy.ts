@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { MatcherSpec } from '../../api/matcher.ts';
 import { localCluster } from '../../api/names.ts';
 import type { Issue } from '../../api/parse.ts';
@@ -13,6 +14,7 @@ import type { ReservedKeys } from '../match/reserved.ts';
 import type { Observed } from '../objects/observed.ts';
 import { Rule } from './rule.ts';
 import { policyIssues } from './validate.ts';
+import { isTooCostly } from './cost.ts';
 
 export interface PolicyInput {
   readonly name: string;
@@ -51,9 +53,12 @@ export function isTenant(id: string): boolean {
 
 export class Policy {
   readonly id: string;
-  readonly input: PolicyInput;
+  /** This and the next two are set by each configuration that the policy is part of. */
+  input: PolicyInput;
   /** Its place among all policies; lower wins. */
-  readonly rank: number;
+  rank = 0;
+  /** For a MetadataPolicy: the number of globs in all the enforced policies of its namespace. */
+  globsInNamespace = 0;
   readonly state: PolicyState;
   /** What makes it invalid, beyond its schema. */
   readonly issues: readonly Issue[];
@@ -71,10 +76,9 @@ export class Policy {
   readonly rules: readonly Rule[];
   readonly usesNamespaceSelector: boolean;
 
-  constructor(input: PolicyInput, rank: number, links: LinkCatalogue, reserved: ReservedKeys) {
+  constructor(input: PolicyInput, links: LinkCatalogue, reserved: ReservedKeys) {
     this.id = policyId(input);
     this.input = input;
-    this.rank = rank;
     this.issues = input.spec ? policyIssues(input.spec, links, reserved) : [];
     const spec = this.issues.length === 0 ? input.spec : undefined;
     if (input.deleting) this.state = input.deleting === 'Retain' ? 'retain' : 'withdraw';
@@ -124,6 +128,23 @@ export class Policy {
 
   mayRead(type: ObjectType): boolean {
     return isKind(type, kinds.namespace) || (this.input.mayList?.(type) ?? true);
+  }
+
+  /** Whether the policy may read an object, and can match it without holding up everybody else. */
+  mayMatch(object: Observed): boolean {
+    return this.mayRead(object.type) && !isTooCostly(object, this.globsInNamespace);
+  }
+
+  /** Whether the policy would decide everything the same way with this input. */
+  isUnchangedBy(input: PolicyInput): boolean {
+    const decisive = ({ spec, deleting, disruptive = [], mayList, lacksSource, lastFrom }: PolicyInput): unknown[] => [
+      spec,
+      deleting,
+      disruptive,
+      mayList,
+      lacksSource ? lastFrom : undefined,
+    ];
+    return isDeepStrictEqual(decisive(this.input), decisive(input));
   }
 
   /** Whether `from` names this namespace exactly, which lets the policy into a system namespace. */

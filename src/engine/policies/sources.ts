@@ -21,10 +21,12 @@ class Search {
   readonly #sources: readonly Matcher[];
   #unseen: readonly Matcher[];
 
-  constructor(from: readonly MatcherSpec[]) {
+  constructor(from: readonly MatcherSpec[], isTenants: boolean) {
     this.from = JSON.stringify(from);
     // A namespaceSelector needs an evaluation, which in turn depends on this search, so it is taken to match.
-    this.#sources = from.map((spec) => new Matcher({ ...spec, namespaceSelector: undefined }, localCluster));
+    // So are a tenant's `fields`, whose cost only the evaluation limits.
+    const ignored = { namespaceSelector: undefined, ...(isTenants && { fields: undefined }) };
+    this.#sources = from.map((spec) => new Matcher({ ...spec, ...ignored }, localCluster));
     this.#unseen = from.flatMap((spec) => namedBy(spec) ?? []).map((spec) => new Matcher(spec, localCluster));
   }
 
@@ -66,7 +68,7 @@ export class SourceSearch {
       const from = JSON.stringify(spec?.from);
       if (!spec || deleting || lastFrom === undefined || JSON.stringify(lastFrom) === from) continue;
       const known = before.get(policyId(policy));
-      const search = known?.from === from ? known : new Search(spec.from);
+      const search = known?.from === from ? known : new Search(spec.from, policy.namespace !== undefined);
       this.#searches.set(policyId(policy), search);
       if (!search.over) this.#open.push([search, policy]);
     }

@@ -6,7 +6,7 @@ import { parentsOf } from '../links/parents.ts';
 import { decideCycle } from './cycle.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, sameFlow } from './flow.ts';
-import { type EvaluationContext, matchPolicy, policiesFor, Visit } from './policy-match.ts';
+import { type EvaluationContext, matchPolicy, policiesFor, Visit, lacksNamespace } from './policy-match.ts';
 
 /** Kept only for objects that have children. A leaf is decided afresh from its parents whenever it is asked for. */
 interface State {
@@ -15,6 +15,8 @@ interface State {
   status: 'fresh' | 'suspect' | 'stale';
   /** Whether its flow depends on more of its ledger than which values are its own. */
   readsLedger: boolean;
+  /** Whether its namespace or a parent is missing, so that every policy may have to hold its values. */
+  lacksParent: boolean;
   /** A member of a cycle cannot be decided alone, so its decision is kept. */
   cycle: { readonly members: object; readonly decision: Decision } | undefined;
 }
@@ -31,7 +33,7 @@ interface Listener {
  * object's ancestors up to date, so it is right at any moment, even halfway through a large change.
  */
 export class Evaluator {
-  readonly context: EvaluationContext;
+  context: EvaluationContext;
   readonly #listener: Listener;
   readonly #states = new Map<Node, State>();
   readonly #pending = new UniqueQueue<Node>();
@@ -40,6 +42,15 @@ export class Evaluator {
   constructor(context: Omit<EvaluationContext, 'flowOf'>, listener: Listener) {
     this.context = { ...context, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
     this.#listener = listener;
+  }
+
+  /** Goes on under other policies or another visibility. The caller must invalidate the nodes that this concerns. */
+  update(changes: Pick<EvaluationContext, 'config' | 'visibility' | 'identities'>): void {
+    this.context = { ...this.context, ...changes };
+  }
+
+  lacksParent(node: Node): boolean {
+    return this.#states.get(node)?.lacksParent === true;
   }
 
   get busy(): boolean {
@@ -167,7 +178,8 @@ export class Evaluator {
       locks.length > 0 ||
       identified.size > 0 ||
       matches.some(({ uncertain, readsWritten }) => uncertain || readsWritten);
-    this.#states.set(node, { flow: before && !changed ? before.flow : flow, status: 'fresh', readsLedger, cycle });
+    const lacksParent = decision.parents.missing.length > 0 || lacksNamespace(node, this.context);
+    this.#states.set(node, { flow: before && !changed ? before.flow : flow, status: 'fresh', readsLedger, lacksParent, cycle });
     this.#pending.delete(node);
     if (cycle || before?.cycle) this.#listener.affected(node);
     if (changed && !sameMap(before.flow.labels, flow.labels)) this.#listener.relabelled?.(node);

@@ -68,7 +68,7 @@ export class Visit {
 
 function route(policy: Policy, above: Parents): Route {
   const follows = (use: JoinUse): boolean =>
-    policy.through.includes(use.link) && (!use.tenant || policy.input.namespace !== undefined);
+    policy.through.includes(use.link) && (use.namespace === undefined || use.namespace === policy.input.namespace);
   const linked = above.found.filter(({ use, node }) => follows(use) && policy.covers(node.object));
   const weakCounts = linked.every(({ use }) => use.link === identityLink);
   const counts = (use: JoinUse): boolean => weakCounts || !use.weak;
@@ -90,9 +90,9 @@ export function policiesFor(visits: readonly Visit[], context: EvaluationContext
   for (const { node, parents } of visits) {
     for (const parent of parents.found)
       for (const policy of context.flowOf(parent.node).reach.keys()) found.add(policy);
-    for (const policy of config.sourcing(node.object.type)) found.add(policy);
+    for (const policy of config.sourcing(node.object)) found.add(policy);
     if (parents.missing.length > 0 || lacksNamespace(node, context))
-      for (const policy of config.enforced) found.add(policy);
+      for (const policy of config.enforcedOn(node.object)) found.add(policy);
     for (const entry of node.ownership.ledger.mine.values()) {
       const policy = config.policy(entry.policy);
       if (policy?.state === 'enforce') found.add(policy);
@@ -117,7 +117,7 @@ function staysLocked({ node }: Visit, { id, lacksSource, rules }: Policy): boole
 function isUncertain(visit: Visit, policy: Policy, context: EvaluationContext): boolean {
   const { node } = visit;
   const { parents, broken } = visit.routeOf(policy);
-  if (broken || !policy.mayRead(node.object.type)) return true;
+  if (broken || !policy.mayMatch(node.object)) return true;
   if (matchesAny(policy.heldFrom, node, context.namespaceLabels)) return true;
   if (policy.usesNamespaceSelector && lacksNamespace(node, context)) return true;
   for (const { policy: author, via } of node.ownership.ledger.mine.values()) {
@@ -134,7 +134,7 @@ function isUncertain(visit: Visit, policy: Policy, context: EvaluationContext): 
 export function matchPolicy(policy: Policy, members: readonly Visit[], context: EvaluationContext): void {
   const { config } = context;
   const isSource = ({ node }: Visit): boolean =>
-    policy.mayRead(node.object.type) && matchesAny(policy.from, node, context.namespaceLabels);
+    policy.mayMatch(node.object) && matchesAny(policy.from, node, context.namespaceLabels);
   const isOrdinary = ({ node }: Visit): boolean => {
     const namespace = namespaceOf(node.object);
     return !config.isSystemNamespace(namespace) || policy.namesNamespace(namespace);

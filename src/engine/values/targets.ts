@@ -17,6 +17,7 @@ export type Unwritten =
   | 'system-namespace'
   | 'left-alone-kind'
   | 'not-the-tenants'
+  | 'too-costly'
   | 'namespace-unknown'
   | 'excluded'
   | 'not-in-to'
@@ -39,6 +40,7 @@ export function whyUnwritten(
   if (!context.config.settings.files && isLeftAloneKind(type) && !policy.namesKind(type.kind, rule))
     return 'left-alone-kind';
   if (policy.input.namespace && (!node.object.namespace || !policy.mayRead(type))) return 'not-the-tenants';
+  if (policy.input.namespace && !policy.mayMatch(node.object)) return 'too-costly';
   if (rule.usesNamespaceSelector && lacksNamespace(node, context)) return 'namespace-unknown';
   if (matchesAny(rule.exclude, node, context.namespaceLabels)) return 'excluded';
   if (rule.to && !matchesAny(rule.to, node, context.namespaceLabels)) return 'not-in-to';
