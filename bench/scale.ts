@@ -24,6 +24,22 @@ const costPolicy = policy('cost', {
   rules: [{ inherit: { labels: ['team', 'cost-center'] } }],
 });
 
+/** These reach one namespace, and have no value to give there. */
+const narrowSpec = {
+  from: [{ kind: 'Namespace', name: 'ns-0' }],
+  through: ['namespace'],
+  rules: [{ inherit: { labels: ['tier'] }, to: [{ kind: 'ConfigMap' }] }],
+};
+const tenantsPolicy = {
+  ...policy('', narrowSpec),
+  kind: 'MetadataPolicy',
+  metadata: { name: 'own', namespace: 'ns-0' },
+};
+const narrowPolicies = new Map<string, object>([
+  ['a policy for one namespace', policy('narrow', narrowSpec)],
+  ["a tenant's policy", tenantsPolicy],
+]);
+
 async function populate(rig: Rig): Promise<void> {
   await rig.create(namespace('company'));
   await inParallel(namespaces, async (name) => {
@@ -128,6 +144,20 @@ async function idleChanges(rig: Rig, row: Row): Promise<void> {
     `${evaluations} evaluations, ${await controller.writes()} writes`,
   );
 
+  for (const [name, narrow] of narrowPolicies) {
+    await rig.create(narrow);
+    await rig.applied(narrow);
+    const planned = await controller.metric('heirloom_evaluations_total');
+    let priority = 0;
+    const editOnce = async (): Promise<void> => {
+      await rig.send('PATCH', pathOf(narrow), { spec: { priority: ++priority } });
+      await rig.applied(narrow);
+    };
+    const [time = 0] = await interleaved([() => pause(1000).then(() => seconds(editOnce))]);
+    const each = ((await controller.metric('heirloom_evaluations_total')) - planned) / priority;
+    row(`An edit of ${name}`, `Ready in ${time.toFixed(2)} s, ${count(Math.round(each))} evaluations`);
+  }
+
   let [editing, slowest] = [true, 0];
   const edit = seconds(async () => {
     await rig.send('PATCH', pathOf(costPolicy), { spec: { priority: 1 } });
@@ -146,6 +176,16 @@ export default async function run(): Promise<void> {
   try {
     await populate(rig);
     await rig.create(costPolicy);
+    await rig.kubectl('create', 'serviceaccount', 'default', '-n', 'ns-0');
+    await rig.kubectl(
+      'create',
+      'rolebinding',
+      'own',
+      '-n',
+      'ns-0',
+      '--clusterrole=cluster-admin',
+      '--serviceaccount=ns-0:default',
+    );
     const row = table(`At ${count(size)} objects`, 'Heirloom');
     for (const part of [labelAll, restarts, idleChanges]) await part(rig, row);
   } finally {

@@ -128,7 +128,7 @@ export class Rig {
 
   /** Waits until a policy's present generation is Ready. */
   async applied(policy): Promise<void> {
-    for (; ; await pause(100)) {
+    for (; ; await pause(20)) {
       const { metadata, status } = await this.send('GET', pathOf(policy));
       if (status?.observedGeneration === metadata.generation && status.conditions?.[0].status === 'True') return;
     }

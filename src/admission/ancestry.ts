@@ -5,6 +5,7 @@ import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { ServedKind } from '../cluster/served.ts';
 import type { AdmissionRequest, Observed, ParentRef } from '../engine/index.ts';
 import { unlessStatus } from '../kube/errors.ts';
+import { namespaceOf } from '../model/object-ref.ts';
 import { objectId, objectType } from '../model/type.ts';
 import { abortable } from '../util/waiting.ts';
 import { timeoutSeconds } from './webhooks.ts';
@@ -59,7 +60,7 @@ export class Ancestry {
     const options = { metadataOnly, timeoutMs: timeoutSeconds * 1000, retry: false, unthrottled: true };
     const object = await hub.client.get(resource, { namespace, name }, options).catch(unlessStatus(404));
     const known = engine.get(id);
-    if (object && known) hub.informer(type)?.accept(known, object, false);
+    if (object && known) hub.informer(type, namespaceOf(known.object))?.accept(known, object, false);
     return object && !known ? engine.project(object, type) : undefined;
   }
 

@@ -29,7 +29,7 @@ export interface AdmissionHost {
   readonly hub: {
     readonly client: Client;
     readonly discovery: Discovery;
-    informer(type: ObjectType): WatchedKind | undefined;
+    informer(type: ObjectType, namespace?: string): WatchedKind | undefined;
   };
   readonly store: { readonly links: readonly InstalledLink[]; policy(id: string): InstalledPolicy | undefined };
   readonly writtenKinds: {

@@ -17,6 +17,7 @@ import {
 } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import type { WatchOptions } from '../kube/watch.ts';
+import { namespaceOf } from '../model/object-ref.ts';
 import { objectId } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import type { Logger } from '../util/log.ts';
@@ -199,7 +200,11 @@ export class Controller implements AdmissionHost {
         if (before && before.object.uid !== object.uid) this.writer.forget(handle);
         else if (before && !ours && (before.ownership !== handle.ownership || before.templates !== handle.templates))
           this.writer.reverts.changedByOthers(handle, raw);
-        if (!ours && this.leading && this.clusters.view(type.cluster)?.informer(type)?.state === 'synced')
+        if (
+          !ours &&
+          this.leading &&
+          this.clusters.view(type.cluster)?.informer(type, namespaceOf(object))?.state === 'synced'
+        )
           this.#reactions.seen(handle, before);
         this.#schedule();
         return handle;
@@ -307,7 +312,7 @@ export class Controller implements AdmissionHost {
     const facts = clusters.facts(engine.config);
     engine.setVisibility(facts);
     this.#dryRun?.engine.setVisibility(facts);
-    this.writer.writtenKindsChanged();
+    this.writer.retryBlocked();
     if (this.leading) writtenKinds.advance();
     for (const listener of this.#listeners) listener();
   }
@@ -348,6 +353,8 @@ export class Controller implements AdmissionHost {
     return this.#statusWriter.publish([
       ...store.policies.flatMap((installed) => {
         const policy = engine.config.policy(installed.id);
+        // Counts that were made before its lists have ended would be wrong.
+        if (installed.input.namespace && this.hub.awaitsList(installed.input.namespace)) return [];
         return policy ? [[installed, statuses.ofPolicy(installed, policy)] as const] : [];
       }),
       ...store.links.map((link) => [link, statuses.ofLink(link)] as const),

@@ -8,10 +8,19 @@ const wide = policy('team', { from: [{ kind: 'Namespace' }], through, rules: [{ 
 const division = (tier) =>
   policy('tier', { from: [{ kind: 'Namespace', name: 'retail' }], through, rules: [{ set: { labels: { tier } } }] });
 const tenant = (spec) =>
-  policy('shop/own', { from: [{ kind: 'ConfigMap' }], through: ['owner'], rules: [{ set: { labels: { a: 'b' } } }], ...spec });
+  policy('shop/own', {
+    from: [{ kind: 'ConfigMap' }],
+    through: ['owner'],
+    rules: [{ set: { labels: { a: 'b' } } }],
+    ...spec,
+  });
 
 function start(...policies) {
-  const namespaces = [namespace('retail', { team: 'a' }), namespace('shop', {}, 'retail'), namespace('hr', { team: 'b' })];
+  const namespaces = [
+    namespace('retail', { team: 'a' }),
+    namespace('shop', {}, 'retail'),
+    namespace('hr', { team: 'b' }),
+  ];
   return new Bench().configure(policies).add(namespaces, object('ConfigMap/shop/x'), object('ConfigMap/hr/x'));
 }
 
@@ -35,7 +44,7 @@ test('adding, editing or deleting a policy plans only what it reaches', () => {
 });
 
 test.each([
-  ['its fields', { from: [{ kind: 'ConfigMap', fields: { 'data.a': '*' } }] }],
+  ['its fields', { from: [{ kind: 'ConfigMap', fields: { 'metadata.name': 'y*' } }] }],
   ['a link that it has followed before', { through: ['flux'] }],
   ['an identity', { rules: [{ identify: { prefix: 'shop.example.com' } }] }],
   ['a kind that is not served', { from: [{ kind: 'Typo' }] }],

@@ -38,7 +38,10 @@ export class Impact {
     for (const { input, from, heldFrom } of changed) {
       if (input.namespace) this.#tenants.add(input.namespace);
       // A namespaceSelector needs an evaluation, so it is taken to match.
-      else this.#sources.push(...[...from, ...heldFrom].map(({ spec }) => new Matcher({ ...spec, namespaceSelector: undefined })));
+      else
+        this.#sources.push(
+          ...[...from, ...heldFrom].map(({ spec }) => new Matcher({ ...spec, namespaceSelector: undefined })),
+        );
     }
     const isUnserved = ({ visibility }: Situation, { group, kind, builtIn }: NamedKind): boolean =>
       visibility.unserved.some((each) => each.kind === kind && each.group === group && each.builtIn === builtIn);
@@ -49,7 +52,8 @@ export class Impact {
     this.#before = before.visibility;
     this.#after = after.visibility;
     this.#joins = [...after.config.followed].flatMap((link) => after.config.links.joins(link));
-    const hidden = ({ visibility }: Situation): string => JSON.stringify([visibility.unlistable, visibility.uninstalled]);
+    const hidden = ({ visibility }: Situation): string =>
+      JSON.stringify([visibility.unlistable, visibility.uninstalled]);
     this.#visibilityDiffers = hidden(before) !== hidden(after);
   }
 

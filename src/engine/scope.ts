@@ -1,21 +1,20 @@
+import type { MatcherSpec } from '../api/matcher.ts';
 import { localCluster } from '../api/names.ts';
 import { type Path, parsePath } from '../api/path.ts';
 import { isBuiltIn } from '../model/built-in.ts';
 import { isExact } from '../model/glob.ts';
 import { fields } from '../model/key.ts';
-import { shapeOf } from '../model/paths.ts';
 import { selecting } from '../model/selecting.ts';
 import { type GroupKind, isKind, kinds, type ObjectType, objectType, type TypePattern } from '../model/type.ts';
 import { Pool } from '../util/pool.ts';
-import { identityLink, LinkCatalogue } from './links/catalogue.ts';
+import { identityLink, type LinkCatalogue } from './links/catalogue.ts';
 import type { Visibility } from './links/visibility.ts';
-import { isInMetadata, readsBody } from './match/read.ts';
 import type { Reads } from './objects/project.ts';
+import { readsOf, unionOf } from './objects/reads.ts';
 import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
 import { uptakePaths } from './uptake.ts';
 import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values/targets.ts';
-import type { MatcherSpec } from '../api/matcher.ts';
 
 /** A kind that a policy or one of its links spells out. */
 export interface NamedKind {
@@ -26,40 +25,60 @@ export interface NamedKind {
   readonly link: string | undefined;
 }
 
+/** What a long-running host should read of one type. */
+export interface Watch {
+  /** In the whole cluster. It has no path that a tenant has chosen. */
+  readonly reads: Reads;
+  /** The signature of what the cluster policies alone need. Undefined if only tenants need the type. */
+  readonly required: string | undefined;
+  /** What the tenants of each namespace need to be read there as well. */
+  readonly inNamespaces: ReadonlyMap<string, Reads>;
+}
+
 /** Which kinds a host must show the engine, and how much of each. Policies in DryRun count, so that they can be tried. */
 export class Scope {
   readonly #config: Configuration;
   readonly #ownerTypes: ReadonlySet<string>;
+  readonly #policies: readonly Policy[];
   readonly #live: readonly Policy[];
   readonly #templates: boolean;
   readonly #reads = new Pool<Reads>();
   readonly #wants = new Pool<boolean>(65_536);
 
   /** `ownerTypes` grows as objects are seen: it has the id of each type that one names as its owner. */
-  constructor(config: Configuration, ownerTypes: ReadonlySet<string>) {
+  constructor(config: Configuration, ownerTypes: ReadonlySet<string>, policies = config.policies) {
+    this.#policies = policies;
     this.#config = config;
     this.#ownerTypes = ownerTypes;
-    this.#live = config.policies.filter((policy) => !policy.deleting);
-    this.#templates = config.policies.some(usesTemplates);
+    this.#live = policies.filter((policy) => !policy.deleting);
+    this.#templates = policies.some(usesTemplates);
   }
 
   wants(type: ObjectType): boolean {
     return this.#wants.get(`${type.id} ${this.#ownerTypes.has(type.id)}`, () =>
-      this.#config.policies.some((policy) => this.involves(policy, type)),
+      this.#policies.some((policy) => this.involves(policy, type)),
     );
   }
 
-  /**
-   * What a long-running host should read of each type that a cluster serves. It includes the workloads and Services in
-   * which an operator's reaction to a write would show.
-   */
-  watched(served: readonly ObjectType[]): Map<ObjectType, Reads> {
+  watches(served: readonly ObjectType[]): Map<ObjectType, Watch> {
+    const ofCluster = this.#policies.filter(({ input }) => !input.namespace);
+    const required = new Scope(this.#config, this.#ownerTypes, ofCluster).#watched(served);
+    return new Map(
+      [...this.#watched(served)].map(([type, reads]) => [
+        type,
+        { reads, required: required.get(type)?.signature, inNamespaces: this.#tenantsReads(type) },
+      ]),
+    );
+  }
+
+  /** This includes the workloads and Services in which an operator's reaction to a write would show. */
+  #watched(served: readonly ObjectType[]): Map<ObjectType, Reads> {
     const writesCustom = served.some(
       (type) => !isBuiltIn(type.group) && this.#live.some((policy) => targets(policy, type)),
     );
     const watched = new Map<ObjectType, Reads>();
     for (const type of served) {
-      const wanted = this.wants(type) ? this.reads(type) : undefined;
+      const wanted = this.wants(type) ? this.#readsWith(type, []) : undefined;
       const uptake = writesCustom || wanted?.full ? uptakePaths(type) : [];
       const reads = uptake.length > 0 ? this.#readsWith(type, uptake) : wanted;
       if (reads) watched.set(type, reads);
@@ -102,19 +121,44 @@ export class Scope {
     return bornFromTemplates && usesTemplates(policy) && entersCluster(policy, type.cluster);
   }
 
+  /** All that any policy reads of a type, in any namespace. */
   reads(type: ObjectType): Reads {
-    return this.#readsWith(type, []);
+    return this.#reads.get(`${type.id} all`, () =>
+      unionOf(type, [this.#readsWith(type, []), ...this.#tenantsReads(type).values()]),
+    );
+  }
+
+  #tenantsReads(type: ObjectType): Map<string, Reads> {
+    const byNamespace = new Map<string, Reads>();
+    for (const policy of type.cluster === localCluster ? this.#policies : []) {
+      const { namespace } = policy.input;
+      if (!namespace) continue;
+      const paths = policy.mayRead(type) ? chosenPaths(policy, type) : [];
+      const templates = usesTemplates(policy) ? chosenTemplates(policy, type) : [];
+      const reads = paths.length + templates.length > 0 ? readsOf(type, paths, templates) : undefined;
+      if (!reads || reads.paths.length + reads.templates.size === 0) continue;
+      byNamespace.set(namespace, unionOf(type, [reads, byNamespace.get(namespace) ?? reads]));
+    }
+    return byNamespace;
   }
 
   #readsWith(type: ObjectType, more: readonly Path[]): Reads {
     return this.#reads.get(more.length > 0 ? `${type.id} +` : type.id, () =>
-      readsOf(type, [...this.#paths(type), ...more], this.#templates ? this.#templatePaths(type) : []),
+      readsOf(
+        type,
+        [...this.#paths(type), ...more],
+        this.#templates ? this.#templatePaths(type, ({ input }) => !input.namespace) : [],
+      ),
     );
   }
 
   /** What to read of a type to find every entry on it, for a policy that has lost its record of the kinds written. */
   sweepReads(type: ObjectType): Reads {
-    return readsOf(type, [], this.#templatePaths(type));
+    return readsOf(
+      type,
+      [],
+      this.#templatePaths(type, () => true),
+    );
   }
 
   namedKinds(policy: Policy): NamedKind[] {
@@ -145,30 +189,36 @@ export class Scope {
 
   #paths(type: ObjectType): Path[] {
     const paths = this.#live.flatMap((policy) => [
-      ...[...policy.from, ...policy.rules.flatMap((rule) => rule.matchers)]
-        .filter((matcher) => matcher.matchesType(type))
-        .flatMap((matcher) => matcher.paths),
-      ...(isSourceType(policy, type) ? policy.rules : []).flatMap(({ storedAt: at }) =>
-        at ? fields.map((field) => [...at, field]) : [],
-      ),
+      ...(policy.input.namespace ? [] : chosenPaths(policy, type)),
       ...policy.joins.flatMap((join) => join.reads?.(type) ?? []),
     ]);
     const selector = selecting.find((kind) => isKind(type, kind));
     const guards = selector?.selects.some(({ group, kind }) =>
-      this.#config.policies.some((policy) => this.mayWrite(policy, objectType(type.cluster, group, kind))),
+      this.#policies.some((policy) => this.mayWrite(policy, objectType(type.cluster, group, kind))),
     );
     return selector && guards ? [...paths, parsePath(selector.path)] : paths;
   }
 
-  #templatePaths(type: ObjectType): string[] {
-    return [
-      ...bundledTemplatePaths(type),
-      ...this.#config.policies.flatMap((policy) => [
-        ...templatePathsOf(policy, type),
-        ...(hasWritten(policy, type)?.templates ?? []),
-      ]),
-    ];
+  #templatePaths(type: ObjectType, counts: (policy: Policy) => boolean): string[] {
+    const chosen = this.#policies.filter(counts).flatMap((policy) => chosenTemplates(policy, type));
+    return [...bundledTemplatePaths(type), ...chosen];
   }
+}
+
+/** The paths that a policy itself names, as opposed to those that links and safety rules read. */
+function chosenPaths(policy: Policy, type: ObjectType): Path[] {
+  if (policy.deleting) return [];
+  const matchers = [...policy.from, ...policy.rules.flatMap((rule) => rule.matchers)];
+  const stored = (isSourceType(policy, type) ? policy.rules : []).flatMap(({ storedAt: at }) =>
+    at ? fields.map((field) => [...at, field]) : [],
+  );
+  return [...matchers.filter((matcher) => matcher.matchesType(type)).flatMap(({ paths }) => paths), ...stored];
+}
+
+function chosenTemplates(policy: Policy, type: ObjectType): string[] {
+  const named = policy.mayRead(type) ? templatePathsOf(policy, type) : [];
+  const all = [...named, ...(hasWritten(policy, type)?.templates ?? [])];
+  return all.filter((path) => !bundledTemplatePaths(type).includes(path));
 }
 
 function spelledOut(spec: MatcherSpec | undefined, link?: string): NamedKind[] {
@@ -185,23 +235,6 @@ function kindsInLinks(names: Iterable<string>, links: LinkCatalogue): NamedKind[
 export function namedKinds({ from, rules, through }: Policy, links: LinkCatalogue): NamedKind[] {
   const matchers = [...from, ...rules.flatMap((rule) => rule.to ?? [])];
   return [...matchers.flatMap(({ spec }) => spelledOut(spec)), ...kindsInLinks(through, links)];
-}
-
-function readsOf(type: ObjectType, wanted: readonly Path[], templatePaths: readonly string[]): Reads {
-  const allowed = (path: Path): boolean => !isKind(type, kinds.secret) || isInMetadata(path);
-  const paths = wanted.filter((path) => readsBody(path) && allowed(path));
-  const templates = new Map(
-    templatePaths
-      .map((text) => [text, parsePath(text)] as const)
-      .filter(([, path]) => !isInMetadata(path) && allowed(path)),
-  );
-  const names = (texts: Iterable<string>): string[] => [...new Set(texts)].sort();
-  return {
-    signature: JSON.stringify([names(paths.map((path) => path.map(String).join('\0'))), names(templates.keys())]),
-    full: templates.size > 0 || !paths.every(isInMetadata),
-    shape: paths.length === 0 ? undefined : shapeOf(paths),
-    templates,
-  };
 }
 
 function usesTemplates({ rules, input }: Policy): boolean {

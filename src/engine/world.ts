@@ -2,7 +2,8 @@ import { namespaceNameLabel } from '../api/names.ts';
 import type { Labels } from '../model/key.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../model/type.ts';
-import { emptyList, sameMap, sameList, sameSet } from '../util/collections.ts';
+import { emptyList, sameList, sameMap, sameSet } from '../util/collections.ts';
+import { Impact } from './impact.ts';
 import { isBookkeeping } from './ledger/names.ts';
 import type { Ownership } from './ledger/ownership.ts';
 import { LedgerReader } from './ledger/reader.ts';
@@ -16,7 +17,6 @@ import { deploymentIdOf } from './plan/copies.ts';
 import type { Configuration } from './policies/configuration.ts';
 import { type Decision, plannedLabels, plannedValue } from './values/decide.ts';
 import { Evaluator } from './values/evaluator.ts';
-import { Impact } from './impact.ts';
 
 /** What a world needs of the engine's objects, which outlive it. */
 interface Population {
@@ -194,7 +194,8 @@ export class World {
   }
 
   #touchIdentities(node: Node): void {
-    for (const family of this.values.context.identities) for (const other of family.dependents(node, this.graph)) this.#touch(other);
+    for (const family of this.values.context.identities)
+      for (const other of family.dependents(node, this.graph)) this.#touch(other);
   }
 
   readonly #affected = (node: Node): void => {

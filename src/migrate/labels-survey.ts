@@ -26,7 +26,7 @@ interface Survey {
   readonly unseen: readonly Gap[];
 }
 
-const metadataOnly: Reads = { signature: '', full: false, shape: undefined, templates: new Map() };
+const metadataOnly: Reads = { signature: '', full: false, paths: [], shape: undefined, templates: new Map() };
 const projector = new Projector();
 
 export function observe(object: KubeObject, { group, kind }: Resource): Observed {

@@ -466,6 +466,7 @@ export const released: Line[] = [
   'reason=SelectorUnknown',
   'reason=Sensitive',
   'reason=TemplateInList',
+  'reason=TooCostly',
   'reason=TooLarge',
   'unseen[].cluster string',
   'unseen[].group? string',

@@ -18,7 +18,7 @@ export async function startThirdPartyWebhook(
   const { cert, key } = selfSigned('third-party');
   const server = createServer({ cert, key }, async (incoming, outgoing) => {
     const { request, ...review } = await json(incoming);
-    const response = { uid: request.uid, ...answer(request) };
+    const response = { uid: request.uid, ...(await answer(request)) };
     outgoing.setHeader('content-type', 'application/json').end(JSON.stringify({ ...review, response }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -1,5 +1,14 @@
 import type { PolicyStatus } from '../../api/status.ts';
-import { type Change, createEngine, type Engine, enforced, type Inputs, isDryRun, type ObjectHandle, policyId } from '../../engine/index.ts';
+import {
+  type Change,
+  createEngine,
+  type Engine,
+  enforced,
+  type Inputs,
+  isDryRun,
+  type ObjectHandle,
+  policyId,
+} from '../../engine/index.ts';
 import { describeKey, isLabel } from '../../model/key.ts';
 import { describeObject } from '../../model/type.ts';
 import { firstById, StatusCounts } from './status-counts.ts';

@@ -96,7 +96,9 @@ export class Finalizer {
 
   #informersOf(policy: Policy): KindInformer[] {
     const { clusters, engine } = this.#shared;
-    return clusters.views.flatMap((view) => view.informers).filter(({ type }) => engine.scope.mayWrite(policy, type));
+    return clusters.views
+      .flatMap((view) => view.informersFor(policy.input.namespace))
+      .filter(({ type }) => engine.scope.mayWrite(policy, type));
   }
 
   async #readAfresh(installed: InstalledPolicy, policy: Policy): Promise<void> {

@@ -47,7 +47,7 @@ export function kindProblems(policy: Policy, { scope }: Engine, clusters: Cluste
     .filter((kind) => views.length > 0 && views.every((view) => lacksKind(view, kind)))
     .map(notInstalled);
   const unreadable = views
-    .flatMap((view) => view.informers)
+    .flatMap((view) => view.informersFor(policy.input.namespace))
     .filter(({ state, type }) => state === 'failed' && scope.involves(policy, type))
     .map(({ type, failure }) => ({
       object: describeType(type),

@@ -74,7 +74,9 @@ export class Statuses {
     const counted = evaluator?.counts ?? counts;
     const outcome = evaluator?.outcome(id, mostListed);
     const validity = invalid(installed, policy.issues);
-    const ofKinds = kindProblems(policy, shared.engine, shared.clusters);
+    // Until its account has been checked, a tenant's policy may read nothing, which is no problem of the tenant's.
+    const unchecked = policy.input.namespace && !this.#sources.tenants.accessOf(installed);
+    const ofKinds = unchecked ? [] : kindProblems(policy, shared.engine, shared.clusters);
     const unswept = unsweptProblems(this.#sources.writtenKinds.unswept(installed));
     const more = unswept.filter(({ object }) => !ofKinds.some((known) => known.object === object));
     const general = [...validity.problems, ...ofKinds, ...more];

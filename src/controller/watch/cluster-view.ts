@@ -5,7 +5,8 @@ import { Discovery } from '../../kube/discovery.ts';
 import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
 import { type Logger, messageOf } from '../../util/log.ts';
 import { backOff } from '../../util/retry.ts';
-import { type InformerOptions, KindInformer } from './kind-informer.ts';
+import type { InformerOptions, KindInformer } from './kind-informer.ts';
+import { KindWatch } from './kind-watch.ts';
 
 export interface ViewOptions extends Pick<InformerOptions, 'sink' | 'clock' | 'watch' | 'onChange'> {
   readonly log: Logger;
@@ -20,7 +21,8 @@ export class ClusterView {
   readonly client: Client;
   readonly discovery: Discovery;
   readonly #options: ViewOptions;
-  readonly #informers = new Map<string, KindInformer>();
+  readonly #kinds = new Map<string, KindWatch>();
+  #informers: readonly KindInformer[] = [];
   readonly #stop = new AbortController();
   #discovered = false;
   #checking = false;
@@ -35,19 +37,31 @@ export class ClusterView {
     this.#check();
   }
 
-  get informers(): KindInformer[] {
-    return [...this.#informers.values()];
+  get informers(): readonly KindInformer[] {
+    return this.#informers;
   }
 
-  /** The state is `syncing` until every needed list has ended or failed. Nothing may be written here before that. */
+  /** The informers whose objects a policy can cover. `namespace` is that of a MetadataPolicy. */
+  informersFor(namespace: string | undefined): KindInformer[] {
+    return this.#informers.filter((each) => !namespace || (each.namespace ?? namespace) === namespace);
+  }
+
+  /** Whether the policies of a namespace lack a list that only tenants wait for. With `orFailed`, a failed one counts. */
+  awaitsList(namespace: string, orFailed = false): boolean {
+    return this.informersFor(namespace).some(
+      (each) => !each.blocking && (each.state === 'syncing' || (orFailed && each.namespace && each.state === 'failed')),
+    );
+  }
+
+  /** The state is `syncing` until every list that cluster policies need has ended or failed. Nothing may be written here before that. */
   get state(): 'syncing' | 'ready' | 'unreachable' {
     if (!this.#discovered) return this.#failure ? 'unreachable' : 'syncing';
     let failed = 0;
-    for (const informer of this.#informers.values()) {
-      if (informer.state === 'syncing') return 'syncing';
+    for (const informer of this.#informers) {
+      if (informer.state === 'syncing' && informer.blocking) return 'syncing';
       if (informer.state === 'failed') failed++;
     }
-    return this.#failure && failed === this.#informers.size ? 'unreachable' : 'ready';
+    return this.#failure && failed === this.#informers.length ? 'unreachable' : 'ready';
   }
 
   get failure(): string {
@@ -58,8 +72,8 @@ export class ClusterView {
     return this.#discovered;
   }
 
-  informer(type: ObjectType): KindInformer | undefined {
-    return this.#informers.get(type.id);
+  informer(type: ObjectType, namespace = ''): KindInformer | undefined {
+    return this.#kinds.get(type.id)?.informer(namespace);
   }
 
   types(): ServedKind[] {
@@ -74,7 +88,7 @@ export class ClusterView {
     return [
       ...[...this.discovery.staleGroups].sort().map((group) => ({ cluster, group })),
       ...this.informers
-        .filter(({ state }) => state === 'failed')
+        .filter(({ state, namespace, blocking }) => state === 'failed' && (blocking || !namespace))
         .map(({ type: { group, kind } }) => ({ cluster, group, kind })),
     ];
   }
@@ -82,26 +96,22 @@ export class ClusterView {
   /** Starts, replaces and stops informers, so that they match the scope. */
   align(scope: Scope): void {
     const served = this.types();
-    const watched = scope.watched(served.map(({ type }) => type));
-    const wanted = served.flatMap((each) => {
-      const reads = watched.get(each.type);
-      return reads ? { ...each, reads } : [];
-    });
-    for (const [id, informer] of this.#informers) {
-      if (wanted.some(({ type }) => type.id === id)) continue;
-      informer.close();
-      this.#informers.delete(id);
+    const watches = scope.watches(served.map(({ type }) => type));
+    const unneeded = new Map(this.#kinds);
+    const onChange = (informer: KindInformer): void => this.#informerChanged(informer);
+    const options = { ...this.#options, client: this.client, onChange, wake: this.#options.onChange };
+    for (const { type, resource } of served) {
+      const watch = watches.get(type);
+      const kind = this.#kinds.get(type.id) ?? (watch && new KindWatch({ ...options, type }));
+      if (!kind?.align(resource, watch)) continue;
+      this.#kinds.set(type.id, kind);
+      unneeded.delete(type.id);
     }
-    for (const { type, resource, reads } of wanted) {
-      const before = this.#informers.get(type.id);
-      if (before?.reads.signature === reads.signature && before.resource.version === resource.version) continue;
-      const onChange = (): void => this.#informerChanged(informer);
-      const informer: KindInformer = new KindInformer(
-        { ...this.#options, client: this.client, resource, type, reads, onChange },
-        before,
-      );
-      this.#informers.set(type.id, informer);
+    for (const [id, kind] of unneeded) {
+      kind.close();
+      this.#kinds.delete(id);
     }
+    this.#informers = [...this.#kinds.values()].flatMap(({ informers }) => informers);
   }
 
   /** Ends every watch and request when the process exits. The objects stay in the engine. */
@@ -113,8 +123,9 @@ export class ClusterView {
   /** Takes the cluster's objects out of the engine. */
   close(): void {
     this.#stop.abort();
-    for (const informer of this.#informers.values()) informer.close();
-    this.#informers.clear();
+    for (const kind of this.#kinds.values()) kind.close();
+    this.#kinds.clear();
+    this.#informers = [];
   }
 
   #informerChanged(informer: KindInformer): void {

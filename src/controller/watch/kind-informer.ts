@@ -4,6 +4,7 @@ import type { Client } from '../../kube/client.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import { isOlder } from '../../kube/versions.ts';
 import { listAndWatch, type Watch, type WatchOptions } from '../../kube/watch.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
 import type { ObjectType } from '../../model/type.ts';
 import type { Clock } from '../../util/clock.ts';
 
@@ -20,6 +21,10 @@ export interface InformerOptions {
   readonly resource: Resource;
   readonly type: ObjectType;
   readonly reads: Reads;
+  /** Set to watch only the objects in this namespace, or the Namespace itself. */
+  readonly namespace: string | undefined;
+  /** Whether another informer looks after the objects of a namespace. */
+  skips(namespace: string): boolean;
   readonly sink: Sink;
   readonly clock: Clock;
   readonly watch: Omit<WatchOptions, 'signal'>;
@@ -35,6 +40,9 @@ export class KindInformer implements WatchedKind {
   readonly type: ObjectType;
   readonly resource: Resource;
   readonly reads: Reads;
+  readonly namespace: string | undefined;
+  /** Whether cluster policies must wait for its first list. Otherwise only tenants' policies do. */
+  blocking = true;
   /** While it is `failed`, the objects last seen stay, and are not written. */
   state: WatchedKind['state'] = 'syncing';
   failure = '';
@@ -54,11 +62,16 @@ export class KindInformer implements WatchedKind {
     this.type = options.type;
     this.resource = options.resource;
     this.reads = options.reads;
+    this.namespace = options.namespace;
     this.#options = options;
     if (predecessor) predecessor.#stop.abort();
     this.#handles = predecessor ? predecessor.#handles : new Set();
     this.#unconfirmed = new Set(this.#handles);
-    const watchOptions = { ...options.watch, metadataOnly: !this.reads.full, signal: this.#stop.signal };
+    const { namespace } = options;
+    const where = this.resource.namespaced
+      ? { namespace }
+      : { fieldSelector: namespace && `metadata.name=${namespace}` };
+    const watchOptions = { ...options.watch, ...where, metadataOnly: !this.reads.full, signal: this.#stop.signal };
     this.#watch = listAndWatch(options.client, this.resource, watchOptions, {
       listStarted: () => {
         this.#unconfirmed = new Set(this.#handles);
@@ -67,7 +80,8 @@ export class KindInformer implements WatchedKind {
       upsert: (object) => this.#upsert(object),
       remove: (object) => {
         const handle = options.sink.find(object, this.type);
-        if (handle && !isOlder(object.metadata.resourceVersion, this.#ahead.get(handle))) this.#remove(handle);
+        if (!handle || !this.#handles.has(handle)) return;
+        if (!isOlder(object.metadata.resourceVersion, this.#ahead.get(handle))) this.#remove(handle);
       },
       listed: () => {
         this.#dropUnconfirmed();
@@ -96,6 +110,15 @@ export class KindInformer implements WatchedKind {
     this.#options.sink.put(object, this.type, this.reads, ours);
   }
 
+  /** Takes over the objects of one namespace from another informer of the same kind. */
+  takeOver(other: KindInformer, namespace: string): void {
+    for (const handle of other.#handles) {
+      if (namespaceOf(handle.object) !== namespace) continue;
+      for (const held of [other.#handles, other.#unconfirmed, other.#ahead]) held.delete(handle);
+      this.#handles.add(handle);
+    }
+  }
+
   /** Stops, and takes the kind's objects out of the engine. */
   close(): void {
     this.#stop.abort();
@@ -103,8 +126,10 @@ export class KindInformer implements WatchedKind {
   }
 
   #upsert(object: KubeObject): void {
-    const { sink } = this.#options;
+    const { sink, skips } = this.#options;
+    const { namespace, name } = object.metadata;
     this.#received++;
+    if (skips(namespace ?? name)) return;
     const known = this.#ahead.size > 0 ? sink.find(object, this.type) : undefined;
     const ahead = known && this.#ahead.get(known);
     if (known && ahead) {
@@ -132,7 +157,7 @@ export class KindInformer implements WatchedKind {
 
   #fail(message: string): void {
     // The objects from a predecessor lack the fields that are read now, so they cannot be kept.
-    if (!this.#listedOnce) this.#dropUnconfirmed();
+    if (!this.#listedOnce && this.blocking) this.#dropUnconfirmed();
     this.#become('failed', message);
   }
 

@@ -2,6 +2,14 @@ import type { ObjectHandle } from '../../engine/index.ts';
 import { FairQueue } from '../../util/queue.ts';
 import { Waiters } from '../../util/waiters.ts';
 
+/** However slow the API server is, no more writes are in flight than this many times the concurrency. */
+const mostInFlight = 4;
+
+/** Webhooks choose their objects by kind and namespace, so the objects of one group are likely to be slow together. */
+function groupOf({ object }: ObjectHandle): string {
+  return `${object.type.id} ${object.namespace}`;
+}
+
 /**
  * The objects of one cluster that need a write. It holds objects, not patches, so changes to one coalesce.
  * Namespaces take turns, so that a large one starves no other, and a child waits for its parent.
@@ -10,16 +18,24 @@ export class WriteQueue {
   readonly #ready = new FairQueue<ObjectHandle>((handle) => handle.object.namespace);
   /** When each object was queued, until its write has ended. V8 stores whole numbers without an allocation. */
   readonly #since = new Map<ObjectHandle, number>();
-  readonly #taken = new Set<ObjectHandle>();
+  /** The objects of slow groups, which have write slots of their own. */
+  readonly #readySlow = new FairQueue<ObjectHandle>(groupOf);
+  /** Each object whose write is in flight, and whether it has a slow slot. */
+  readonly #taken = new Map<ObjectHandle, boolean>();
+  /** The groups whose last write was overdue, as when somebody's webhook hangs there. */
+  readonly #slowGroups = new Set<string>();
+  readonly #overdue = new Set<ObjectHandle>();
+  readonly #concurrency: number;
+  #slowInFlight = 0;
   /** The children that wait for each parent. */
   readonly #waiters = new Waiters<ObjectHandle, ObjectHandle>();
 
-  get size(): number {
-    return this.#since.size;
+  constructor(concurrency: number) {
+    this.#concurrency = concurrency;
   }
 
-  get inFlight(): number {
-    return this.#taken.size;
+  get size(): number {
+    return this.#since.size;
   }
 
   isTaken(handle: ObjectHandle): boolean {
@@ -41,24 +57,43 @@ export class WriteQueue {
   /** Keeps an object that cannot be written yet, so that its children wait for it. Call `push` once it can be. */
   hold(handle: ObjectHandle, now: number): void {
     if (!this.#since.has(handle)) this.#since.set(handle, Math.floor(now));
-    this.#ready.delete(handle);
+    this.#unqueue(handle);
   }
 
-  /** The next object whose turn it is. Either `take`, `push`, `hold` or `delete` it. */
+  /** The next object whose turn it is, if there is a slot for it. Either `take`, `push`, `hold` or `delete` it. */
   shift(): ObjectHandle | undefined {
-    return this.#ready.shift();
+    while (this.#taken.size < mostInFlight * this.#concurrency) {
+      const slow = this.#slowInFlight < this.#concurrency ? this.#readySlow.shift() : undefined;
+      const handle =
+        slow ?? (this.#taken.size - this.#slowInFlight < this.#concurrency ? this.#ready.shift() : undefined);
+      if (!handle || this.#isSlow(handle) === (slow !== undefined)) return handle;
+      (slow ? this.#ready : this.#readySlow).push(handle);
+    }
+    return undefined;
   }
 
   take(handle: ObjectHandle): void {
-    this.#taken.add(handle);
-    this.#ready.delete(handle);
+    const slow = this.#isSlow(handle);
+    this.#taken.set(handle, slow);
+    this.#slowInFlight += Number(slow);
+    this.#unqueue(handle);
+  }
+
+  /** Frees the slot of a write that takes too long, so that it holds up only the objects of its own group. */
+  overdue(handle: ObjectHandle): void {
+    this.#slowInFlight += Number(this.#taken.get(handle) === false);
+    this.#taken.set(handle, true);
+    this.#overdue.add(handle);
+    this.#slowGroups.add(groupOf(handle));
   }
 
   /** Removes an object that has been written or needs no write, and queues the children that waited for it. */
   delete(handle: ObjectHandle): void {
     if (!this.#since.delete(handle)) return;
-    this.#taken.delete(handle);
-    this.#ready.delete(handle);
+    this.#slowInFlight -= Number(this.#taken.get(handle) === true);
+    const wasQuick = this.#taken.delete(handle) && !this.#overdue.delete(handle);
+    if (wasQuick && this.#slowGroups.size > 0) this.#slowGroups.delete(groupOf(handle));
+    this.#unqueue(handle);
     this.#waiters.forget(handle);
     for (const child of this.#waiters.release(handle))
       if (this.#since.has(child) && !this.#taken.has(child)) this.#ready.push(child);
@@ -66,5 +101,14 @@ export class WriteQueue {
 
   waitsForAny(parents: readonly ObjectHandle[]): boolean {
     return parents.some((parent) => this.#since.has(parent));
+  }
+
+  #isSlow(handle: ObjectHandle): boolean {
+    return this.#slowGroups.size > 0 && this.#slowGroups.has(groupOf(handle));
+  }
+
+  #unqueue(handle: ObjectHandle): void {
+    this.#ready.delete(handle);
+    if (this.#readySlow.size > 0) this.#readySlow.delete(handle);
   }
 }

@@ -1,8 +1,9 @@
 import type { StatusProblem } from '../../api/status.ts';
 import { accountOf, revisionOf } from '../../cluster/resources.ts';
 import { isOutdated, isStale, sendWrite } from '../../cluster/send.ts';
-import type { ObjectHandle, Observed, Plan, Write } from '../../engine/index.ts';
+import { type Gate, isTenant, type ObjectHandle, type Observed, type Plan, type Write } from '../../engine/index.ts';
 import { describeKey } from '../../model/key.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
 import { describeObject } from '../../model/type.ts';
 import { StatusCounts } from '../policy/status-counts.ts';
 import type { WrittenKinds } from '../policy/written-kinds.ts';
@@ -16,6 +17,8 @@ import { WriteQueue } from './write-queue.ts';
 
 /** A missing parent is usually a moment behind on another watch. Waiting this long for it saves a second write. */
 const graceMs = 500;
+/** A write that takes this long is probably waiting for somebody's webhook. */
+const slowMs = 1000;
 
 /** Plans affected objects, and writes those that need it. Each cluster has its own queue and its own writes in flight. */
 export class Writer {
@@ -29,8 +32,8 @@ export class Writer {
   readonly #queues = new Map<string, WriteQueue>();
   /** The objects with a missing parent. The value is true while they wait for it, and false afterwards. */
   readonly #grace = new Map<ObjectHandle, boolean>();
-  /** Objects whose policy has not recorded their kind yet. */
-  readonly #unrecorded = new Set<ObjectHandle>();
+  /** Objects that wait for a list, or for their policy to record their kind. */
+  readonly #blocked = new Set<ObjectHandle>();
   readonly #tooEarly = new Set<ObjectHandle>();
   /** The writes in flight, each with the name of its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
@@ -103,7 +106,7 @@ export class Writer {
     let worked = false;
     for (const view of views) {
       const queue = this.#queues.get(view.name);
-      const handle = queue && queue.inFlight < this.#concurrency ? queue.shift() : undefined;
+      const handle = queue?.shift();
       if (!queue || !handle) continue;
       worked = true;
       this.#start(handle, queue, view);
@@ -122,9 +125,9 @@ export class Writer {
     );
   }
 
-  /** Call when a policy's finalizer or `status.kinds` may have changed. */
-  writtenKindsChanged(): void {
-    this.#revisit(this.#unrecorded);
+  /** Call when an informer's state, or a policy's finalizer or `status.kinds`, may have changed. */
+  retryBlocked(): void {
+    this.#revisit(this.#blocked);
   }
 
   forget(handle: ObjectHandle): void {
@@ -134,7 +137,7 @@ export class Writer {
     this.reverts.forget(handle);
     this.#backoff.clear(handle);
     this.#grace.delete(handle);
-    this.#unrecorded.delete(handle);
+    this.#blocked.delete(handle);
   }
 
   readonly #retry = (handle: ObjectHandle): void => {
@@ -148,19 +151,31 @@ export class Writer {
   }
 
   #queueOf({ object: { type } }: ObjectHandle): WriteQueue {
-    const queue = this.#queues.get(type.cluster) ?? new WriteQueue();
+    const queue = this.#queues.get(type.cluster) ?? new WriteQueue(this.#concurrency);
     this.#queues.set(type.cluster, queue);
     return queue;
   }
 
-  #informerOf({ object: { type } }: ObjectHandle): KindInformer | undefined {
-    return this.#shared.clusters.view(type.cluster)?.informer(type);
+  #informerOf({ object }: ObjectHandle): KindInformer | undefined {
+    return this.#shared.clusters.view(object.type.cluster)?.informer(object.type, namespaceOf(object));
+  }
+
+  /** Puts off what another writer keeps reverting, and what concerns a tenant's policy whose lists have not ended. */
+  #gate(handle: ObjectHandle): Gate {
+    const contested = this.reverts.gate(handle);
+    return (change) => {
+      const { object, ownership } = handle;
+      const concernsTenant = change.tenant || isTenant(ownership.ledger.mine.get(change.key)?.policy ?? '');
+      if (!concernsTenant || !this.#shared.clusters.hub.awaitsList(object.namespace, true)) return contested?.(change);
+      this.#blocked.add(handle);
+      return {};
+    };
   }
 
   /** Plans an object. Returns the write that may be sent now; if there is none, the object loses its turn. */
   #assess(handle: ObjectHandle, queue: WriteQueue): { write: Write; parents: readonly ObjectHandle[] } | undefined {
     const { engine, clock } = this.#shared;
-    const plan = engine.plan(handle, { defer: this.reverts.gate(handle) });
+    const plan = engine.plan(handle, { defer: this.#gate(handle) });
     if (plan.writes.length === 0) {
       this.#backoff.clear(handle);
       if (plan.withheld.length === 0) this.reverts.upToDate(handle);
@@ -172,6 +187,7 @@ export class Writer {
     const writes = plan.writes.filter(
       (write) => this.#informerOf(handle)?.state !== 'failed' && !(tidies(write) && this.reverts.isPaused(handle)),
     );
+    if (writes.length < plan.writes.length) this.#blocked.add(handle);
     const failed = writes.flatMap((write) => {
       const problem = this.#backoff.problem(handle, write);
       return problem ? [{ write, problem }] : [];
@@ -202,7 +218,7 @@ export class Writer {
     const recorded = write.changes
       .map((change) => this.#writtenKinds.ensureRecorded(change, handle.object.type))
       .every(Boolean);
-    if (!recorded) this.#unrecorded.add(handle);
+    if (!recorded) this.#blocked.add(handle);
     return recorded;
   }
 
@@ -217,7 +233,12 @@ export class Writer {
       queue.push(handle, due.parents, this.#shared.clock.now());
     } else {
       queue.take(handle);
+      const cancel = this.#shared.clock.after(slowMs, () => {
+        queue.overdue(handle);
+        this.#shared.wake();
+      });
       const sending = this.#send(handle, due.write, view, informer, queue.queuedAt(handle) ?? 0).finally(() => {
+        cancel();
         this.#inFlight.delete(sending);
         queue.delete(handle);
         this.#retry(handle);

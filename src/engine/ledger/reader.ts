@@ -5,9 +5,38 @@ import { emptyList, emptyMap } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
 import { isNeverWritten } from '../match/reserved.ts';
 import type { Metadata, Observed } from '../objects/observed.ts';
-import { type Author, decode, decodeOwnRecord, type Entry, type IssuedId, keysOf, records, type StoredLedger, type Unreadable } from './format.ts';
-import { displacedKey, entryKey, isBookkeeping, isDisplaced, isEntry, isLedger, isOwnRecord, isRolloutCopy, ledgerKey, notedRemoval, splitsEntries } from './names.ts';
-import { type Custodian, emptyLedgerState, type LedgerCopy, type LedgerState, Ownership, type Custody } from './ownership.ts';
+import {
+  type Author,
+  decode,
+  decodeOwnRecord,
+  type Entry,
+  type IssuedId,
+  keysOf,
+  records,
+  type StoredLedger,
+  type Unreadable,
+} from './format.ts';
+import {
+  displacedKey,
+  entryKey,
+  isBookkeeping,
+  isDisplaced,
+  isEntry,
+  isLedger,
+  isOwnRecord,
+  isRolloutCopy,
+  ledgerKey,
+  notedRemoval,
+  splitsEntries,
+} from './names.ts';
+import {
+  type Custodian,
+  type Custody,
+  emptyLedgerState,
+  type LedgerCopy,
+  type LedgerState,
+  Ownership,
+} from './ownership.ts';
 
 /** Reads ledgers under one set of policies. With no custodian, as for files, every value is own. */
 export class LedgerReader {

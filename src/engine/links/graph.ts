@@ -1,3 +1,4 @@
+import { localCluster } from '../../api/names.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
 import { emptyList, sameList } from '../../util/collections.ts';
@@ -9,7 +10,6 @@ import type { Subject } from '../match/read.ts';
 import type { Observed } from '../objects/observed.ts';
 import { namespaceJoin, namespaceKey } from './builtin.ts';
 import { type Join, keyFrom } from './join.ts';
-import { localCluster } from '../../api/names.ts';
 
 /** One object in the graph. It stays the same node through every version of the object. */
 export interface Node extends Subject {
@@ -109,7 +109,8 @@ export class Graph {
     const indexEntries: IndexEntry[] = [];
     for (const { index, parent, child, childEntries } of this.#sidesOf(subject.object.type)) {
       const { join, namespace } = index.use;
-      if (namespace && (namespace !== namespaceOf(subject.object) || subject.object.type.cluster !== localCluster)) continue;
+      if (namespace && (namespace !== namespaceOf(subject.object) || subject.object.type.cluster !== localCluster))
+        continue;
       if (child) {
         for (const key of join.childKeys(subject, this.ownNamespaceLabels)) {
           indexEntries.push(childEntries.get(key, () => ({ index, side: 'children', key })));

@@ -170,7 +170,11 @@ function seekerKey({ type, namespace, name }: Observed): string {
 }
 
 /** Makes one family for each ID label. A tenant's sources get their own, so that they cannot take another's ID. */
-export function identityFamilies(rules: readonly Rule[], followed: boolean, known: readonly IdentityFamily[] = []): IdentityFamily[] {
+export function identityFamilies(
+  rules: readonly Rule[],
+  followed: boolean,
+  known: readonly IdentityFamily[] = [],
+): IdentityFamily[] {
   const families = new Map<string, { keys: IdentityKeys; rules: Rule[] }>();
   for (const rule of rules) {
     if (rule.content.kind !== 'identify') continue;
@@ -181,6 +185,7 @@ export function identityFamilies(rules: readonly Rule[], followed: boolean, know
     family.rules.push(rule);
   }
   return [...families.values()].map(
-    ({ keys, rules: its }) => known.find((each) => sameList(each.rules, its)) ?? new IdentityFamily(keys, its, followed),
+    ({ keys, rules: its }) =>
+      known.find((each) => sameList(each.rules, its)) ?? new IdentityFamily(keys, its, followed),
   );
 }

@@ -30,6 +30,7 @@ export interface Reads {
   readonly signature: string;
   /** Whether the whole object must be watched, and not only its metadata. */
   readonly full: boolean;
+  readonly paths: readonly Path[];
   readonly shape: Shape | undefined;
   readonly templates: ReadonlyMap<string, Path>;
 }

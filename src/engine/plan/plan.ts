@@ -100,7 +100,9 @@ class Planning {
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();
     this.#reportCost();
-    const waiting = decision.parents.missing.some(({ link }) => this.#context.config.isFollowedOn(this.#node.object, link)) || this.#lacksDeployment;
+    const waiting =
+      decision.parents.missing.some(({ link }) => this.#context.config.isFollowedOn(this.#node.object, link)) ||
+      this.#lacksDeployment;
     return new Plan({
       decision,
       places,

@@ -2,17 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { localCluster } from '../../api/names.ts';
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { systemNamespaces } from '../../model/left-alone.ts';
-import { compareText, append, emptyList } from '../../util/collections.ts';
+import { namespaceOf } from '../../model/object-ref.ts';
+import { append, compareText, emptyList } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
 import type { Author } from '../ledger/format.ts';
 import type { Custodian, Custody } from '../ledger/ownership.ts';
 import { LinkCatalogue, type LinkInput } from '../links/catalogue.ts';
 import { ReservedKeys } from '../match/reserved.ts';
 import type { Metadata, Observed } from '../objects/observed.ts';
+import { globsOf } from './cost.ts';
 import { Policy, type PolicyInput, policyId } from './policy.ts';
 import type { Rule } from './rule.ts';
-import { globsOf } from './cost.ts';
-import { namespaceOf } from '../../model/object-ref.ts';
 
 export interface Settings {
   /** Set when planning files. There is then no ledger and no guard, nothing is left alone, and no ID is made. */
@@ -74,7 +74,10 @@ export class Configuration implements Custodian {
     this.links = kept?.links ?? new LinkCatalogue(inputs.links, settings.files);
     this.policies = inputs.policies.toSorted(byRank).map((input, rank) => {
       const known = kept?.policy(policyId(input));
-      return Object.assign(known?.isUnchangedBy(input) ? known : new Policy(input, this.links, reserved), { input, rank });
+      return Object.assign(known?.isUnchangedBy(input) ? known : new Policy(input, this.links, reserved), {
+        input,
+        rank,
+      });
     });
     this.enforced = this.policies.filter((policy) => policy.state === 'enforce');
     this.rules = this.enforced.flatMap((policy) => policy.rules);

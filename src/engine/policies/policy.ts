@@ -12,9 +12,9 @@ import type { Join } from '../links/join.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
 import type { Observed } from '../objects/observed.ts';
+import { isTooCostly } from './cost.ts';
 import { Rule } from './rule.ts';
 import { policyIssues } from './validate.ts';
-import { isTooCostly } from './cost.ts';
 
 export interface PolicyInput {
   readonly name: string;

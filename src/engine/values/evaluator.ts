@@ -6,7 +6,7 @@ import { parentsOf } from '../links/parents.ts';
 import { decideCycle } from './cycle.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, sameFlow } from './flow.ts';
-import { type EvaluationContext, matchPolicy, policiesFor, Visit, lacksNamespace } from './policy-match.ts';
+import { type EvaluationContext, lacksNamespace, matchPolicy, policiesFor, Visit } from './policy-match.ts';
 
 /** Kept only for objects that have children. A leaf is decided afresh from its parents whenever it is asked for. */
 interface State {
@@ -179,7 +179,13 @@ export class Evaluator {
       identified.size > 0 ||
       matches.some(({ uncertain, readsWritten }) => uncertain || readsWritten);
     const lacksParent = decision.parents.missing.length > 0 || lacksNamespace(node, this.context);
-    this.#states.set(node, { flow: before && !changed ? before.flow : flow, status: 'fresh', readsLedger, lacksParent, cycle });
+    this.#states.set(node, {
+      flow: before && !changed ? before.flow : flow,
+      status: 'fresh',
+      readsLedger,
+      lacksParent,
+      cycle,
+    });
     this.#pending.delete(node);
     if (cycle || before?.cycle) this.#listener.affected(node);
     if (changed && !sameMap(before.flow.labels, flow.labels)) this.#listener.relabelled?.(node);
