@@ -100,7 +100,9 @@ export class Handlers {
     const inView = (): boolean =>
       this.#host.ready &&
       engine.config.policy(name) !== undefined &&
-      [review.kind, kinds.namespace].every((kind) => this.#informer(kind)?.state !== 'syncing');
+      [review.kind, kinds.namespace]
+        .map((kind) => this.#informer(kind))
+        .every((each) => each?.state !== 'syncing' || !each.blocking);
     if (!(await until(inView, deadline))) return mustBeSure() ? notReady : {};
     const informer = this.#informer(review.kind);
     if (!informer) return {};

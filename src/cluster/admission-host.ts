@@ -13,6 +13,8 @@ export interface WatchedKind {
   readonly resource: Resource;
   readonly reads: Reads;
   readonly state: 'syncing' | 'synced' | 'failed';
+  /** Whether cluster policies must wait for its first list. Otherwise only tenants' policies do. */
+  readonly blocking: boolean;
   /** Takes in an object that a request returned, unless the watch has already brought a newer version. */
   accept(handle: ObjectHandle, object: KubeObject, ours: boolean): void;
 }

@@ -31,6 +31,7 @@ import type { Shared } from './shared.ts';
 import type { ClusterView } from './watch/cluster-view.ts';
 import { Clusters } from './watch/clusters.ts';
 import type { Sink } from './watch/kind-informer.ts';
+import { lingerMs } from './watch/kind-watch.ts';
 import { PolicyStore } from './watch/policy-store.ts';
 import { Tenants } from './watch/tenants.ts';
 import { ReactionDetector } from './write/reactions.ts';
@@ -81,6 +82,8 @@ export class Controller implements AdmissionHost {
   readonly #stop = new AbortController();
   readonly #listeners: (() => void)[] = [];
   #dryRun: DryRunEvaluator | undefined;
+  #dryRunPlanned = true;
+  #cancelDryRunEnd: (() => void) | undefined;
   #leaderSignal = new AbortController();
   #isLeader: () => boolean = () => false;
 
@@ -255,12 +258,12 @@ export class Controller implements AdmissionHost {
     const writable = clusters.views.filter(({ state }) => settled && state === 'ready');
     let writing = true;
     while (writing && inTime()) writing = this.leading && this.writer.dispatch(writable);
-    const dryRunPlanned = this.#dryRun?.advance(inTime) ?? true;
+    this.#dryRunPlanned = this.#dryRun?.advance(inTime) ?? true;
 
     // A standby's queue empties as the leader's writes come in.
     if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.writesFinished();
-    const planned = engine.state === 'idle' && dryRunPlanned;
-    if (writing || !planned) this.#schedule();
+    const planned = engine.state === 'idle';
+    if (writing || !planned || !this.#dryRunPlanned) this.#schedule();
     if (planned) this.#considerReport();
   }
 
@@ -319,13 +322,19 @@ export class Controller implements AdmissionHost {
 
   #configure(inputs: Inputs): void {
     this.engine.configure(inputs);
-    this.#dryRun = inputs.policies.some(isDryRun) ? (this.#dryRun ?? new DryRunEvaluator(this.engine)) : undefined;
+    this.#cancelDryRunEnd?.();
+    // It outlasts the last policy in DryRun, so that switching modes back and forth does not load every object again.
+    if (inputs.policies.some(isDryRun)) this.#dryRun ??= new DryRunEvaluator(this.engine);
+    else
+      this.#cancelDryRunEnd = this.#shared.clock.after(lingerMs, () => {
+        this.#dryRun = undefined;
+      });
     this.#dryRun?.configure(inputs);
   }
 
   /** Updates the statuses and finalizers, at a limited rate. Call only when every object has been planned. */
   #considerReport(): void {
-    const state = `${this.#realignments} ${this.writer.counts.version} ${this.#dryRun?.counts.version}`;
+    const state = `${this.#realignments} ${this.writer.counts.version} ${this.#dryRunPlanned && this.#dryRun?.counts.version}`;
     if (!this.leading || this.#reportDue || state === this.#reported) return;
     const { clock } = this.#shared;
     const startedAt = clock.now();
@@ -353,8 +362,9 @@ export class Controller implements AdmissionHost {
     return this.#statusWriter.publish([
       ...store.policies.flatMap((installed) => {
         const policy = engine.config.policy(installed.id);
-        // Counts that were made before its lists have ended would be wrong.
+        // Counts that were made before its lists or its dry run have ended would be wrong.
         if (installed.input.namespace && this.hub.awaitsList(installed.input.namespace)) return [];
+        if (!this.#dryRunPlanned && this.#dryRun?.has(installed.id)) return [];
         return policy ? [[installed, statuses.ofPolicy(installed, policy)] as const] : [];
       }),
       ...store.links.map((link) => [link, statuses.ofLink(link)] as const),

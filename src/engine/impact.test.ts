@@ -74,3 +74,18 @@ test("an object that is too large for a tenant's globs keeps its values and is r
   bench.configure([wide, tenant({ rules: [{ set: { labels: { a: 'c' } } }] })]);
   expect([bench.labels('ConfigMap/shop/large').a, bench.problems('ConfigMap/shop/large')]).toEqual(['c', []]);
 });
+
+test("while a tenant's policy waits for a list, what a cluster policy hands on from its values stays", () => {
+  const onward = policy('on', {
+    from: [{ kind: 'ConfigMap' }],
+    through: ['owner'],
+    rules: [{ inherit: { labels: ['a'] } }],
+  });
+  const bench = start(onward, tenant({ through: undefined })).add(
+    object('Secret/shop/s', {}, { owners: ['ConfigMap/shop/x'] }),
+  );
+  const unmatched = tenant({ through: undefined, from: [{ kind: 'ConfigMap', name: 'other' }] });
+  bench.setVisibility({ awaiting: ['shop'] }).configure([onward, unmatched]);
+  expect(bench.labels('Secret/shop/s')).toEqual({ a: 'b' });
+  expect(bench.setVisibility({}).labels('Secret/shop/s')).toEqual({});
+});

@@ -43,6 +43,8 @@ export class Impact {
           ...[...from, ...heldFrom].map(({ spec }) => new Matcher({ ...spec, namespaceSelector: undefined })),
         );
     }
+    const [was, is] = [before.visibility.awaiting, after.visibility.awaiting];
+    for (const namespace of [...was, ...is]) if (was.has(namespace) !== is.has(namespace)) this.#tenants.add(namespace);
     const isUnserved = ({ visibility }: Situation, { group, kind, builtIn }: NamedKind): boolean =>
       visibility.unserved.some((each) => each.kind === kind && each.group === group && each.builtIn === builtIn);
     const servedOtherwise = after.config.policies.filter((policy) =>
@@ -58,7 +60,7 @@ export class Impact {
   }
 
   get isEmpty(): boolean {
-    return this.#authors.size === 0 && !this.#visibilityDiffers;
+    return this.#authors.size + this.#tenants.size === 0 && !this.#visibilityDiffers;
   }
 
   get changesClusterPolicy(): boolean {
@@ -79,6 +81,7 @@ export class Impact {
 
   readonly #concernsLedger = ({ ledger }: Ownership): boolean =>
     ledger.readsRules ||
+    ledger.unreadable !== undefined ||
     (this.#visibilityDiffers && ledger.copies.length > 0) ||
     ledger.authors.some((id) => this.#authors.has(id));
 

@@ -170,7 +170,7 @@ export class Scope {
   }
 
   /** Adds to the facts the kinds that the policies name but that are not served. */
-  visibility({ served, unlistable }: ClusterFacts): Visibility {
+  visibility({ served, unlistable, awaiting = [] }: ClusterFacts): Visibility {
     const { followed, links } = this.#config;
     const entered = (policies: readonly Policy[]) =>
       [...served].filter(([cluster]) => policies.some((policy) => entersCluster(policy, cluster)));
@@ -184,7 +184,7 @@ export class Scope {
       const isLacking = (named: NamedKind): boolean => clusters.every(([, each]) => !isServed(named, each));
       return clusters.length === 0 ? [] : this.namedKinds(policy).filter(isLacking);
     });
-    return { unlistable, uninstalled, unserved };
+    return { unlistable, uninstalled, unserved, awaiting: new Set(awaiting) };
   }
 
   #paths(type: ObjectType): Path[] {
@@ -286,4 +286,6 @@ export interface ClusterFacts {
   readonly served: ReadonlyMap<string, readonly GroupKind[]>;
   /** The kinds, groups and clusters that cannot be listed in full. */
   readonly unlistable: readonly TypePattern[];
+  /** The namespaces whose MetadataPolicies still wait for a list. */
+  readonly awaiting?: readonly string[];
 }

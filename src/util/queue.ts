@@ -74,6 +74,15 @@ export class FairQueue<T> {
     return true;
   }
 
+  /** Takes out all the items of one lane, in their order. */
+  *takeLane(name: string): Iterable<T> {
+    const lane = this.#lanes.get(name);
+    this.#lanes.delete(name);
+    this.#turns.delete(name);
+    this.#size -= lane?.size ?? 0;
+    for (let item = lane?.shift(); item !== undefined; item = lane?.shift()) yield item;
+  }
+
   shift(): T | undefined {
     for (let name = this.#turns.shift(); name !== undefined; name = this.#turns.shift()) {
       const lane = this.#lanes.get(name);

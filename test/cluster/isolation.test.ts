@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
 import { configMap, labeller, namespace, policy, treePolicy } from '../support/objects.ts';
-import { applyPolicy, deletePolicy, installCrds, readyOf } from '../support/policies.ts';
+import { applyPolicy, deletePolicy, installCrds, problemsOf, readyOf } from '../support/policies.ts';
 import { startThirdPartyWebhook } from '../support/third-party-webhook.ts';
 import { FaultProxy } from './fault-proxy.ts';
 
@@ -16,6 +16,8 @@ const marking = (home: string, path: string) =>
     from: [{ kind: 'ConfigMap', fields: { [path]: '*' } }],
     rules: [{ set: { labels: { marked: 'yes' } } }],
   });
+const isTenantsRead = ({ url, accept }) =>
+  url.startsWith('/api/v1/namespaces/shop/configmaps?') && !accept?.includes('PartialObjectMetadata');
 let controller: Awaited<ReturnType<typeof startController>>;
 let proxy: FaultProxy;
 
@@ -62,17 +64,29 @@ test("a tenant's edits read and plan only its own namespace, and an account with
 test("while a tenant's list hangs, its values stay and everybody's other keys are written", async () => {
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  proxy.before(() => released, { when: ({ url }) => url.startsWith('/api/v1/namespaces/shop/configmaps?') });
+  proxy.before(() => released, { when: isTenantsRead });
   await cluster.apply(marking('shop', 'data.other'));
   await cluster.label('namespace/org', { team: 'b' });
   for (const ref of ['bank/cm/c99', 'shop/cm/b']) await expect.poll(teamOf(ref)).toBe('b');
   expect(await marked()).toEqual([undefined, 'yes']);
 
   release();
+  proxy.heal();
   await expect.poll(marked).toEqual([undefined, undefined]);
   await deletePolicy(cluster, 'shop/marks');
   await cluster.create(configMap('shop/later'));
   await expect.poll(teamOf('shop/cm/later')).toBe('b');
+});
+
+test("if a tenant's list fails, it is told so, and its namespace's objects are still followed", async () => {
+  proxy.refuse(500, { when: isTenantsRead });
+  await cluster.apply(marking('shop', 'data.a'));
+  await expect.poll(() => problemsOf(cluster, 'shop/marks')).toMatchObject([{ reason: 'KindUnreadable' }]);
+  await cluster.create(configMap('shop/meanwhile'));
+  await expect.poll(teamOf('shop/cm/meanwhile')).toBe('b');
+  expect(await marked()).toEqual([undefined, undefined]);
+  await deletePolicy(cluster, 'shop/marks');
+  proxy.heal();
 });
 
 test('a webhook that hangs in one namespace holds up no write elsewhere', async () => {

@@ -15,7 +15,7 @@ import { firstById, StatusCounts } from './status-counts.ts';
 
 /**
  * A second engine over the same objects, in which the policies in DryRun are enforced. Its plans are counted and never
- * written. It exists only while there is such a policy.
+ * written. It exists only while there is such a policy, and for a few minutes more.
  */
 export class DryRunEvaluator {
   readonly engine: Engine;

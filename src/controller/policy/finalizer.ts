@@ -60,7 +60,9 @@ export class Finalizer {
     );
     const unseen = dead
       ? objectType(dead.cluster ?? localCluster, dead.group, dead.kind)
-      : this.#informersOf(policy).find(({ state }) => state !== 'synced')?.type;
+      : this.#informersOf(policy).find(
+          ({ state, namespace }) => state !== 'synced' && (!namespace || policy.input.namespace),
+        )?.type;
     if (unseen) return `Waiting until ${describeType(unseen)} can be listed. ${giveUp}`;
     if (unswept[0]) return `Waiting until ${describeUnswept(unswept[0])} can be listed. ${giveUp}`;
     const left = this.#writer.counts.count(policy.id, 'owed');
@@ -94,11 +96,14 @@ export class Finalizer {
     return refusalOf(this.#jobs, id);
   }
 
+  /** The objects of a namespace whose own list has failed are back with the informer of the whole cluster. */
   #informersOf(policy: Policy): KindInformer[] {
     const { clusters, engine } = this.#shared;
     return clusters.views
       .flatMap((view) => view.informersFor(policy.input.namespace))
-      .filter(({ type }) => engine.scope.mayWrite(policy, type));
+      .filter(
+        ({ type, namespace, state }) => engine.scope.mayWrite(policy, type) && !(namespace && state === 'failed'),
+      );
   }
 
   async #readAfresh(installed: InstalledPolicy, policy: Policy): Promise<void> {

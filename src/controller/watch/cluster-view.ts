@@ -23,6 +23,8 @@ export class ClusterView {
   readonly #options: ViewOptions;
   readonly #kinds = new Map<string, KindWatch>();
   #informers: readonly KindInformer[] = [];
+  /** Those that only tenants were waiting for when the informers were last aligned. */
+  #awaited: readonly KindInformer[] = [];
   readonly #stop = new AbortController();
   #discovered = false;
   #checking = false;
@@ -48,8 +50,8 @@ export class ClusterView {
 
   /** Whether the policies of a namespace lack a list that only tenants wait for. With `orFailed`, a failed one counts. */
   awaitsList(namespace: string, orFailed = false): boolean {
-    return this.informersFor(namespace).some(
-      (each) => !each.blocking && (each.state === 'syncing' || (orFailed && each.namespace && each.state === 'failed')),
+    return this.#awaited.some(
+      (each) => (each.namespace ?? namespace) === namespace && (orFailed || each.state !== 'failed'),
     );
   }
 
@@ -88,7 +90,7 @@ export class ClusterView {
     return [
       ...[...this.discovery.staleGroups].sort().map((group) => ({ cluster, group })),
       ...this.informers
-        .filter(({ state, namespace, blocking }) => state === 'failed' && (blocking || !namespace))
+        .filter(({ state, namespace }) => state === 'failed' && !namespace)
         .map(({ type: { group, kind } }) => ({ cluster, group, kind })),
     ];
   }
@@ -112,6 +114,9 @@ export class ClusterView {
       this.#kinds.delete(id);
     }
     this.#informers = [...this.#kinds.values()].flatMap(({ informers }) => informers);
+    this.#awaited = this.#informers.filter(({ state, blocking, namespace }) =>
+      state === 'syncing' ? !blocking : state === 'failed' && namespace,
+    );
   }
 
   /** Ends every watch and request when the process exits. The objects stay in the engine. */

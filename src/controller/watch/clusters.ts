@@ -96,8 +96,10 @@ export class Clusters {
       .flatMap(({ joins }) => joins.flatMap(({ parent }) => parent?.cluster ?? []))
       .filter((cluster) => !this.view(cluster))
       .map((cluster) => ({ cluster }));
+    const tenants = new Set(config.policies.flatMap(({ input }) => input.namespace ?? []));
+    const awaiting = [...tenants].filter((namespace) => this.hub.awaitsList(namespace, true));
     const unlistable = this.views.flatMap((view) => view.unlistable(view !== this.hub));
-    return { unlistable: [...unlistable, ...invalid, ...unknown], served };
+    return { unlistable: [...unlistable, ...invalid, ...unknown], served, awaiting };
   }
 
   async close(): Promise<void> {

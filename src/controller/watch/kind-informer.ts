@@ -41,7 +41,6 @@ export class KindInformer implements WatchedKind {
   readonly resource: Resource;
   readonly reads: Reads;
   readonly namespace: string | undefined;
-  /** Whether cluster policies must wait for its first list. Otherwise only tenants' policies do. */
   blocking = true;
   /** While it is `failed`, the objects last seen stay, and are not written. */
   state: WatchedKind['state'] = 'syncing';
@@ -55,6 +54,8 @@ export class KindInformer implements WatchedKind {
   /** The resourceVersions that our own requests returned, kept until the watch has caught up with them. */
   readonly #ahead = new Map<ObjectHandle, string>();
   #listedOnce = false;
+  readonly #firstList: Promise<void>;
+  #successor: KindInformer | undefined;
   #received = 0;
 
   /** Takes over the objects of `predecessor`, an informer for the same kind that read other fields. */
@@ -64,7 +65,10 @@ export class KindInformer implements WatchedKind {
     this.reads = options.reads;
     this.namespace = options.namespace;
     this.#options = options;
-    if (predecessor) predecessor.#stop.abort();
+    if (predecessor) {
+      predecessor.#successor = this;
+      predecessor.#stop.abort();
+    }
     this.#handles = predecessor ? predecessor.#handles : new Set();
     this.#unconfirmed = new Set(this.#handles);
     const { namespace } = options;
@@ -90,6 +94,9 @@ export class KindInformer implements WatchedKind {
       },
       failed: (error) => this.#fail(error.message),
     });
+    this.#firstList = this.#watch.relist();
+    // A failure is reported through the state.
+    this.#firstList.catch(() => {});
     this.#expectProgress();
   }
 
@@ -97,9 +104,11 @@ export class KindInformer implements WatchedKind {
     return this.#handles.size;
   }
 
-  /** Resolves once the kind has been read afresh. */
+  /** Resolves once the kind has been read afresh, by this informer or by the one that replaces it. */
   relist(): Promise<void> {
-    return this.#watch.relist();
+    return this.#watch
+      .relist()
+      .catch((error) => (this.#successor ? this.#successor.#firstList : Promise.reject(error)));
   }
 
   accept(handle: ObjectHandle, object: KubeObject, ours: boolean): void {

@@ -9,7 +9,14 @@ export interface KindWatchOptions extends Pick<InformerOptions, 'client' | 'type
 }
 
 /** What only tenants have needed stays watched this long, so that editing a policy back and forth lists nothing again. */
-const lingerMs = 10 * 60_000;
+export const lingerMs = 10 * 60_000;
+/** A namespace whose own list has failed goes back to the informer of the whole cluster for this long. */
+const retryMs = 30_000;
+
+/** Whether an informer's objects have all that the cluster policies read. */
+function hasRequired(informer: KindInformer | undefined): boolean {
+  return informer?.state === 'synced' || (informer?.state === 'syncing' && !informer.blocking);
+}
 
 /**
  * The informers of one kind. One watches the whole cluster. Where a tenant's policy reads fields of its own choice, its
@@ -18,6 +25,8 @@ const lingerMs = 10 * 60_000;
 export class KindWatch {
   readonly #options: KindWatchOptions;
   readonly #narrow = new Map<string, KindInformer>();
+  /** These have stopped, and are kept so that their tenants wait and are told why. */
+  readonly #failed = new Map<string, KindInformer>();
   #wide: KindInformer | undefined;
   #required: string | undefined;
   /** By namespace, with the empty name for the whole kind: when an informer that is no longer needed may end. */
@@ -28,7 +37,7 @@ export class KindWatch {
   }
 
   get informers(): KindInformer[] {
-    return this.#wide ? [this.#wide, ...this.#narrow.values()] : [];
+    return this.#wide ? [this.#wide, ...this.#narrow.values(), ...this.#failed.values()] : [];
   }
 
   informer(namespace: string): KindInformer | undefined {
@@ -44,36 +53,46 @@ export class KindWatch {
     // Tenants can only add to what is read everywhere, and they have few paths to add, so they cause few lists.
     const reads = sameNeed ? unionOf(type, [before.reads, watch.reads]) : watch.reads;
     const wide = this.#ensure(before, resource, reads, undefined);
-    wide.blocking = watch.required !== undefined;
+    const blocks = (source: KindInformer | undefined): boolean =>
+      watch.required !== undefined && !(sameNeed && hasRequired(source));
+    if (wide !== before || !sameNeed) wide.blocking = blocks(before);
     this.#wide = wide;
     this.#required = watch.required;
     this.#endsAt.delete('');
 
-    for (const [namespace, more] of watch.inNamespaces) {
-      const known = this.#narrow.get(namespace);
-      this.#endsAt.delete(namespace);
-      // Letting a list end first keeps the objects up to date, however quickly the tenant edits.
-      if (known?.state === 'syncing' && sameNeed) continue;
-      const narrow = this.#ensure(known, resource, unionOf(type, [reads, more]), namespace);
-      if (narrow === known) continue;
-      if (!known) narrow.takeOver(wide, namespace);
-      const hasRequired = sameNeed && (known ? known.state === 'synced' || !known.blocking : before.state === 'synced');
-      narrow.blocking = wide.blocking && !hasRequired;
-      this.#narrow.set(namespace, narrow);
-    }
     for (const [namespace, narrow] of this.#narrow) {
-      if (watch.inNamespaces.has(namespace) || (wide === before && this.#lingers(namespace))) continue;
+      const needed = watch.inNamespaces.has(namespace) || (wide === before && this.#lingers(namespace));
+      if (needed && narrow.state !== 'failed') continue;
       wide.takeOver(narrow, namespace);
       narrow.close();
       for (const each of [this.#narrow, this.#endsAt]) each.delete(namespace);
       // If this list fails, the informer says so and lists again by itself.
       if (wide === before) wide.relist().catch(() => {});
+      if (watch.inNamespaces.has(namespace)) this.#retryLater(namespace, narrow);
+    }
+    for (const [namespace, more] of watch.inNamespaces) {
+      const known = this.#narrow.get(namespace);
+      this.#endsAt.delete(namespace);
+      // Letting a list end first keeps the objects up to date, however quickly the tenant edits.
+      if (this.#failed.has(namespace) || (known?.state === 'syncing' && sameNeed)) continue;
+      const narrow = this.#ensure(known, resource, unionOf(type, [reads, more]), namespace);
+      if (!known) narrow.takeOver(wide, namespace);
+      if (narrow !== known || !sameNeed) narrow.blocking = blocks(known ?? before);
+      this.#narrow.set(namespace, narrow);
     }
     return true;
   }
 
   close(): void {
     for (const informer of this.informers) informer.close();
+  }
+
+  #retryLater(namespace: string, failed: KindInformer): void {
+    this.#failed.set(namespace, failed);
+    this.#options.clock.after(retryMs, () => {
+      this.#failed.delete(namespace);
+      this.#options.wake();
+    });
   }
 
   #lingers(namespace: string): boolean {

@@ -44,5 +44,21 @@ test('writes that hang take no slot from other namespaces, and have only their o
   for (const handle of next.filter(({ object }) => object.namespace === 'shop')) queue.delete(handle);
   expect(start()).toEqual([]);
   push('shop', 1);
-  expect(namespaces(start())).toEqual(['shop']);
+  const [late] = start();
+  expect(namespaces([late])).toEqual(['shop']);
+
+  // One late write does not leave a namespace behind the one that hangs for good.
+  queue.overdue(late);
+  push('shop', 5);
+  expect(start()).toEqual([]);
+  const [stuck] = next.filter(({ object }) => object.namespace === 'stuck');
+  queue.overdue(stuck);
+  for (const handle of [late, stuck]) queue.delete(handle);
+  const [again] = start();
+  queue.overdue(again);
+  queue.delete(again);
+  const [probe] = start();
+  expect(namespaces([again, probe])).toEqual(['stuck', 'shop']);
+  queue.delete(probe);
+  expect(namespaces(start()).sort()).toEqual(['shop', 'shop', 'stuck']);
 });

@@ -5,9 +5,9 @@ import { Waiters } from '../../util/waiters.ts';
 /** However slow the API server is, no more writes are in flight than this many times the concurrency. */
 const mostInFlight = 4;
 
-/** Webhooks choose their objects by kind and namespace, so the objects of one group are likely to be slow together. */
+/** A webhook that hangs often does so for one namespace. Cluster-scoped objects are grouped by kind. */
 function groupOf({ object }: ObjectHandle): string {
-  return `${object.type.id} ${object.namespace}`;
+  return object.namespace || object.type.id;
 }
 
 /**
@@ -22,8 +22,8 @@ export class WriteQueue {
   readonly #readySlow = new FairQueue<ObjectHandle>(groupOf);
   /** Each object whose write is in flight, and whether it has a slow slot. */
   readonly #taken = new Map<ObjectHandle, boolean>();
-  /** The groups whose last write was overdue, as when somebody's webhook hangs there. */
-  readonly #slowGroups = new Set<string>();
+  /** The slow groups, each with its number of overdue writes in flight. A quick write with none of those ends that. */
+  readonly #slowGroups = new Map<string, number>();
   readonly #overdue = new Set<ObjectHandle>();
   readonly #concurrency: number;
   #slowInFlight = 0;
@@ -63,11 +63,10 @@ export class WriteQueue {
   /** The next object whose turn it is, if there is a slot for it. Either `take`, `push`, `hold` or `delete` it. */
   shift(): ObjectHandle | undefined {
     while (this.#taken.size < mostInFlight * this.#concurrency) {
-      const slow = this.#slowInFlight < this.#concurrency ? this.#readySlow.shift() : undefined;
-      const handle =
-        slow ?? (this.#taken.size - this.#slowInFlight < this.#concurrency ? this.#ready.shift() : undefined);
-      if (!handle || this.#isSlow(handle) === (slow !== undefined)) return handle;
-      (slow ? this.#ready : this.#readySlow).push(handle);
+      if (this.#slowInFlight < this.#concurrency && this.#readySlow.size > 0) return this.#readySlow.shift();
+      const handle = this.#taken.size - this.#slowInFlight < this.#concurrency ? this.#ready.shift() : undefined;
+      if (!handle || !this.#isSlow(handle)) return handle;
+      this.#readySlow.push(handle);
     }
     return undefined;
   }
@@ -84,15 +83,15 @@ export class WriteQueue {
     this.#slowInFlight += Number(this.#taken.get(handle) === false);
     this.#taken.set(handle, true);
     this.#overdue.add(handle);
-    this.#slowGroups.add(groupOf(handle));
+    this.#slowGroups.set(groupOf(handle), (this.#slowGroups.get(groupOf(handle)) ?? 0) + 1);
   }
 
   /** Removes an object that has been written or needs no write, and queues the children that waited for it. */
   delete(handle: ObjectHandle): void {
     if (!this.#since.delete(handle)) return;
     this.#slowInFlight -= Number(this.#taken.get(handle) === true);
-    const wasQuick = this.#taken.delete(handle) && !this.#overdue.delete(handle);
-    if (wasQuick && this.#slowGroups.size > 0) this.#slowGroups.delete(groupOf(handle));
+    if (this.#taken.delete(handle) && this.#isSlow(handle)) this.#endedInSlowGroup(handle);
+    if (this.#since.size === 0) this.#slowGroups.clear();
     this.#unqueue(handle);
     this.#waiters.forget(handle);
     for (const child of this.#waiters.release(handle))
@@ -101,6 +100,14 @@ export class WriteQueue {
 
   waitsForAny(parents: readonly ObjectHandle[]): boolean {
     return parents.some((parent) => this.#since.has(parent));
+  }
+
+  #endedInSlowGroup(handle: ObjectHandle): void {
+    const group = groupOf(handle);
+    const overdue = this.#slowGroups.get(group) ?? 0;
+    if (this.#overdue.delete(handle)) this.#slowGroups.set(group, overdue - 1);
+    else if (overdue === 0 && this.#slowGroups.delete(group))
+      for (const waiting of this.#readySlow.takeLane(group)) this.#ready.push(waiting);
   }
 
   #isSlow(handle: ObjectHandle): boolean {

@@ -10,9 +10,11 @@ export interface Visibility {
   readonly uninstalled: readonly TypePattern[];
   /** Kinds, as a policy or link spells them, that none of the policy's clusters serves. */
   readonly unserved: readonly NamedKind[];
+  /** The namespaces whose MetadataPolicies still wait for a list. They hold what they wrote. */
+  readonly awaiting: ReadonlySet<string>;
 }
 
-export const fullVisibility: Visibility = { unlistable: [], uninstalled: [], unserved: [] };
+export const fullVisibility: Visibility = { unlistable: [], uninstalled: [], unserved: [], awaiting: new Set() };
 
 /** Whether a child of this type may have a parent that cannot be seen, by a join in which children name no parent. */
 export function hidesParents(visibility: Visibility, join: Join, child: ObjectType): boolean {

@@ -71,6 +71,7 @@ export class LedgerOriginals {
     const { cluster } = node.object.type;
     const isCopiedKind = ({ kind }: { kind?: string | undefined }): boolean =>
       kind !== undefined && ledgerKey({ group: '', kind }) === copy;
+    if (visibility.awaiting.has(node.object.namespace)) return true;
     if (visibility.unlistable.some((type) => type.cluster === cluster && isCopiedKind(type))) return true;
 
     const owner = [...ownersAbove(node.object, this.#find)].find(isCopiedKind);

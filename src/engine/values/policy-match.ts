@@ -118,6 +118,7 @@ function isUncertain(visit: Visit, policy: Policy, context: EvaluationContext): 
   const { node } = visit;
   const { parents, broken } = visit.routeOf(policy);
   if (broken || !policy.mayMatch(node.object)) return true;
+  if (policy.input.namespace && context.visibility.awaiting.has(policy.input.namespace)) return true;
   if (matchesAny(policy.heldFrom, node, context.namespaceLabels)) return true;
   if (policy.usesNamespaceSelector && lacksNamespace(node, context)) return true;
   for (const { policy: author, via } of node.ownership.ledger.mine.values()) {
