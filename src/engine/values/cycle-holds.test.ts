@@ -199,3 +199,19 @@ test('no write changes what is planned, in any order and with a restart after ea
     runs(50),
   );
 }, 600_000);
+
+test('a selector knows before the write that a lock will displace an own value with a held one', () => {
+  const rules = [{ inherit: { labels: ['a'] }, onConflict: 'Overwrite', locked: true }];
+  const lock = policy('l', { from: [{ kind: 'Namespace' }], through: ['namespace-tree'], rules });
+  const from = [{ kind: 'Thing', namespaceSelector: { matchLabels: { a: 'own' } } }];
+  const bench = new Bench()
+    .configure([lock, policy('p', { from, rules: [{ set: { labels: { b: 'x' } } }] })])
+    .add(namespace('top', { a: 'locked' }), namespace('middle', {}, 'top'))
+    .remove('Namespace/top');
+  bench.paused = true;
+  bench.add(namespace('n', { a: 'own' }, 'middle'), thing('t', []));
+  for (const ref of ['Namespace/n', refOf('t')]) bench.deliver(ref);
+  expect(bench.plan(refOf('t')).changes).toEqual([]);
+  expect(bench.settle().labels('Namespace/n').a).toBe('locked');
+  expect(bench.labels(refOf('t'))).toEqual({});
+});

@@ -4,7 +4,7 @@ import { emptyList, emptyMap, emptySet, setOrDelete } from '../../util/collectio
 import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
 import type { Parents } from '../links/parents.ts';
-import type { Policy } from '../policies/policy.ts';
+import { lockedRules, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
@@ -144,12 +144,13 @@ function identify(
 
 function holdOn(visit: Visit, key: MetadataKey, entry: Entry, context: EvaluationContext): Hold | undefined {
   const { config } = context;
-  if (context.forSelectors) return undefined;
   // An entry known only from `managedFields` could be any policy's that has a rule for the key.
   const authors = entry.policy
     ? [config.policy(entry.policy)]
     : config.policies.filter((policy) => policy.rules.length === 0 || policy.writes(key));
   for (const policy of authors) {
+    // Selectors read no held value. They need a lock's all the same, to know which own values it will displace.
+    if (context.forSelectors && !(policy && lockedRules(policy).some((rule) => rule.writes(key)))) continue;
     if (policy?.state === 'hold') return { policy, cause: 'paused' };
     if (policy?.state !== 'enforce' || !policy.writes(key)) continue;
     if (visit.matches.some((match) => match.policy === policy && match.uncertain))
@@ -217,8 +218,17 @@ export function plannedValue({ node, rankings }: Decision, key: MetadataKey): st
   return ranking ? valueIn(winnerOf(ranking)?.maybe)?.value : node.ownership.get(key);
 }
 
+/** The labels that a `namespaceSelector` reads. They are the same before and after Heirloom's writes. */
 export function plannedLabels({ node, rankings }: Decision): Map<MetadataKey, string> {
   const labels = node.ownership.ownValues();
-  for (const [key, ranking] of rankings) setOrDelete(labels, key, valueIn(winnerOf(ranking)?.maybe)?.value);
+  for (const [key, ranking] of rankings) setOrDelete(labels, key, withoutHeld(ranking));
   return new Map([...labels].filter(([key]) => isLabel(key)));
+}
+
+/** A key's value if held values are left out. An own value that a lock displaces with a held one is left out too. */
+function withoutHeld(ranking: Ranking): string | undefined {
+  const winner = valueIn(winnerOf(ranking)?.maybe);
+  if (winner?.origin !== 'held' || winner.value === ranking.own) return winner?.value;
+  const others = [...ranking.candidates, ...ranking.fallbacks].filter(({ kind }) => kind !== 'own' || !ranking.lock);
+  return others.map(({ maybe }) => valueIn(maybe)).find((each) => each && each.origin !== 'held')?.value;
 }

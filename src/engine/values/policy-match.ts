@@ -7,7 +7,7 @@ import type { Parent, Parents } from '../links/parents.ts';
 import type { Visibility } from '../links/visibility.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import type { Configuration } from '../policies/configuration.ts';
-import type { Policy } from '../policies/policy.ts';
+import { lockedRules, type Policy } from '../policies/policy.ts';
 import type { Flow, Reach } from './flow.ts';
 import type { MaybeValue } from './placeholder.ts';
 
@@ -17,7 +17,7 @@ export interface EvaluationContext {
   readonly graph: Graph;
   readonly visibility: Visibility;
   readonly identities: readonly IdentityFamily[];
-  /** Set for the evaluation that a `namespaceSelector` reads. It holds nothing, and skips the rules that use one. */
+  /** Set for the evaluation that a `namespaceSelector` reads. It holds only locked keys, and skips the rules that use one. */
   readonly forSelectors: boolean;
   readonly namespaceLabels: NamespaceLabels;
   flowOf(parent: Node): Flow;
@@ -156,7 +156,7 @@ export function matchPolicy(policy: Policy, members: readonly Visit[], context: 
       uncertain ||= reach.uncertain;
     }
   }
-  uncertain &&= !context.forSelectors && !config.settings.files;
+  uncertain &&= !config.settings.files && (!context.forSelectors || lockedRules(policy).length > 0);
   const reached = below || sources.includes(true) || covered.some((visit) => staysLocked(visit, policy));
   if (!reached && !uncertain) return;
 
