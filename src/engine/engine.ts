@@ -274,7 +274,7 @@ export class Engine implements PublicEngine {
 
   /** Moves one node into the present world. Returns false if none was left. */
   #moveOne(): boolean {
-    const node = this.#behind.shift();
+    const node = this.#behind.size > 0 ? this.#behind.shift() : undefined;
     if (node) this.#world.add(Object.assign(node, this.#world.read(node.object)));
     return node !== undefined;
   }
