@@ -37,7 +37,10 @@ function carriesOut(decision: Decision, before: Ownership): boolean {
   });
 }
 
-/** The graph and its evaluations. Only a change to the links that are followed needs a new world. */
+/** A new world is filled a little at a time, so a cluster policy that concerns more objects than this gets one. */
+const mostInOneStep = 10_000;
+
+/** The graph and its evaluations. */
 export class World {
   readonly graph: Graph;
   readonly values: Evaluator;
@@ -101,12 +104,16 @@ export class World {
     if (!sameGraph) return false;
 
     const impact = new Impact(before, { config, visibility });
+    const concerned: Node[] = [];
+    for (const node of impact.isEmpty ? [] : nodes) {
+      if (impact.concerns(node) || (impact.changesClusterPolicy && this.values.lacksParent(node))) concerned.push(node);
+      if (impact.changesClusterPolicy && concerned.length > mostInOneStep) return false;
+    }
     for (const evaluator of [this.values, this.#forSelectors]) evaluator.update({ config, visibility, identities });
     this.#ledgers = new LedgerReader(config.settings.files ? undefined : config);
     if (!sameList(identities, before.identities))
       this.graph.setUses([...this.#linkUses, ...identities.flatMap((family) => family.uses)]);
-    for (const node of impact.isEmpty ? [] : nodes) {
-      if (!impact.concerns(node) && !(impact.changesClusterPolicy && this.values.lacksParent(node))) continue;
+    for (const node of concerned) {
       this.#touchIdentities(node);
       this.add(Object.assign(node, this.read(node.object), { indexEntries: node.indexEntries }));
     }
