@@ -3,11 +3,13 @@ import { MultiMap } from './multimap.ts';
 /** Remembers what each waiter waits for, in both directions, so that a waiter that has gone can be forgotten. */
 export class Waiters<K, V extends object> {
   readonly #byKey = new MultiMap<K, V>();
-  readonly #keys = new Map<V, Set<K>>();
+  /** A waiter seldom has more than one key, and there can be very many waiters, so these are lists and not sets. */
+  readonly #keys = new Map<V, readonly K[]>();
 
   add(key: K, waiter: V): void {
     this.#byKey.add(key, waiter);
-    this.#keys.set(waiter, (this.#keys.get(waiter) ?? new Set<K>()).add(key));
+    const keys = this.#keys.get(waiter);
+    if (!keys?.includes(key)) this.#keys.set(waiter, keys ? keys.concat([key]) : [key]);
   }
 
   /** Returns those that waited for this key. They no longer wait for anything. */
