@@ -8,11 +8,11 @@ import { Pool } from '../util/pool.ts';
 import type { Ownership } from './ledger/ownership.ts';
 import type { Node } from './links/graph.ts';
 import type { Join } from './links/join.ts';
-import { hidesParents, isUnlistable, type Visibility } from './links/visibility.ts';
+import { hidesParents, isUnlistable, isUnserved, type Visibility } from './links/visibility.ts';
 import { Matcher } from './match/matcher.ts';
 import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
-import { type NamedKind, namedKinds } from './scope.ts';
+import { namedKinds } from './scope.ts';
 
 interface Situation {
   readonly config: Configuration;
@@ -45,10 +45,10 @@ export class Impact {
     }
     const [was, is] = [before.visibility.awaiting, after.visibility.awaiting];
     for (const namespace of [...was, ...is]) if (was.has(namespace) !== is.has(namespace)) this.#tenants.add(namespace);
-    const isUnserved = ({ visibility }: Situation, { group, kind, builtIn }: NamedKind): boolean =>
-      visibility.unserved.some((each) => each.kind === kind && each.group === group && each.builtIn === builtIn);
     const servedOtherwise = after.config.policies.filter((policy) =>
-      namedKinds(policy, after.config.links).some((named) => isUnserved(before, named) !== isUnserved(after, named)),
+      namedKinds(policy, after.config.links).some(
+        (named) => isUnserved(before.visibility, named) !== isUnserved(after.visibility, named),
+      ),
     );
     this.#authors = new Set([...changed, ...servedOtherwise].map(({ id }) => id));
     this.#before = before.visibility;

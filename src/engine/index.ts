@@ -19,6 +19,7 @@ export { bundledLinkNames, LinkCatalogue, type LinkInput, linkIssues } from './l
 export { hncParents, isExternalToHnc } from './links/hnc.ts';
 export type { Join } from './links/join.ts';
 export { karmadaIdLabels } from './links/karmada.ts';
+export { isUnserved } from './links/visibility.ts';
 export { type ManifestPlan, type ManifestPlans, planManifests } from './manifests.ts';
 export { isNeverWritten, ReservedKeys } from './match/reserved.ts';
 export { ownedKeys } from './objects/managed-fields.ts';

@@ -1,5 +1,5 @@
 import type { StatusProblem } from '../../api/status.ts';
-import { type Engine, entersCluster, type NamedKind, type Policy } from '../../engine/index.ts';
+import { type Engine, entersCluster, isUnserved, type NamedKind, type Policy } from '../../engine/index.ts';
 import { describeType } from '../../model/type.ts';
 import { type Clusters, lacksKind } from '../watch/clusters.ts';
 
@@ -19,9 +19,8 @@ export function notInstalled(kind: NamedKind): StatusProblem {
 
 /** A note for a Ready policy's message. It names the kinds in its matchers that no cluster serves, often typos. */
 export function unservedNote(policy: Policy, { scope, visibility }: Engine): string {
-  const isUnserved = (named: NamedKind): boolean =>
-    named.link === undefined && visibility.unserved.some((each) => nameOf(each) === nameOf(named));
-  const names = [...new Set(scope.namedKinds(policy).filter(isUnserved).map(nameOf))];
+  const unserved = scope.namedKinds(policy).filter((named) => !named.link && isUnserved(visibility, named));
+  const names = [...new Set(unserved.map(nameOf))];
   return names.length === 0
     ? ''
     : ` No cluster serves ${names.slice(0, 3).join(', ')}${names.length > 3 ? ' and more' : ''}.`;

@@ -1,3 +1,4 @@
+import type { MatcherSpec } from '../../api/matcher.ts';
 import { isKind, type ObjectType, type TypePattern } from '../../model/type.ts';
 import type { NamedKind } from '../scope.ts';
 import type { Join } from './join.ts';
@@ -28,4 +29,14 @@ export function hidesParents(visibility: Visibility, join: Join, child: ObjectTy
 
 export function isUnlistable(visibility: Visibility, type: Omit<ObjectType, 'id'>): boolean {
   return visibility.unlistable.some((pattern) => pattern.cluster === type.cluster && isKind(pattern, type));
+}
+
+/** Whether a matcher, or a kind that one names, is among those that no cluster serves. */
+export function isUnserved(
+  { unserved }: Visibility,
+  named: Pick<MatcherSpec, 'group' | 'kind' | 'builtIn'> | undefined,
+): boolean {
+  return unserved.some(
+    ({ group, kind, builtIn }) => kind === named?.kind && group === named.group && builtIn === named.builtIn,
+  );
 }

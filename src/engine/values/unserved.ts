@@ -1,6 +1,6 @@
-import type { MatcherSpec } from '../../api/matcher.ts';
 import type { MetadataKey } from '../../model/key.ts';
 import { bundledLinkNames } from '../links/catalogue.ts';
+import { isUnserved } from '../links/visibility.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { EvaluationContext, Visit } from './policy-match.ts';
 import { whyUnwritten } from './targets.ts';
@@ -11,27 +11,25 @@ import { whyUnwritten } from './targets.ts';
  * usual, so that a policy may name a kind that only some clusters have.
  */
 export function mayHaveDroppedOut(visit: Visit, policy: Policy, key: MetadataKey, context: EvaluationContext): boolean {
-  const { unserved } = context.visibility;
-  if (unserved.length === 0) return false;
-  const isUnserved = (spec: MatcherSpec | undefined): boolean =>
-    unserved.some(
-      ({ group, kind, builtIn }) => kind === spec?.kind && group === spec.group && builtIn === spec.builtIn,
-    );
+  const { visibility } = context;
+  if (visibility.unserved.length === 0) return false;
 
   const match = visit.matches.find((each) => each.policy === policy && each.reached);
   if (!match) {
     const declared = policy.through.filter((link) => !bundledLinkNames.includes(link));
     return (
-      policy.from.some(({ spec }) => isUnserved(spec)) ||
+      policy.from.some(({ spec }) => isUnserved(visibility, spec)) ||
       declared.some((link) =>
-        context.config.links.joins(link).some((join) => [join.parent, join.child].some(isUnserved)),
+        context.config.links
+          .joins(link)
+          .some((join) => [join.parent, join.child].some((spec) => isUnserved(visibility, spec))),
       )
     );
   }
   return policy.rules.some(
     (rule) =>
       rule.writes(key) &&
-      rule.to?.some(({ spec }) => isUnserved(spec)) &&
+      rule.to?.some(({ spec }) => isUnserved(visibility, spec)) &&
       whyUnwritten(rule, visit.node, match, context) === 'not-in-to',
   );
 }
