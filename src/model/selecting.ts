@@ -1,19 +1,71 @@
 import { type GroupKind, kinds } from './type.ts';
+import { workloads } from './workloads.ts';
 
-/** A kind whose selection Heirloom must not change. */
+/** A place where a kind has a label selector. Paths are dotted, with `[*]` over lists. */
 export interface Selecting extends GroupKind {
   readonly path: string;
   /** A plain map of labels, or a LabelSelector. */
   readonly form: 'map' | 'selector';
   readonly selects: readonly GroupKind[];
+  /** On a cluster, a write that would change this selection is withheld. The other rows only cause warnings. */
+  readonly guarded?: boolean;
+  /** The fields beside the selector that say where it looks. If none is set, it looks in its own namespace. */
+  readonly namespaces?: {
+    /** A list of names. */
+    readonly names?: string;
+    /** A LabelSelector of namespaces. */
+    readonly selector?: string;
+    /** A boolean that stands for every namespace. */
+    readonly any?: string;
+  };
 }
 
-const { pod, replicaSet } = kinds;
-const revision = { group: 'apps', kind: 'ControllerRevision' };
-const map = { path: 'spec.selector', form: 'map' } as const;
-const selector = { path: 'spec.selector', form: 'selector' } as const;
+type Place = Omit<Selecting, keyof GroupKind>;
 
-export const selecting: readonly Selecting[] = [
+const { pod, replicaSet, namespace } = kinds;
+const revision = { group: 'apps', kind: 'ControllerRevision' };
+const map = { path: 'spec.selector', form: 'map', guarded: true } as const;
+const selector = { path: 'spec.selector', form: 'selector', guarded: true } as const;
+const monitoring = (kind: string): GroupKind => ({ group: 'monitoring.coreos.com', kind });
+const admission = (kind: string): GroupKind => ({ group: 'admissionregistration.k8s.io', kind });
+const clusterRole = { group: 'rbac.authorization.k8s.io', kind: 'ClusterRole' };
+const monitored = { names: 'namespaceSelector.matchNames', any: 'namespaceSelector.any' };
+
+function rows(types: readonly GroupKind[], ...places: Place[]): Selecting[] {
+  return types.flatMap(({ group, kind }) => places.map((place) => ({ group, kind, ...place })));
+}
+
+function at(path: string, selected: GroupKind, namespaces?: Selecting['namespaces']): Place {
+  return { path, form: 'selector', selects: [selected], ...(namespaces && { namespaces }) };
+}
+
+/** A selector of objects, and the selector of their namespaces that stands beside it. */
+function paired(parent: string, field: string, selected: GroupKind, selector: string, names?: string): Place[] {
+  return [
+    at(`${parent}.${field}`, selected, { selector, ...(names && { names }) }),
+    at(`${parent}.${selector}`, namespace),
+  ];
+}
+
+/** The selectors in a pod's spec. */
+function scheduling(spec: string): Place[] {
+  const terms = ['podAffinity', 'podAntiAffinity'].flatMap((affinity) => [
+    `${spec}.affinity.${affinity}.requiredDuringSchedulingIgnoredDuringExecution[*]`,
+    `${spec}.affinity.${affinity}.preferredDuringSchedulingIgnoredDuringExecution[*].podAffinityTerm`,
+  ]);
+  return [
+    ...terms.flatMap((term) => paired(term, 'labelSelector', pod, 'namespaceSelector', 'namespaces')),
+    at(`${spec}.topologySpreadConstraints[*].labelSelector`, pod),
+  ];
+}
+
+/** How a Prometheus, an Alertmanager or a ThanosRuler finds its configuration. */
+function configuredBy(field: string, kind: string): Place[] {
+  return paired('spec', `${field}Selector`, monitoring(kind), `${field}NamespaceSelector`);
+}
+
+/** Every selector that Heirloom knows. */
+export const selectorTable: readonly Selecting[] = [
   { group: '', kind: 'Service', ...map, selects: [pod] },
   { group: '', kind: 'ReplicationController', ...map, selects: [pod] },
   { group: 'apps', kind: 'Deployment', ...selector, selects: [replicaSet, pod] },
@@ -26,4 +78,56 @@ export const selecting: readonly Selecting[] = [
   { group: 'apps.kruise.io', kind: 'CloneSet', ...selector, selects: [pod] },
   { group: 'apps.kruise.io', kind: 'StatefulSet', ...selector, selects: [pod] },
   { group: 'apps.kruise.io', kind: 'DaemonSet', ...selector, selects: [pod] },
+
+  ...rows(
+    [{ group: 'networking.k8s.io', kind: 'NetworkPolicy' }],
+    at('spec.podSelector', pod),
+    ...paired('spec.ingress[*].from[*]', 'podSelector', pod, 'namespaceSelector'),
+    ...paired('spec.egress[*].to[*]', 'podSelector', pod, 'namespaceSelector'),
+  ),
+  ...rows([pod], ...scheduling('spec')),
+  // A template has its pod's spec beside its metadata. The Prometheus kinds have those fields in their own spec.
+  ...workloads.flatMap((workload) =>
+    workload.podTemplates.flatMap((path) =>
+      rows([workload], ...scheduling(path.replace(/\.metadata$/, '.spec').replace(/\.podMetadata$/, ''))),
+    ),
+  ),
+
+  ...rows([monitoring('ServiceMonitor')], at('spec.selector', { group: '', kind: 'Service' }, monitored)),
+  ...rows([monitoring('PodMonitor')], at('spec.selector', pod, monitored)),
+  ...rows(
+    [monitoring('Probe')],
+    at('spec.targets.ingress.selector', { group: 'networking.k8s.io', kind: 'Ingress' }, monitored),
+  ),
+  ...rows(
+    [monitoring('Prometheus'), monitoring('PrometheusAgent')],
+    ...configuredBy('serviceMonitor', 'ServiceMonitor'),
+    ...configuredBy('podMonitor', 'PodMonitor'),
+    ...configuredBy('probe', 'Probe'),
+    ...configuredBy('scrapeConfig', 'ScrapeConfig'),
+  ),
+  ...rows([monitoring('Prometheus'), monitoring('ThanosRuler')], ...configuredBy('rule', 'PrometheusRule')),
+  ...rows([monitoring('Alertmanager')], ...configuredBy('alertmanagerConfig', 'AlertmanagerConfig')),
+
+  ...rows(
+    [admission('MutatingWebhookConfiguration'), admission('ValidatingWebhookConfiguration')],
+    at('webhooks[*].namespaceSelector', namespace),
+  ),
+  ...rows(
+    [admission('MutatingAdmissionPolicy'), admission('ValidatingAdmissionPolicy')],
+    at('spec.matchConstraints.namespaceSelector', namespace),
+  ),
+  ...rows(
+    [admission('MutatingAdmissionPolicyBinding'), admission('ValidatingAdmissionPolicyBinding')],
+    at('spec.matchResources.namespaceSelector', namespace),
+  ),
+  ...rows(
+    [{ group: 'gateway.networking.k8s.io', kind: 'Gateway' }],
+    at('spec.listeners[*].allowedRoutes.namespaces.selector', namespace),
+  ),
+  ...rows([clusterRole], at('aggregationRule.clusterRoleSelectors[*]', clusterRole)),
+  ...rows([kinds.claim], at('spec.selector', { group: '', kind: 'PersistentVolume' })),
 ];
+
+/** The kinds whose selection Heirloom must not change on a cluster. Each has one row, with no list in its path. */
+export const selecting: readonly Selecting[] = selectorTable.filter(({ guarded }) => guarded);
