@@ -1,4 +1,5 @@
 // The engine on awkward graphs: each is built, written, relabelled at its root and written again, at two sizes.
+import { mostInOneStep } from '../src/controller/controller.ts';
 import { count, interleaved, median, seconds, table } from './support/figures.ts';
 import { engineWith, stored, through } from './support/memory.ts';
 import { configMap, namespace, policy, service } from './support/objects.ts';
@@ -59,9 +60,8 @@ const shapes: Shape[] = [
 
 /** Returns the longest that one call kept the engine busy, in milliseconds. A host can do nothing else meanwhile. */
 function play(objects: readonly object[], size: number): number {
-  const engine = engineWith([
-    policy('team', { from: [{ kind: 'Namespace' }], through, rules: [{ inherit: { labels: ['team'] } }] }),
-  ]);
+  const rules = [{ inherit: { labels: ['team'] } }];
+  const engine = engineWith([policy('team', { from: [{ kind: 'Namespace' }], through, rules })], { mostInOneStep });
   const raws = new Map(objects.map((raw) => [engine.upsert(engine.project(raw)), raw]));
   const [root] = objects;
   let longest = 0;
@@ -70,7 +70,13 @@ function play(objects: readonly object[], size: number): number {
     engine.upsert(engine.project(root));
     let writes = 0;
     let last = performance.now();
-    for (const node of engine.changed()) {
+    // The engine asks between any two steps whether there is time for more.
+    const hasTime = (): boolean => {
+      longest = Math.max(longest, performance.now() - last);
+      last = performance.now();
+      return true;
+    };
+    for (const node of engine.changed(hasTime)) {
       const [write] = engine.plan(node).writes;
       if (write) {
         const raw = raws.get(node);
@@ -79,12 +85,9 @@ function play(objects: readonly object[], size: number): number {
         engine.upsert(engine.project(raw));
         writes++;
       }
-      longest = Math.max(longest, performance.now() - last);
-      last = performance.now();
     }
     engine.writesFinished();
-    for (const node of engine.changed()) writes += engine.plan(node).writes.length;
-    longest = Math.max(longest, performance.now() - last);
+    for (const node of engine.changed(hasTime)) writes += engine.plan(node).writes.length;
     if (writes < size) throw new Error('some objects got no write');
   }
   return longest;

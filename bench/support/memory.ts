@@ -2,11 +2,12 @@
 import { parseResource } from '../../src/api/parse.ts';
 import { Engine } from '../../src/engine/engine.ts';
 import { inputsFrom } from '../../src/engine/inputs.ts';
+import type { Settings } from '../../src/engine/policies/configuration.ts';
 
 export const through = ['namespace-tree', 'namespace', 'owner'];
 
-export function engineWith(policies: readonly object[]): Engine {
-  const engine = new Engine();
+export function engineWith(policies: readonly object[], settings: Partial<Settings> = {}): Engine {
+  const engine = new Engine(settings);
   const parsed = policies.map(parseResource).map((result) => {
     if (!result.ok) throw new Error(JSON.stringify(result.issues));
     return result.resource;

@@ -51,6 +51,8 @@ export interface ControllerOptions {
 
 /** How long the controller plans or writes before it yields to health checks, the Lease and admission. */
 const sliceMs = 2;
+/** A member of a cycle costs up to 0.2 ms for each policy, and no real cycle comes near this size. */
+export const mostInOneStep = 100;
 const statusEveryMs = 50;
 
 function noWebhook(policy: Policy): ReadyReason | undefined {
@@ -102,7 +104,7 @@ export class Controller implements AdmissionHost {
     const { client, clock, log, metrics, watch = {} } = options;
     const { signal } = this.#stop;
     this.#leaderSignal.abort();
-    this.engine = createEngine(options.settings);
+    this.engine = createEngine({ ...options.settings, mostInOneStep });
     this.store = new PolicyStore(client, log, { ...watch, signal, onChange: this.wake });
     this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake });
     this.#shared = {
@@ -263,7 +265,8 @@ export class Controller implements AdmissionHost {
     // A standby's queue empties as the leader's writes come in.
     if (this.leading ? !writing && !this.writer.sending : this.writer.queued === 0) engine.writesFinished();
     const planned = engine.state === 'idle';
-    if (writing || !planned || !this.#dryRunPlanned) this.#schedule();
+    const lagging = engine.lagging || this.#dryRun?.engine.lagging;
+    if (writing || !planned || !this.#dryRunPlanned || lagging) this.#schedule();
     if (planned) this.#considerReport();
   }
 

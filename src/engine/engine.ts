@@ -162,15 +162,24 @@ export class Engine implements PublicEngine {
   get state(): PublicEngine['state'] {
     if (this.#behind.size > 0) return 'rebuilding';
     if (this.#world.busy) return 'evaluating';
-    return this.#affected.size > 0 ? 'planning' : 'idle';
+    return this.#affected.size > 0 || this.#world.values.backlog.state === 'working' ? 'planning' : 'idle';
+  }
+
+  get lagging(): boolean {
+    return this.#world.values.backlog.state === 'lagging';
   }
 
   *changed(hasTime = (): boolean => true): Iterable<Node> {
     while (hasTime()) {
       if (this.#moveOne()) continue;
-      const node = this.#world.busy ? void this.#world.step() : this.#affected.shift();
+      if (this.#world.busy) {
+        this.#world.step();
+        continue;
+      }
+      this.#world.values.backlog.step();
+      const node = this.#affected.shift();
       if (node) yield node;
-      else if (this.state === 'idle') return;
+      else if (this.state === 'idle' && !this.lagging) return;
     }
   }
 

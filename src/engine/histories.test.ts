@@ -82,7 +82,7 @@ function history(wild) {
     step('end', { name }),
     step('restore', { ref: fc.option(ref) }),
     step('restart'),
-    step('lag', { seen: fc.subarray(refs), work: fc.nat(6) }),
+    step('lag', { seen: fc.subarray(refs), work: fc.nat(6), steps: fc.nat(40) }),
     ...(wild
       ? [step('toggle', { ref }), step('toggle', { ref }), step('apply', { name: fc.constant('l'), spec: lock })]
       : []),
@@ -96,11 +96,11 @@ function history(wild) {
 
 /** Plays a history, and keeps its own record of what users have put on each object. */
 class Player {
-  bench = new Bench();
-  store = this.bench.store;
   own = new Map();
 
-  constructor(wild, { start, policies }) {
+  constructor(wild, { start, policies }, settings = {}) {
+    this.bench = new Bench(settings);
+    this.store = this.bench.store;
     this.wild = wild;
     this.bench.paused = true;
     this.bench.links = [boss];
@@ -185,9 +185,10 @@ class Player {
   }
 
   /** Heirloom sees only some of what has happened, and acts on that. */
-  lag({ seen, work }) {
+  lag({ seen, work, steps }) {
     for (const ref of seen) this.bench.deliver(ref);
     for (let done = 0; done < work; done++) this.bench.work();
+    this.bench.step(steps);
   }
 
   present(ref) {
@@ -262,8 +263,8 @@ test('without cycles or missing parents, every history ends at the values of the
 
 test('with them, every history comes to rest where a new engine would, and all is given back', () => {
   fc.assert(
-    fc.property(history(true), (story) => {
-      const player = new Player(true, story);
+    fc.property(history(true), fc.constantFrom(undefined, undefined, 1, 3), (story, mostInOneStep) => {
+      const player = new Player(true, story, { mostInOneStep });
       player.play(story.rounds, expectQuiet);
       player.expectRestored();
     }),

@@ -57,6 +57,8 @@ export interface Engine {
    * objects. A plan is right in any state, but in the first two it may have to finish that work first.
    */
   readonly state: 'rebuilding' | 'evaluating' | 'planning' | 'idle';
+  /** Whether `changed` has work that `state` leaves out: a very large cycle or chain, which may never stop changing. */
+  readonly lagging: boolean;
   /** Call this when no write is due. A cycle is decided as a whole, and is decided again only after all its writes. */
   writesFinished(): void;
 

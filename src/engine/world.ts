@@ -38,7 +38,7 @@ function carriesOut(decision: Decision, before: Ownership): boolean {
 }
 
 /** A new world is filled a little at a time, so a cluster policy that concerns more objects than this gets one. */
-const mostInOneStep = 10_000;
+const mostToAdapt = 10_000;
 
 /** The graph and its evaluations. */
 export class World {
@@ -72,6 +72,7 @@ export class World {
     this.values = new Evaluator(
       { ...shared, forSelectors: false, namespaceLabels: (subject) => this.#namespaceLabels(subject) },
       { affected: this.#affected },
+      config.settings.mostInOneStep,
     );
     this.#forSelectors = new Evaluator(
       { ...shared, forSelectors: true, namespaceLabels: () => undefined },
@@ -107,7 +108,7 @@ export class World {
     const concerned: Node[] = [];
     for (const node of impact.isEmpty ? [] : nodes) {
       if (impact.concerns(node) || (impact.changesClusterPolicy && this.values.lacksParent(node))) concerned.push(node);
-      if (impact.changesClusterPolicy && concerned.length > mostInOneStep) return false;
+      if (impact.changesClusterPolicy && concerned.length > mostToAdapt) return false;
     }
     for (const evaluator of [this.values, this.#forSelectors]) evaluator.update({ config, visibility, identities });
     this.#ledgers = new LedgerReader(config.settings.files ? undefined : config);

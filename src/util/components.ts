@@ -7,12 +7,16 @@ interface Frame<T> {
   placed: boolean;
 }
 
+/** The strongly connected components of all that `roots` need, each after those it needs. */
+export function components<T>(roots: Iterable<T>, needsOf: (item: T) => readonly T[]): T[][] {
+  return [...findComponents(roots, needsOf)].filter((members) => members !== undefined);
+}
+
 /**
- * The strongly connected components of all that `roots` need, each after those it needs.
+ * Gives each component as soon as it is known, and `undefined` after each step in between, so that the caller can pause.
  * This is Tarjan's algorithm with its own stack, so a chain of any depth fits.
  */
-export function components<T>(roots: Iterable<T>, needsOf: (item: T) => readonly T[]): T[][] {
-  const result: T[][] = [];
+export function* findComponents<T>(roots: Iterable<T>, needsOf: (item: T) => readonly T[]): Iterable<T[] | undefined> {
   const frames = new Map<T, Frame<T>>();
   const unplaced: Frame<T>[] = [];
   const path: Frame<T>[] = [];
@@ -30,7 +34,7 @@ export function components<T>(roots: Iterable<T>, needsOf: (item: T) => readonly
       if (frame.next < frame.needs.length) {
         const need = frame.needs[frame.next++] as T;
         const seen = frames.get(need);
-        if (!seen) enter(need);
+        if (!seen) yield void enter(need);
         else if (!seen.placed) frame.lowest = Math.min(frame.lowest, seen.order);
         continue;
       }
@@ -40,8 +44,7 @@ export function components<T>(roots: Iterable<T>, needsOf: (item: T) => readonly
       if (frame.lowest !== frame.order) continue;
       const members = unplaced.splice(unplaced.lastIndexOf(frame));
       for (const member of members) member.placed = true;
-      result.push(members.map((member) => member.item));
+      yield members.map((member) => member.item);
     }
   }
-  return result;
 }

@@ -52,6 +52,10 @@ export class FairQueue<T> {
     return this.#size;
   }
 
+  has(item: T): boolean {
+    return this.#lanes.get(this.#laneOf(item))?.has(item) === true;
+  }
+
   push(item: T): void {
     const name = this.#laneOf(item);
     let lane = this.#lanes.get(name);

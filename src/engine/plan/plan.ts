@@ -95,7 +95,8 @@ class Planning {
     const { files } = this.#context.config.settings;
     const places = placesOf(decision);
     // After a rollback the Deployment can carry a ReplicaSet's ledger. Kubernetes copies that over any written here.
-    const untouchable = !files && (this.#node.object.deleting || this.#frozen(ledgerKey(kinds.replicaSet)));
+    const frozen = this.#frozen(ledgerKey(kinds.replicaSet));
+    const untouchable = !files && (this.#node.object.deleting || frozen || decision.provisional);
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();

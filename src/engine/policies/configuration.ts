@@ -23,6 +23,11 @@ export interface Settings {
   readonly reservedKeys: readonly string[];
   /** Set when only some of the policies are given. The entries of other policies are then not touched. */
   readonly partial: boolean;
+  /**
+   * The most objects that one plan may have to evaluate. An object with more ancestors to bring up to date is planned
+   * with no change, and comes out of `changed` again when they are. Only a host that must stay responsive sets this.
+   */
+  readonly mostInOneStep?: number;
 }
 
 export interface Inputs {

@@ -177,6 +177,12 @@ export class Bench {
     return true;
   }
 
+  /** Lets the engine take a few steps, and leaves the objects that it gives out for later. */
+  step(steps: number): void {
+    let left = steps;
+    for (const node of [...this.engine.changed(() => left-- > 0)]) this.engine.revisit(node);
+  }
+
   /** Works until at rest, and throws if that takes implausibly many writes. */
   settle(): this {
     const most = this.writes.length + 200 + 20 * this.store.objects.size;

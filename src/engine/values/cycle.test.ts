@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { expectFresh } from '../testing/arbitrary.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, policy, treePolicy } from '../testing/objects.ts';
@@ -93,4 +93,42 @@ test.each([
   expect(given('a')).toBe(9999);
   put(0, { team: 'b' });
   expect(given('b')).toBe(9999);
+});
+
+describe('a cycle that is too large for one step', () => {
+  const refs = Array.from({ length: 200 }, (_, index) => `Thing/n/t${index}`);
+  function start() {
+    const bench = new Bench({ mostInOneStep: 10 })
+      .add(namespace('n', { team: 'a' }), namespace('other', { team: 'a' }), object('ConfigMap/other/c'))
+      .add(refs.map((ref, index) => object(ref, {}, { owners: [refs.at(index - 1)] })))
+      .configure([treePolicy('p', [{ inherit }])]);
+    bench.paused = true;
+    const relabel = (ref, labels) => bench.label(ref, labels).deliver(ref);
+    return { bench, relabel, teams: () => new Set(refs.map((ref) => bench.labels(ref).team)) };
+  }
+
+  test('is not written until it has been decided, while other objects are', () => {
+    const { bench, relabel, teams } = start();
+    expect(teams()).toEqual(new Set(['a']));
+    for (const name of ['n', 'other']) relabel(`Namespace/${name}`, { team: 'b' });
+    expect(bench.plan(refs[0])).toMatchObject({ decision: { provisional: true }, writes: [] });
+    expect(bench.plan('ConfigMap/other/c').changes).toMatchObject([{ to: 'b' }]);
+    bench.settle();
+    expect(teams()).toEqual(new Set(['b']));
+    expectFresh(bench);
+  });
+
+  test('lets the engine come to rest although it keeps changing, and is decided once it stops', () => {
+    const { bench, relabel, teams } = start();
+    relabel('Namespace/n', { team: 'b' });
+    for (let edit = 0; edit < 5; edit++) {
+      relabel(refs[0], { edit: String(edit) });
+      let steps = 1000;
+      for (const node of bench.engine.changed(() => steps-- > 0)) expect(bench.engine.plan(node).writes).toEqual([]);
+    }
+    expect(bench.engine).toMatchObject({ state: 'idle', lagging: true });
+    bench.settle();
+    expect(teams()).toEqual(new Set(['b']));
+    expect(bench.engine.lagging).toBe(false);
+  });
 });

@@ -1,5 +1,6 @@
 import type { MetadataKey } from '../../model/key.ts';
-import { components } from '../../util/components.ts';
+import { findComponents } from '../../util/components.ts';
+import { mapInSteps, type Steps } from '../../util/steps.ts';
 import type { Node } from '../links/graph.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
@@ -14,10 +15,10 @@ import { allCandidates } from './ranking.ts';
  * Decides objects that are each other's ancestors. Each is decided by the same code as any other object, but
  * against placeholders for what its fellow members hand on; the placeholders are then settled together.
  */
-export function decideCycle(
+export function* decideCycle(
   visits: readonly Visit[],
   outside: EvaluationContext,
-): { decision: Decision; flow: Flow }[] {
+): Steps<{ decision: Decision; flow: Flow }[]> {
   const flows = new Map(visits.map(({ node }) => [node, { ...emptyFlow, reach: new Map<Policy, Reach>() }]));
   const context: EvaluationContext = { ...outside, flowOf: (node) => flows.get(node) ?? outside.flowOf(node) };
   const publish = (node: Node, match: PolicyMatch, handed: Reach['handed']): void => {
@@ -28,7 +29,9 @@ export function decideCycle(
   for (const policy of policiesFor(visits, context)) {
     const above = (visit: Visit): Visit[] =>
       visit.routeOf(policy).parents.flatMap(({ node }) => byNode.get(node) ?? []);
-    for (const members of components(visits, above)) {
+    for (const members of findComponents(visits, above)) {
+      yield;
+      if (!members) continue;
       matchPolicy(policy, members, context);
       for (const { node, matches } of members) {
         const match = matches.at(-1);
@@ -47,10 +50,12 @@ export function decideCycle(
     do {
       for (const { node, matches } of visits) {
         for (const match of matches) publish(node, match, match.policy.rules.map(placeholders));
+        yield;
       }
-      decisions = visits.map((visit) => decide(visit, context, undefined, holds));
+      decisions = yield* mapInSteps(visits, (visit) => decide(visit, context, undefined, holds));
     } while (noteKeys(decisions, keysByRule));
-    settle(decisions.flatMap((decision) => bind(decision, context.flowOf(decision.node))));
+    const read = yield* mapInSteps(decisions, (decision) => bind(decision, context.flowOf(decision.node)));
+    yield* settle(read.flat());
   } while (holds.admitsMore(decisions));
 
   for (const { node, matches } of decisions) {
@@ -58,12 +63,13 @@ export function decideCycle(
       match.handed = match.handed.map(settledValues);
       publish(node, match, match.handed);
     }
+    yield;
   }
   const unshared: EvaluationContext = {
     ...outside,
     flowOf: (node) => (flows.has(node) ? emptyFlow : outside.flowOf(node)),
   };
-  return decisions.map((decision) => ({ decision, flow: flowFrom(decision, unshared) }));
+  return yield* mapInSteps(decisions, (decision) => ({ decision, flow: flowFrom(decision, unshared) }));
 }
 
 /** Returns whether any key was new. */

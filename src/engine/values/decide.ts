@@ -33,6 +33,8 @@ export interface Decision {
   readonly locks: readonly Rule[];
   /** The rules that have something for it, and leave it alone because it is sensitive. */
   readonly spared: readonly Rule[];
+  /** Set if its ancestors are not up to date yet, so that nothing may be written because of it. */
+  readonly provisional?: true;
 }
 
 interface Applied {

@@ -1,8 +1,10 @@
 import { sameMap } from '../../util/collections.ts';
-import { components } from '../../util/components.ts';
+import { findComponents } from '../../util/components.ts';
 import { UniqueQueue } from '../../util/queue.ts';
+import { finish, type Steps } from '../../util/steps.ts';
 import type { Node } from '../links/graph.ts';
 import { parentsOf } from '../links/parents.ts';
+import { Backlog } from './backlog.ts';
 import { decideCycle } from './cycle.ts';
 import { type Decision, decide, flowFrom } from './decide.ts';
 import { emptyFlow, type Flow, sameFlow } from './flow.ts';
@@ -30,16 +32,23 @@ interface Listener {
 
 /**
  * Keeps flows up to date, lazily. A change marks what lies below it. Asking for a decision brings only that
- * object's ancestors up to date, so it is right at any moment, even halfway through a large change.
+ * object's ancestors up to date, so it is right at any moment, even halfway through a large change. If they are more
+ * than `mostInOneStep`, they go to the backlog, and the decision is provisional until their turn.
  */
 export class Evaluator {
   context: EvaluationContext;
+  readonly backlog = new Backlog((root) => {
+    const reading = new Map<Node, Visit>();
+    return { reading, steps: this.#catchUp(root, reading) };
+  });
   readonly #listener: Listener;
+  readonly #mostInOneStep: number;
   readonly #states = new Map<Node, State>();
   readonly #pending = new UniqueQueue<Node>();
   readonly #postponed = new Set<Node>();
 
-  constructor(context: Omit<EvaluationContext, 'flowOf'>, listener: Listener) {
+  constructor(context: Omit<EvaluationContext, 'flowOf'>, listener: Listener, mostInOneStep = Infinity) {
+    this.#mostInOneStep = mostInOneStep;
     this.context = { ...context, flowOf: (node) => this.#states.get(node)?.flow ?? emptyFlow };
     this.#listener = listener;
   }
@@ -65,6 +74,11 @@ export class Evaluator {
 
   /** Notes that an object, or its set of parents, has changed. */
   invalidate(node: Node): void {
+    this.backlog.noteChange(node);
+    this.#markStale(node);
+  }
+
+  #markStale(node: Node): void {
     const state = this.#states.get(node);
     if (!state) return;
     const below = state.status === 'fresh' ? [node] : [];
@@ -72,6 +86,7 @@ export class Evaluator {
     this.#pending.push(node);
     for (let next = below.pop(); next; next = below.pop()) {
       for (const child of this.context.graph.childrenOf(next)) {
+        this.backlog.noteChange(child);
         const childState = this.#states.get(child);
         if (childState?.status !== 'fresh') continue;
         childState.status = 'suspect';
@@ -100,13 +115,14 @@ export class Evaluator {
 
   /** Whether the object's flow depends only on its own values, and not on what Heirloom has written. */
   ignoresLedger(node: Node): boolean {
-    return this.#states.get(node)?.readsLedger === false;
+    return this.#states.get(node)?.readsLedger === false && !this.backlog.isReading(node);
   }
 
   forget(node: Node): void {
     this.#states.delete(node);
     this.#postponed.delete(node);
     this.#pending.delete(node);
+    this.backlog.forget(node);
   }
 
   flow(node: Node): Flow {
@@ -117,7 +133,8 @@ export class Evaluator {
   /** `seed` is for an object that has no UID yet. */
   decide(node: Node, seed?: string): Decision {
     const visit = this.#visit(node);
-    this.#refresh(visit.parents.found.map((parent) => parent.node));
+    if (!this.#refresh(visit.parents.found.map((parent) => parent.node)))
+      return { ...this.#decideAlone(visit, seed), provisional: true };
     return this.decisionInCycle(node) ?? this.#decideAlone(visit, seed);
   }
 
@@ -136,30 +153,62 @@ export class Evaluator {
     return decide(visit, this.context, seed);
   }
 
-  #refresh(nodes: readonly Node[]): void {
-    const needsWork = (node: Node): boolean => this.#states.get(node)?.status !== 'fresh';
-    if (!nodes.some(needsWork)) return;
-    const visits = new Map<Node, Visit>();
-    const above = (node: Node): Node[] => {
-      const visit = this.#visit(node);
-      visits.set(node, visit);
-      return visit.parents.found.map((parent) => parent.node).filter(needsWork);
-    };
-    for (const members of components(nodes.filter(needsWork), above)) {
-      this.#evaluate(members.map((node) => visits.get(node) as Visit));
+  readonly #needsWork = (node: Node): boolean => this.#states.get(node)?.status !== 'fresh';
+
+  /** Brings objects and their ancestors up to date. Returns false if that is too much work, and is left to the backlog. */
+  #refresh(nodes: readonly Node[]): boolean {
+    if (!nodes.some(this.#needsWork)) return true;
+    const reading = new Map<Node, Visit>();
+    let read = 0;
+    for (const members of this.#walk(nodes, reading, (node) => (read += this.backlog.has(node) ? Infinity : 1))) {
+      if (read > this.#mostInOneStep) {
+        // The first that were read have almost as long a way above them. The last may be one that many others need.
+        const nearest = [...reading.keys()].slice(0, reading.size / 2);
+        for (const node of [...nodes, ...nearest].filter(this.#needsWork)) this.backlog.add(node);
+        return false;
+      }
+      if (members) finish(this.#evaluate(members, reading));
     }
+    return true;
   }
 
-  #evaluate(visits: readonly Visit[]): void {
-    const [visit] = visits as [Visit];
-    const { node } = visit;
-    if (visits.length > 1 || visit.parents.found.some((parent) => parent.node === node)) {
-      const members = {};
-      const results = decideCycle(visits, this.context);
-      const changed = results.filter(({ decision, flow }) => this.#store(decision, flow, { members, decision }));
-      for (const { decision } of changed) this.#spread(decision.node);
-      return;
+  /** The backlog's work on one object. Its children may have had provisional decisions meanwhile. */
+  *#catchUp(root: Node, reading: Map<Node, Visit>): Steps {
+    for (const members of this.#walk([root], reading)) {
+      if (members) yield* this.#evaluate(members, reading);
+      yield;
     }
+    for (const child of this.context.graph.childrenOf(root)) this.#listener.affected(child);
+  }
+
+  /** Finds the objects and ancestors that need work, parents first, and each cycle's members together. */
+  #walk(
+    nodes: readonly Node[],
+    reading: Map<Node, Visit>,
+    onRead?: (node: Node) => void,
+  ): Iterable<Node[] | undefined> {
+    return findComponents(nodes.filter(this.#needsWork), (node) => {
+      const visit = this.#visit(node);
+      reading.set(node, visit);
+      onRead?.(node);
+      return visit.parents.found.map((parent) => parent.node).filter(this.#needsWork);
+    });
+  }
+
+  *#evaluate(nodes: readonly Node[], reading: Map<Node, Visit>): Steps {
+    const visits = nodes.map((node) => reading.get(node) as Visit);
+    const [visit] = visits as [Visit];
+    const isCycle = visits.length > 1 || visit.parents.found.some((parent) => parent.node === visit.node);
+    const results = isCycle ? yield* decideCycle(visits, this.context) : undefined;
+    for (const node of nodes) reading.delete(node);
+    if (!results) return this.#evaluateAlone(visit);
+    const members = {};
+    const changed = results.filter(({ decision, flow }) => this.#store(decision, flow, { members, decision }));
+    for (const { decision } of changed) this.#spread(decision.node);
+  }
+
+  #evaluateAlone(visit: Visit): void {
+    const { node } = visit;
     const state = this.#states.get(node);
     if (state?.status === 'suspect' && !state.cycle) {
       state.status = 'fresh';
@@ -196,7 +245,7 @@ export class Evaluator {
     for (const child of this.context.graph.childrenOf(node)) {
       if (this.inOneCycle(node, child) && this.#states.get(child)?.status === 'fresh') continue;
       this.#listener.affected(child);
-      this.invalidate(child);
+      this.#markStale(child);
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { MetadataKey } from '../../model/key.ts';
 import { append, setOrDelete } from '../../util/collections.ts';
-import { components } from '../../util/components.ts';
+import { findComponents } from '../../util/components.ts';
+import type { Steps } from '../../util/steps.ts';
 import type { Value } from './value.ts';
 
 /** A value that is not known yet because it depends on a cycle: the first of its candidates that has one. */
@@ -42,25 +43,38 @@ function isPlaceholder(maybe: MaybeValue | undefined): maybe is CyclePlaceholder
 }
 
 /** Settles these placeholders and all that they depend on, in time linear in their candidates. */
-export function settle(roots: readonly (MaybeValue | undefined)[]): void {
+export function* settle(roots: readonly (MaybeValue | undefined)[]): Steps {
   const needs = (placeholder: CyclePlaceholder): CyclePlaceholder[] => placeholder.candidates.filter(isPlaceholder);
-  const all = components(roots.filter(isPlaceholder), needs).flat();
   const readers = new Map<CyclePlaceholder, CyclePlaceholder[]>();
-  for (const placeholder of all) for (const need of needs(placeholder)) append(readers, need, placeholder);
-
   // Only a placeholder that leads to a real value counts. So a value disappears from a cycle when its source drops it.
-  const live = new Set(all.filter((placeholder) => !placeholder.candidates.every(isPlaceholder)));
-  for (const placeholder of live) for (const reader of readers.get(placeholder) ?? []) live.add(reader);
-  for (const placeholder of live)
+  const live = new Set<CyclePlaceholder>();
+  for (const component of findComponents(roots.filter(isPlaceholder), needs)) {
+    yield;
+    for (const placeholder of component ?? []) {
+      for (const need of needs(placeholder)) append(readers, need, placeholder);
+      if (!placeholder.candidates.every(isPlaceholder)) live.add(placeholder);
+      yield;
+    }
+  }
+  for (const placeholder of live) {
+    for (const reader of readers.get(placeholder) ?? []) live.add(reader);
+    yield;
+  }
+  for (const placeholder of live) {
     placeholder.candidates = placeholder.candidates.filter((maybe) => !isPlaceholder(maybe) || live.has(maybe));
+    yield;
+  }
 
-  for (const component of components(live, needs)) settleComponent(component, readers);
+  for (const component of findComponents(live, needs)) {
+    if (component) yield* settleComponent(component, readers);
+    else yield;
+  }
 }
 
-function settleComponent(
+function* settleComponent(
   component: readonly CyclePlaceholder[],
   readers: ReadonlyMap<CyclePlaceholder, CyclePlaceholder[]>,
-): void {
+): Steps {
   const waiting = new Set(component);
   const toCheck = [...component];
   // These two sets hold the waiting placeholders that have a settled candidate other than their first.
@@ -76,6 +90,7 @@ function settleComponent(
 
   do {
     for (let placeholder = toCheck.pop(); placeholder; placeholder = toCheck.pop()) {
+      yield;
       if (!waiting.has(placeholder)) continue;
       if (valueIn(placeholder.candidates[0])) take(placeholder, placeholder.candidates[0]);
       else if (placeholder.candidates.some(valueIn)) (placeholder.receiving ? receivers : others).add(placeholder);
