@@ -18,6 +18,7 @@ const policyColumns = [
     type: 'integer',
     jsonPath: `.status.counts.${name.toLowerCase()}`,
   })),
+  { name: 'Waiting', type: 'integer', jsonPath: '.status.pending.objects' },
   ...lastColumns,
 ];
 

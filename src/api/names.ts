@@ -5,6 +5,8 @@ export const apiVersion = `${apiGroup}/${apiVersionName}`;
 export const parentLabel = 'heirloom.dev/parent';
 export const memberLabel = 'heirloom.dev/member';
 export const skipAnnotation = 'heirloom.dev/skip';
+/** On a policy: the id of the pending changes that may be written. */
+export const approveAnnotation = 'heirloom.dev/approve';
 /** The API server keeps this on every Namespace. */
 export const namespaceNameLabel = 'kubernetes.io/metadata.name';
 export const finalizer = 'heirloom.dev/withdraw';

@@ -94,6 +94,13 @@ const templatePathSchema = z.strictObject({
   path: path.describe("The map that holds the pods' labels and annotations, such as spec.template.metadata."),
 });
 
+const safety = z.strictObject({
+  maxChanges: z
+    .int32()
+    .min(0, 'must be 0 or more')
+    .describe('The most objects on which values are changed or removed in a minute without approval.'),
+});
+
 const spec = z.strictObject({
   from: matchers.describe('Matchers for the sources. {kind: "*"} is everything.'),
   through: list(subdomain, 16).optional().describe('The links to follow from the sources, best first.'),
@@ -107,6 +114,7 @@ const spec = z.strictObject({
     .default('Withdraw')
     .describe("Whether deleting the policy takes its values back, or leaves them as the objects' own."),
   admission: z.boolean().default(true).describe('Also apply the policy at admission, if the webhook is on.'),
+  safety: safety.optional().describe('Makes a mass change wait for approval.'),
   templatePaths: list(templatePathSchema, 32).optional().describe('Where more kinds keep pod metadata.'),
   rules: list(rule, 64).describe('What to hand down. Of two rules that offer one key, the later wins.'),
 });

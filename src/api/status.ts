@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { brakeRecordSchema, historyEntrySchema, pendingSchema } from './brake.ts';
 import { list } from './fields.ts';
 import { matcherSchema } from './matcher.ts';
 
@@ -81,6 +82,9 @@ export const policyStatusSchema = z.object({
     .array(z.object({ object: z.string(), key: z.string(), action: z.string(), value: z.string().optional() }))
     .optional()
     .describe("In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."),
+  pending: pendingSchema.optional().describe('The changes that wait for approval.'),
+  brake: brakeRecordSchema.optional().describe('What the brake must remember across a restart.'),
+  history: z.array(historyEntrySchema).optional().describe('The last 50 waves of changes, oldest first.'),
   members: z
     .array(z.object({ name: z.string(), state: z.string(), message: z.string().optional() }))
     .optional()

@@ -3,6 +3,7 @@ export interface ReadyReason {
   readonly reason:
     | 'Applied'
     | 'Applying'
+    | 'AwaitingApproval'
     | 'DryRun'
     | 'ImpersonationRefused'
     | 'InvalidLink'

@@ -57,6 +57,7 @@ export interface PolicySpec {
   mode?: 'Enforce' | 'DryRun';
   onDelete?: 'Withdraw' | 'Retain';
   admission?: boolean;
+  safety?: { maxChanges: number };
   templatePaths?: { group?: string; kind: string; path: string }[];
   rules: Rule[];
 }

@@ -44,6 +44,9 @@ spec:
         - name: Problems
           type: integer
           jsonPath: .status.counts.problems
+        - name: Waiting
+          type: integer
+          jsonPath: .status.pending.objects
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -243,6 +246,18 @@ spec:
                   default: true
                   description: Also apply the policy at admission, if the webhook is on.
                   type: boolean
+                safety:
+                  description: Makes a mass change wait for approval.
+                  type: object
+                  properties:
+                    maxChanges:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: The most objects on which values are changed or removed in a minute without approval.
+                      format: int32
+                  required:
+                    - maxChanges
                 templatePaths:
                   description: Where more kinds keep pod metadata.
                   minItems: 1
@@ -1042,6 +1057,160 @@ spec:
                       - object
                       - key
                       - action
+                pending:
+                  description: The changes that wait for approval.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Names what waits. It changes whenever a new sort of change joins.
+                    objects:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: The objects that wait.
+                      format: int32
+                    changes:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The label or annotation.
+                          from:
+                            description: A label's old value. Omitted if it had none, and for an annotation.
+                            type: string
+                          to:
+                            description: A label's new value. Omitted if it is removed, and for an annotation.
+                            type: string
+                          source:
+                            description: The object on which the new value is read.
+                            type: string
+                          objects:
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            description: The number of objects.
+                            format: int32
+                        required:
+                          - key
+                          - objects
+                      description: The largest groups of changes.
+                    omitted:
+                      description: The number of groups that are not listed.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
+                  required:
+                    - id
+                    - objects
+                    - changes
+                brake:
+                  description: What the brake must remember across a restart.
+                  type: object
+                  properties:
+                    wait:
+                      description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                        maxChanges:
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        groups:
+                          type: string
+                          description: Digests of groups of changes.
+                        stopped:
+                          type: string
+                          description: Digests of groups of changes.
+                      required:
+                        - id
+                        - since
+                        - maxChanges
+                        - groups
+                        - stopped
+                    approvals:
+                      description: The approvals whose changes have not all been written yet.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          groups:
+                            type: string
+                            description: Digests of groups of changes.
+                          namespaces:
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - groups
+                history:
+                  description: The last 50 waves of changes, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: The label or annotation.
+                      from:
+                        description: A label's old value. Omitted if it had none, and for an annotation.
+                        type: string
+                      to:
+                        description: A label's new value. Omitted if it is removed, and for an annotation.
+                        type: string
+                      source:
+                        description: The object whose change was the cause.
+                        type: string
+                      objects:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The number of objects.
+                        format: int32
+                      time:
+                        type: string
+                        format: date-time
+                        description: When the last object was written.
+                      action:
+                        type: string
+                        enum:
+                          - add
+                          - change
+                          - remove
+                        description: What happened to the key.
+                      manager:
+                        description: The field manager that changed the source.
+                        type: string
+                      generation:
+                        description: The policy's generation, if its edit or deletion was the cause.
+                        type: integer
+                        format: int32
+                      groups:
+                        description: Set if the entry sums up this many groups, with other values or sources.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      approved:
+                        description: Whether the changes were approved.
+                        type: boolean
+                      undo:
+                        description: The command that undoes the source's change.
+                        type: string
+                    required:
+                      - key
+                      - objects
+                      - time
+                      - action
                 members:
                   description: The state of each member cluster that the policy involves.
                   type: array
@@ -1103,6 +1272,9 @@ spec:
         - name: Problems
           type: integer
           jsonPath: .status.counts.problems
+        - name: Waiting
+          type: integer
+          jsonPath: .status.pending.objects
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1302,6 +1474,18 @@ spec:
                   default: true
                   description: Also apply the policy at admission, if the webhook is on.
                   type: boolean
+                safety:
+                  description: Makes a mass change wait for approval.
+                  type: object
+                  properties:
+                    maxChanges:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: The most objects on which values are changed or removed in a minute without approval.
+                      format: int32
+                  required:
+                    - maxChanges
                 templatePaths:
                   description: Where more kinds keep pod metadata.
                   minItems: 1
@@ -2106,6 +2290,160 @@ spec:
                     required:
                       - object
                       - key
+                      - action
+                pending:
+                  description: The changes that wait for approval.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Names what waits. It changes whenever a new sort of change joins.
+                    objects:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: The objects that wait.
+                      format: int32
+                    changes:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The label or annotation.
+                          from:
+                            description: A label's old value. Omitted if it had none, and for an annotation.
+                            type: string
+                          to:
+                            description: A label's new value. Omitted if it is removed, and for an annotation.
+                            type: string
+                          source:
+                            description: The object on which the new value is read.
+                            type: string
+                          objects:
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            description: The number of objects.
+                            format: int32
+                        required:
+                          - key
+                          - objects
+                      description: The largest groups of changes.
+                    omitted:
+                      description: The number of groups that are not listed.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
+                  required:
+                    - id
+                    - objects
+                    - changes
+                brake:
+                  description: What the brake must remember across a restart.
+                  type: object
+                  properties:
+                    wait:
+                      description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                        maxChanges:
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        groups:
+                          type: string
+                          description: Digests of groups of changes.
+                        stopped:
+                          type: string
+                          description: Digests of groups of changes.
+                      required:
+                        - id
+                        - since
+                        - maxChanges
+                        - groups
+                        - stopped
+                    approvals:
+                      description: The approvals whose changes have not all been written yet.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          groups:
+                            type: string
+                            description: Digests of groups of changes.
+                          namespaces:
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - groups
+                history:
+                  description: The last 50 waves of changes, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: The label or annotation.
+                      from:
+                        description: A label's old value. Omitted if it had none, and for an annotation.
+                        type: string
+                      to:
+                        description: A label's new value. Omitted if it is removed, and for an annotation.
+                        type: string
+                      source:
+                        description: The object whose change was the cause.
+                        type: string
+                      objects:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The number of objects.
+                        format: int32
+                      time:
+                        type: string
+                        format: date-time
+                        description: When the last object was written.
+                      action:
+                        type: string
+                        enum:
+                          - add
+                          - change
+                          - remove
+                        description: What happened to the key.
+                      manager:
+                        description: The field manager that changed the source.
+                        type: string
+                      generation:
+                        description: The policy's generation, if its edit or deletion was the cause.
+                        type: integer
+                        format: int32
+                      groups:
+                        description: Set if the entry sums up this many groups, with other values or sources.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      approved:
+                        description: Whether the changes were approved.
+                        type: boolean
+                      undo:
+                        description: The command that undoes the source's change.
+                        type: string
+                    required:
+                      - key
+                      - objects
+                      - time
                       - action
                 members:
                   description: The state of each member cluster that the policy involves.
