@@ -71,6 +71,8 @@ export class Estate {
   changes = 0;
   /** False while their CRD is away. */
   widgets = true;
+  /** Set if the cluster holds so much else that it is cheaper to list each of these namespaces by itself. */
+  crowded = false;
   readonly #cluster: Client;
   readonly #random: () => number;
   /** By ref. */
@@ -153,7 +155,9 @@ export class Estate {
   async differences(on: boolean): Promise<string[]> {
     const missing = new Set(this.#own.keys());
     const found: string[] = [];
-    const lists = await Promise.all(kinds.map((kind) => this.#cluster.list(kind)));
+    const homes = this.crowded ? [...this.#parents.keys()].map((name) => `${name}/`) : [''];
+    const refs = kinds.flatMap((kind) => (kind === 'Namespace' ? kind : homes.map((home) => home + kind)));
+    const lists = await Promise.all(refs.map((ref) => this.#cluster.list(ref)));
     for (const { kind, metadata } of lists.flat()) {
       const { name, namespace, labels = {}, annotations = {} } = metadata;
       if (!this.#parents.has(namespace ?? name) || metadata.deletionTimestamp) continue;

@@ -1,7 +1,7 @@
 // The faults. Each waits for proof that it has bitten, and returns once its cause is gone.
 import { expect } from 'vitest';
 import { compactEtcd } from '../test/cluster/fault-proxy.ts';
-import { insist, policy, widgetDefinition } from './estate.ts';
+import { widgetDefinition } from './estate.ts';
 import { type Fault, isObjectWrite, type Replica, type Rig } from './rig.ts';
 
 /** How many answers with this status the replicas have had. */
@@ -143,8 +143,9 @@ async function reinstallOwnCrd(rig: Rig) {
   await rig.cluster.remove(ref);
   await rig.until(async () => !(await rig.cluster.exists(ref)));
   await rig.estate.inTurn(async () => expect(await rig.estate.differences(false)).toEqual([]));
+  await rig.crowd?.settles("the tenant's", rig.eventually);
   await rig.install();
-  await insist(() => rig.cluster.apply(policy(true)));
+  await rig.applyPolicies();
 }
 
 async function deadAggregatedApi(rig: Rig) {
@@ -177,11 +178,12 @@ async function deleteNamespace(rig: Rig) {
 
 /**
  * The soak causes all of these, and `npm test` those marked `inTests`. `quiet: false` marks the one fault that is a
- * reason to write objects that have not changed.
+ * reason to write objects that have not changed. The soak causes those marked `once` at its start only. Two of them end
+ * a process, which would hide a leak, and the third has every object written twice.
  */
-export const faults: { name: string; run: Fault; quiet?: boolean; inTests?: boolean }[] = [
+export const faults: { name: string; run: Fault; quiet?: boolean; inTests?: boolean; once?: boolean }[] = [
   { name: 'the leader frozen past its lease, then resumed', run: freezeLeader, inTests: true },
-  { name: 'kill -9 of the leader in mid-write', run: killLeader, inTests: true },
+  { name: 'kill -9 of the leader in mid-write', run: killLeader, inTests: true, once: true },
   { name: 'etcd compacted under a watch', run: compact, inTests: true },
   { name: 'connections that go silent', run: silence },
   { name: 'a storm of 429', run: storm(429) },
@@ -190,8 +192,8 @@ export const faults: { name: string; run: Fault; quiet?: boolean; inTests?: bool
   { name: 'a token that expires', run: expireToken },
   { name: 'a permission taken away and given back', run: withdrawPermission, inTests: true },
   { name: 'a CRD deleted and reinstalled', run: reinstallCrd },
-  { name: "Heirloom's own CRD deleted and reinstalled", run: reinstallOwnCrd, quiet: false },
-  { name: 'a dead aggregated API', run: deadAggregatedApi },
+  { name: "Heirloom's own CRD deleted and reinstalled", run: reinstallOwnCrd, quiet: false, once: true },
+  { name: 'a dead aggregated API', run: deadAggregatedApi, once: true },
   { name: 'a namespace deleted in mid-write', run: deleteNamespace },
   { name: 'the API server restarted', run: restartApiServer },
 ];

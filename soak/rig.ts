@@ -5,16 +5,25 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { FaultProxy, type SeenRequest } from '../test/cluster/fault-proxy.ts';
 import type { Cluster } from '../test/support/cluster.ts';
-import { heirloom, startController } from '../test/support/heirloom.ts';
-import { Estate, policy, widgetDefinition } from './estate.ts';
+import { freePort, heirloom, startController } from '../test/support/heirloom.ts';
+import { Crowd } from './crowd.ts';
+import { Estate, insist, policy, widgetDefinition } from './estate.ts';
+import { startService } from './service.ts';
 
 /** Without its watch cache, a kind feels a compaction at once. */
 export const clusterOptions = { audit: false, apiServerFlags: ['--watch-cache-sizes=configmaps#0'] };
-const patience = { timeout: 90_000, interval: 200 };
 export const leaseRef = 'heirloom-system/lease/heirloom';
-/** Shorter than the defaults, so that a fault is over in seconds. */
-const flags = ['--leader-elect', '--lease-seconds=6', '--silence-seconds=8', '--request-timeout=8s'];
-const churnEveryMs = 100;
+/** The tests' time limits are shorter than the defaults, so that a fault is over in seconds. */
+const inTests = {
+  flags: ['--leader-elect', '--lease-seconds=6', '--silence-seconds=8', '--request-timeout=8s'],
+  patience: { timeout: 90_000, interval: 200 },
+  churnEveryMs: 100,
+};
+const inSoak = {
+  flags: ['--leader-elect', '--silence-seconds=30', '--request-timeout=30s'],
+  patience: { timeout: 600_000, interval: 1000 },
+  churnEveryMs: 700,
+};
 /** A token, or the value of one of the estate's annotations. No log may hold either. */
 export const secrets = /eyJ[\w-]{20}|secret-v\d/;
 
@@ -37,14 +46,16 @@ export class Replica {
   process: Awaited<ReturnType<typeof startController>>;
   readonly proxy: FaultProxy;
   readonly #kubeconfig: string;
+  readonly #flags: string[];
 
-  constructor(proxy: FaultProxy, kubeconfig: string) {
+  constructor(proxy: FaultProxy, kubeconfig: string, flags: string[]) {
+    this.#flags = flags;
     this.proxy = proxy;
     this.#kubeconfig = proxy.kubeconfig({ kubeconfig });
   }
 
   async start() {
-    this.process = await startController({ kubeconfig: this.#kubeconfig }, flags);
+    this.process = await startController({ kubeconfig: this.#kubeconfig }, this.#flags);
     return this;
   }
 
@@ -62,19 +73,25 @@ export class Replica {
 export class Rig {
   readonly cluster: Cluster;
   readonly estate: Estate;
+  /** Only the soak has one. The webhooks are then on too. */
+  readonly crowd: Crowd | undefined;
   readonly random: () => number;
-  /** Never killed, so that its memory shows a leak. */
+  /** Never killed. */
   veteran: Replica;
   recruit: Replica;
   /** Deleting this Secret ends the present token. */
   tokenAnchor = '';
-  policyIsOn = true;
+  readonly #pace: typeof inTests;
+  #service: Awaited<ReturnType<typeof startService>> | undefined;
   #tokens = 0;
 
-  constructor(cluster: Cluster, seed: number) {
+  constructor(cluster: Cluster, seed: number, crowdSize?: number) {
     this.cluster = cluster;
     this.random = seeded(seed);
     this.estate = new Estate(cluster, seeded(seed + 1));
+    this.crowd = crowdSize === undefined ? undefined : new Crowd(cluster, seeded(seed + 2), crowdSize);
+    this.estate.crowded = this.crowd !== undefined;
+    this.#pace = this.crowd ? inSoak : inTests;
   }
 
   get replicas() {
@@ -95,14 +112,26 @@ export class Rig {
     await this.install();
     await this.renewToken();
     const kubeconfig = cluster.plane.kubeconfigFor({ tokenFile: this.#tokenFile });
-    const replica = async () => new Replica(await new FaultProxy(cluster).listen(), kubeconfig).start();
-    [this.veteran] = await Promise.all([replica(), this.estate.build()]);
-    [this.recruit] = await Promise.all([replica(), cluster.apply(policy(true))]);
+    const ports = [await freePort(), await freePort()];
+    this.#service = this.crowd && (await startService(ports));
+    const replica = async (port: number) => {
+      const url = this.#service?.url;
+      const webhooks = url ? [`--webhook-address=127.0.0.1:${port}`, `--webhook-url=${url}`] : [];
+      return new Replica(await new FaultProxy(cluster).listen(), kubeconfig, [
+        ...this.#pace.flags,
+        ...webhooks,
+      ]).start();
+    };
+    [this.veteran] = await Promise.all([replica(ports[0]), this.estate.build()]);
+    [this.recruit] = await Promise.all([replica(ports[1]), cluster.apply(policy(true))]);
+    await this.crowd?.build();
+    await this.crowd?.settles('all', this.eventually);
     await this.settles(true);
     return this;
   }
 
   async stop() {
+    this.#service?.close();
     for (const { process, proxy } of this.replicas.filter(Boolean)) {
       await process.kill();
       proxy.close();
@@ -111,6 +140,32 @@ export class Rig {
 
   async install() {
     expect(await heirloom(['install', '--image=heirloom:test'], this)).toMatchObject({ status: 0, stderr: '' });
+  }
+
+  async applyPolicies() {
+    await insist(() => this.cluster.apply(policy(true)));
+    await this.crowd?.applyPolicies();
+  }
+
+  /** Undoes what a fault that failed halfway may have left, so that the soak can go on. */
+  async mend() {
+    for (const replica of this.replicas) {
+      await replica.process.kill('SIGCONT');
+      await replica.process.metrics().catch(() => replica.process.kill().then(() => replica.start()));
+    }
+    await this.install();
+    await this.renewToken();
+    await this.cluster.apply(widgetDefinition);
+    await this.applyPolicies();
+  }
+
+  /** Deletes every policy, and throws unless each object is then left with exactly its own values. */
+  async withdraw() {
+    const refs = ['cmp/estate', ...this.crowd.policies];
+    for (const ref of refs) await this.cluster.remove(ref);
+    for (const ref of refs) await this.until(async () => !(await this.cluster.exists(ref)));
+    expect(await this.estate.differences(false)).toEqual([]);
+    await this.crowd.settles('none', (check) => check());
   }
 
   /** Replaces the token in its file, as the kubelet does. */
@@ -130,12 +185,12 @@ export class Rig {
     return join(this.cluster.plane.folder, 'heirloom-token');
   }
 
+  /** Repeats a check until it does not throw. */
+  readonly eventually = <T>(check: () => Promise<T>) => vi.waitFor(check, this.#pace.patience);
+
   /** A condition that throws, as when a busy replica does not answer, is not yet true. */
   until<T>(condition: () => T | Promise<T>) {
-    return vi.waitFor(
-      async () => (await condition()) || Promise.reject(new Error(`never true: ${condition}`)),
-      patience,
-    );
+    return this.eventually(async () => (await condition()) || Promise.reject(new Error(`never true: ${condition}`)));
   }
 
   leader(): Promise<Replica> {
@@ -155,12 +210,13 @@ export class Rig {
   }
 
   async settles(on: boolean) {
-    await vi.waitFor(async () => expect(await this.estate.differences(on)).toEqual([]), { ...patience, interval: 200 });
+    await this.eventually(async () => expect(await this.estate.differences(on)).toEqual([]));
   }
 
   /** Runs a fault while objects churn, and throws unless all is right afterwards. */
   async survive(fault: Fault, { quiet = true } = {}) {
-    const { cluster, estate } = this;
+    const { cluster, estate, crowd } = this;
+    const { churnEveryMs, patience } = this.#pace;
     const still = await estate.stillVersions();
     let churning = true;
     const churn = async () => {
@@ -171,7 +227,9 @@ export class Rig {
         await sleep(Math.min(churnEveryMs + 4 * (performance.now() - startedAt), 1500));
       }
     };
-    const churned = churn();
+    const churned = Promise.all([churn(), crowd?.edit(() => churning)]);
+    // A failure is thrown below, once the fault is over.
+    churned.catch(() => {});
     try {
       await fault(this);
       await this.changes(3);
@@ -182,6 +240,8 @@ export class Rig {
     }
 
     await this.settles(true);
+    await crowd?.settles('all', this.eventually);
+    if (crowd) await this.until(() => crowd.isAdmitting());
     // A ledger may still be being tidied, or a pod replaced.
     await expect
       .poll(() => heirloom(['plan'], this), patience)
@@ -191,7 +251,6 @@ export class Rig {
     // A displaced value shows only when it is given back.
     for (const on of [false, true]) {
       await cluster.apply(policy(on));
-      this.policyIsOn = on;
       await this.settles(on);
     }
     for (const { process, proxy } of this.replicas) {

@@ -2,92 +2,99 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { useCluster } from '../test/support/cluster.ts';
 import { faults } from './faults.ts';
+import { Memory, periods } from './memory.ts';
 import { clusterOptions, Rig, secrets } from './rig.ts';
 
 const minutes = Number(process.env.HEIRLOOM_SOAK_MINUTES);
 const seed = Number(process.env.HEIRLOOM_SOAK_SEED);
-const periods = 10;
+const objects = Number(process.env.HEIRLOOM_SOAK_OBJECTS);
 const cluster = useCluster(clusterOptions);
-
-interface Sample {
-  period: number;
-  resident: number;
-  heap: number;
-  writes: number;
-  files: number;
-}
 
 function table(head: string[], rows: unknown[][]) {
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-/** The least heap of a period is close to what is live: the rest is garbage that waits for collection. */
-function memoryTable(samples: Sample[]) {
-  const mebibytes = (bytes: number) => (bytes / 2 ** 20).toFixed(0);
-  const rows = [...new Set(samples.map(({ period }) => period))].map((period) => {
-    const of = (field: keyof Sample) => samples.filter((each) => each.period === period).map((each) => each[field]);
-    return [
-      +(((period + 1) * minutes) / periods).toFixed(1),
-      mebibytes(Math.max(...of('resident'))),
-      mebibytes(Math.min(...of('heap'))),
-      Math.min(...of('files')),
-      Math.max(...of('writes')),
-    ];
-  });
-  return table(['Up to minute', 'Most resident, MiB', 'Least heap, MiB', 'Fewest open files', 'Writes so far'], rows);
+/** First the faults that happen once. Then the others, as from a shuffled deck, so that each comes up about as often. */
+function* inOrder(random: () => number) {
+  yield* faults.filter(({ once }) => once);
+  for (;;) {
+    const deck = faults.filter(({ once }) => !once);
+    while (deck.length > 0) yield* deck.splice(Math.floor(random() * deck.length), 1);
+  }
 }
 
-test(`${minutes} minutes of faults, seed ${seed}`, async () => {
-  const rig = new Rig(cluster, seed);
+test(`${minutes} minutes of faults among ${objects} objects, seed ${seed}`, async () => {
+  const rig = new Rig(cluster, seed, objects);
   onTestFinished(() => rig.stop());
   await rig.start();
+  const { crowd, estate } = rig;
   const startedAt = performance.now();
   const elapsed = () => (performance.now() - startedAt) / 60_000;
+  const say = (text: string) => console.error(`${elapsed().toFixed(1).padStart(5)} min  ${text}`);
+  const inView = await rig.veteran.metric('heirloom_objects');
+  say(`${inView} objects in view`);
 
-  const samples: Sample[] = [];
-  const sample = async () => {
-    const text = await rig.veteran.process.metrics();
-    const read = (series: string) => Number(new RegExp(`^${series} (.*)`, 'm').exec(text)?.[1]);
-    samples.push({
-      period: Math.min(Math.floor((elapsed() / minutes) * periods), periods - 1),
-      resident: read('process_resident_memory_bytes'),
-      heap: read('nodejs_heap_size_used_bytes'),
-      writes: read('heirloom_writes_total{result="written"}'),
-      files: read('process_open_fds'),
-    });
-  };
-  // A frozen replica gives no sample.
-  const sampler = setInterval(() => sample().catch(() => {}), 1000);
+  const memories = rig.replicas.map((replica) => new Memory(replica));
+  const memoryTable = () =>
+    table(
+      ['Up to minute', ...['A', 'B'].flatMap((name) => Memory.head.map((title) => `${name}: ${title}`))],
+      Array.from({ length: periods }, (_, period) => [
+        +(((period + 1) * minutes) / periods).toFixed(1),
+        ...memories.flatMap((memory) => memory.cells(period)),
+      ]),
+    );
+  let ticks = 0;
+  const sampler = setInterval(
+    () => {
+      const period = Math.floor((elapsed() / minutes) * periods);
+      const collect = ticks++ % 5 === 0;
+      // A frozen replica gives no sample.
+      for (const memory of memories) memory.sample(period, collect).catch(() => {});
+    },
+    (minutes * 60_000) / periods / 30,
+  );
   onTestFinished(() => clearInterval(sampler));
 
-  const tally = new Map(faults.map(({ name }) => [name, { survived: 0, failed: 0 }]));
-  let deck: typeof faults = [];
-  let checked = 0;
-  let failure: unknown;
-  while (elapsed() < minutes && !failure) {
-    // Drawn as from a shuffled deck, so that each comes up about as often.
-    if (deck.length === 0) deck = [...faults];
-    const [{ name, run, quiet }] = deck.splice(Math.floor(rig.random() * deck.length), 1);
-    await rig.survive(run, { quiet }).catch((error) => {
-      failure = error;
-    });
-    tally.get(name)[failure ? 'failed' : 'survived']++;
-    checked += failure ? 0 : rig.estate.ownValueCount;
-    console.error(`${elapsed().toFixed(1).padStart(5)} min  ${failure ? 'FAILED' : 'survived'}: ${name}`);
-  }
+  const failures: string[] = [];
+  const attempt = (name: string, work: Promise<unknown>) =>
+    work.then(
+      () => true,
+      (error) => {
+        failures.push(name);
+        say(`FAILED: ${name}: ${error.stack}\n${rig.replicas.map(({ process }) => process.logs().slice(-4000))}`);
+        return false;
+      },
+    );
+  const churned = attempt(
+    'pod churn',
+    crowd.churnPods(() => elapsed() < minutes),
+  );
 
-  const wrong = await rig.estate.differences(rig.policyIsOn);
+  const tally = new Map(faults.map(({ name }) => [name, { survived: 0, failed: 0 }]));
+  for (const { name, run, quiet } of inOrder(rig.random)) {
+    if (elapsed() >= minutes) break;
+    const survived = await attempt(name, rig.survive(run, { quiet }));
+    tally.get(name)[survived ? 'survived' : 'failed']++;
+    if (survived) say(`survived: ${name}`);
+    else await attempt('mending the cluster', rig.mend());
+  }
+  await churned;
   const rows = [...tally].map(([name, { survived, failed }]) => [name, survived, failed]);
+  const { pods, relabels, applies, conflicts, edits } = crowd.done;
   console.log(
     [
-      `Seed ${seed}: ${elapsed().toFixed(1)} minutes, ${rig.estate.changes} changes.`,
+      `Seed ${seed}: ${elapsed().toFixed(1)} minutes, ${inView} objects in view, ${estate.changes} random changes.`,
+      `Pods replaced: ${pods}. Namespaces relabelled: ${relabels}. Edits of the tenant's policy: ${edits}.`,
+      `Applies: ${applies}, of which ${conflicts} met a conflict.`,
       table(['Fault', 'Survived', 'Failed'], rows),
-      `Own values found in place after a fault: ${checked}. Objects with a value lost or wrong: ${wrong.length}.`,
-      'The replica that was never killed:',
-      memoryTable(samples),
+      memoryTable(),
     ].join('\n\n'),
   );
-  if (failure) throw failure;
-  expect(wrong).toEqual([]);
+
+  if (await attempt('taking everything back', rig.withdraw()))
+    say(`all is taken back, and all ${estate.ownValueCount + crowd.ownValueCount} own values are in place`);
+  expect(failures).toEqual([]);
   expect(rig.logs).not.toMatch(secrets);
+  // A shorter run ends while the replicas are still compiling their code.
+  if (minutes >= 20) expect(memories.map(({ isFlat }) => isFlat)).toEqual([true, true]);
 });

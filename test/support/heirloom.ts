@@ -14,7 +14,7 @@ interface Connection {
 
 export const entryFile = fileURLToPath(new URL('../../dist/heirloom.js', import.meta.url));
 
-/** The soak provides no flags, so that it measures the program as users run it. */
+/** The soak provides the image's flags, so that it measures the program as users run it. */
 const nodeArgs = [...(inject('nodeFlags') ?? []), entryFile];
 /** Node parses these certificates at every start. The tests' servers have their own authorities. */
 export const noExtraCertificates = { NODE_EXTRA_CA_CERTS: undefined };
