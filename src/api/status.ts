@@ -50,7 +50,8 @@ const common = {
   problems: z.array(problem).optional().describe('The first few problems.'),
 };
 
-export const policyStatusSchema = z.object({
+/** What one process has to say about a policy. */
+const report = z.object({
   ...common,
   counts: z
     .object({
@@ -63,6 +64,33 @@ export const policyStatusSchema = z.object({
     })
     .optional()
     .describe('Numbers of objects and problems.'),
+  changes: z
+    .array(z.object({ object: z.string(), key: z.string(), action: z.string(), value: z.string().optional() }))
+    .optional()
+    .describe("In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."),
+  pending: pendingSchema.optional().describe('The changes that wait for approval.'),
+  brake: brakeRecordSchema.optional().describe('What the brake must remember across a restart.'),
+  history: z.array(historyEntrySchema).optional().describe('The last 50 waves of changes, oldest first.'),
+  members: z
+    .array(
+      z.object({ name: z.string(), state: z.string(), message: z.string().optional(), shard: z.string().optional() }),
+    )
+    .optional()
+    .describe('The state of each member cluster that the policy involves.'),
+});
+
+const shardReport = report.extend({
+  withdrawn: z
+    .object({ members: z.array(z.string()), sensitive: count.describe('Sensitive objects that keep its entries.') })
+    .optional()
+    .describe('The members from which the shard has taken back a deleted policy.'),
+  served: z
+    .array(z.object({ cluster: z.string(), group: z.string(), kind: z.string() }))
+    .optional()
+    .describe("The kinds that the policy names, that the hub lacks, and that the shard's members have."),
+});
+
+export const policyStatusSchema = report.extend({
   kinds: z
     .array(writtenKind)
     .optional()
@@ -78,17 +106,12 @@ export const policyStatusSchema = z.object({
   lastFrom: list(matcherSchema, 32)
     .optional()
     .describe('The "from" that was last in force. It tells a mistyped source from one that has been deleted.'),
-  changes: z
-    .array(z.object({ object: z.string(), key: z.string(), action: z.string(), value: z.string().optional() }))
+  shards: z
+    .record(z.string(), shardReport)
     .optional()
-    .describe("In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."),
-  pending: pendingSchema.optional().describe('The changes that wait for approval.'),
-  brake: brakeRecordSchema.optional().describe('What the brake must remember across a restart.'),
-  history: z.array(historyEntrySchema).optional().describe('The last 50 waves of changes, oldest first.'),
-  members: z
-    .array(z.object({ name: z.string(), state: z.string(), message: z.string().optional() }))
-    .optional()
-    .describe('The state of each member cluster that the policy involves.'),
+    .describe(
+      'The report of each shard involved, and as "local" that of the main process. The other fields cover all.',
+    ),
 });
 
 export const linkStatusSchema = z.object({
@@ -101,5 +124,7 @@ export type StatusProblem = z.output<typeof problem>;
 export type WrittenKind = z.output<typeof writtenKind>;
 export type DisruptiveKind = z.output<typeof disruptiveKind>;
 export type Unswept = z.output<typeof unswept>;
+export type Report = z.output<typeof report>;
+export type ShardReport = z.output<typeof shardReport>;
 export type PolicyStatus = z.output<typeof policyStatusSchema>;
 export type LinkStatus = z.output<typeof linkStatusSchema>;

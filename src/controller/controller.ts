@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { mainShard } from '../api/shards.ts';
 import { mayList } from '../cluster/access.ts';
 import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Metrics } from '../cluster/metrics.ts';
@@ -24,6 +25,7 @@ import type { Logger } from '../util/log.ts';
 import { DisruptiveKinds } from './policy/disruptive-kinds.ts';
 import { DryRunEvaluator } from './policy/dry-run.ts';
 import { Finalizer } from './policy/finalizer.ts';
+import { Shards } from './policy/shards.ts';
 import { Statuses } from './policy/status.ts';
 import { StatusWriter } from './policy/status-writer.ts';
 import { WrittenKinds } from './policy/written-kinds.ts';
@@ -33,6 +35,7 @@ import { Clusters } from './watch/clusters.ts';
 import type { Sink } from './watch/kind-informer.ts';
 import { lingerMs } from './watch/kind-watch.ts';
 import { PolicyStore } from './watch/policy-store.ts';
+import { ShardLeases } from './watch/shard-leases.ts';
 import { Tenants } from './watch/tenants.ts';
 import { ReactionDetector } from './write/reactions.ts';
 import { Writer } from './write/writer.ts';
@@ -41,6 +44,8 @@ export interface ControllerOptions {
   /** The hub's client. It is closed when the controller stops. */
   readonly client: Client;
   readonly settings: Partial<Settings>;
+  /** Set to serve only the members of this shard, and only read the hub. */
+  readonly shard?: string | undefined;
   /** Writes in flight, in each cluster. */
   readonly concurrency: number;
   readonly clock: Clock;
@@ -71,6 +76,7 @@ export class Controller implements AdmissionHost {
   readonly engine: Engine;
   readonly store: PolicyStore;
   readonly clusters: Clusters;
+  readonly shards: Shards;
   readonly writtenKinds: WrittenKinds;
   readonly writer: Writer;
   admissionProblem: (policy: Policy) => ReadyReason | undefined = noWebhook;
@@ -101,12 +107,12 @@ export class Controller implements AdmissionHost {
   #realignments = 0;
 
   constructor(options: ControllerOptions) {
-    const { client, clock, log, metrics, watch = {} } = options;
+    const { client, clock, log, metrics, watch = {}, shard = mainShard } = options;
     const { signal } = this.#stop;
     this.#leaderSignal.abort();
     this.engine = createEngine({ ...options.settings, mostInOneStep });
-    this.store = new PolicyStore(client, log, { ...watch, signal, onChange: this.wake });
-    this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake });
+    this.store = new PolicyStore(client, log, shard, { ...watch, signal, onChange: this.wake });
+    this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake }, shard);
     this.#shared = {
       engine: this.engine,
       store: this.store,
@@ -125,11 +131,16 @@ export class Controller implements AdmissionHost {
       resources: () => this.clusters.hub.discovery.resources,
       onChange: this.wake,
     });
+    const { namespace } = this.engine.config.settings;
+    this.shards = new Shards(
+      this.#shared,
+      new ShardLeases({ client, namespace, clock, log, signal, onChange: this.wake }),
+    );
     this.writtenKinds = new WrittenKinds({ ...this.#shared, wake: this.wake });
     this.#disruptive = new DisruptiveKinds({ ...this.#shared, wake: this.wake });
     this.#reactions = new ReactionDetector(this.engine, clock, this.#disruptive.learn);
     this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, options.concurrency);
-    this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer);
+    this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer, this.shards);
     this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
   }
 
@@ -192,6 +203,9 @@ export class Controller implements AdmissionHost {
     await this.clusters.close();
   }
 
+  /** A shard reads the hub's objects only as parents. It does not plan, count or write them. */
+  readonly #isServed = ({ object }: ObjectHandle): boolean => this.clusters.serves(object.type.cluster);
+
   #sink(): Sink {
     const { engine } = this;
     return {
@@ -202,6 +216,8 @@ export class Controller implements AdmissionHost {
         const before = known && { object: known.object, ownership: known.ownership, templates: known.templates };
         const handle = engine.upsert(object);
         this.#dryRun?.engine.upsert(handle.object);
+        this.#schedule();
+        if (!this.#isServed(handle)) return handle;
         if (before && before.object.uid !== object.uid) this.writer.forget(handle);
         else if (before && !ours && (before.ownership !== handle.ownership || before.templates !== handle.templates))
           this.writer.reverts.changedByOthers(handle, raw);
@@ -211,7 +227,6 @@ export class Controller implements AdmissionHost {
           this.clusters.view(type.cluster)?.informer(type, namespaceOf(object))?.state === 'synced'
         )
           this.#reactions.seen(handle, before);
-        this.#schedule();
         return handle;
       },
       remove: (handle) => {
@@ -275,7 +290,7 @@ export class Controller implements AdmissionHost {
     const { engine } = this;
     let planned = 0;
     for (const handle of engine.changed(inTime)) {
-      triage(handle);
+      if (this.#isServed(handle)) triage(handle);
       planned++;
     }
     if (planned > 0) this.#shared.metrics.evaluated(planned);
@@ -294,7 +309,9 @@ export class Controller implements AdmissionHost {
     const access = policies.map((policy) => policy.input.namespace && this.#tenants.accessOf(policy));
     this.#disruptive.prune();
     const learned = policies.map((policy) => this.#disruptive.of(policy).map(({ evidence }) => evidence));
-    const configuration = JSON.stringify([revisions, access, learned, writtenKinds.version]);
+    // A member that comes from another shard brings the kinds that were written there.
+    const members = clusters.members.map(({ name }) => name);
+    const configuration = JSON.stringify([revisions, access, learned, writtenKinds.version, members]);
     // `lastFrom` changes after every edit of `from`, but matters only to a policy that lacks its source.
     const recorded = policies.some(({ id, input }) => {
       const policy = engine.config.policy(id);
@@ -315,6 +332,7 @@ export class Controller implements AdmissionHost {
 
     this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
+    clusters.servedElsewhere = this.shards.servedElsewhere;
     const facts = clusters.facts(engine.config);
     engine.setVisibility(facts);
     this.#dryRun?.engine.setVisibility(facts);
@@ -327,7 +345,7 @@ export class Controller implements AdmissionHost {
     this.engine.configure(inputs);
     this.#cancelDryRunEnd?.();
     // It outlasts the last policy in DryRun, so that switching modes back and forth does not load every object again.
-    if (inputs.policies.some(isDryRun)) this.#dryRun ??= new DryRunEvaluator(this.engine);
+    if (inputs.policies.some(isDryRun)) this.#dryRun ??= new DryRunEvaluator(this.engine, this.#isServed);
     else
       this.#cancelDryRunEnd = this.#shared.clock.after(lingerMs, () => {
         this.#dryRun = undefined;
@@ -358,6 +376,7 @@ export class Controller implements AdmissionHost {
       dryRun: this.#dryRun,
       writtenKinds,
       finalizer: this.#finalizer,
+      shards: this.shards,
       tenants: this.#tenants,
       disruptive: this.#disruptive,
       admissionProblem: this.admissionProblem,
@@ -368,9 +387,9 @@ export class Controller implements AdmissionHost {
         // Counts that were made before its lists or its dry run have ended would be wrong.
         if (installed.input.namespace && this.hub.awaitsList(installed.input.namespace)) return [];
         if (!this.#dryRunPlanned && this.#dryRun?.has(installed.id)) return [];
-        return policy ? [[installed, statuses.ofPolicy(installed, policy)] as const] : [];
+        return policy ? this.shards.place(installed, policy, statuses.ofPolicy(installed, policy)) : [];
       }),
-      ...store.links.map((link) => [link, statuses.ofLink(link)] as const),
+      ...(this.clusters.shard === mainShard ? store.links : []).map((link) => [link, statuses.ofLink(link)] as const),
     ]);
   }
 }

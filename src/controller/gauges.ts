@@ -2,6 +2,7 @@ import type { Metrics } from '../cluster/metrics.ts';
 import { readyCondition } from '../cluster/resources.ts';
 import { version } from '../version.ts';
 import type { Controller } from './controller.ts';
+import { asStored } from './policy/shard-status.ts';
 
 /** Every state has a series, at 0 if need be, so that an alert can compare it. */
 function countBy<State extends string>(states: readonly State[], found: readonly State[]): Map<string, number> {
@@ -14,7 +15,7 @@ export function addGauges(metrics: Metrics, controller: Controller): void {
   const policies = (): Map<string, number> =>
     countBy(
       ['true', 'false'],
-      store.policies.map((policy) => String(readyCondition(policy)?.status === 'True')),
+      store.policies.map((policy) => String(readyCondition(asStored(policy))?.status === 'True')),
     );
   const kinds = (): Map<string, number> =>
     countBy(

@@ -216,7 +216,7 @@ class Candidate implements Election {
   }
 }
 
-function specOf(lease: KubeObject): LeaseSpec {
+export function specOf(lease: KubeObject): LeaseSpec {
   return (lease.spec as LeaseSpec | undefined) ?? {};
 }
 

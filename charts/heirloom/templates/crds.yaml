@@ -832,6 +832,195 @@ spec:
                       minimum: -2147483648
                       maximum: 2147483647
                       format: int32
+                changes:
+                  description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      key:
+                        type: string
+                      action:
+                        type: string
+                      value:
+                        type: string
+                    required:
+                      - object
+                      - key
+                      - action
+                pending:
+                  description: The changes that wait for approval.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Names what waits. It changes whenever a new sort of change joins.
+                    objects:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: The objects that wait.
+                      format: int32
+                    changes:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The label or annotation.
+                          from:
+                            description: A label's old value. Omitted if it had none, and for an annotation.
+                            type: string
+                          to:
+                            description: A label's new value. Omitted if it is removed, and for an annotation.
+                            type: string
+                          source:
+                            description: The object on which the new value is read.
+                            type: string
+                          objects:
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            description: The number of objects.
+                            format: int32
+                        required:
+                          - key
+                          - objects
+                      description: The largest groups of changes.
+                    omitted:
+                      description: The number of groups that are not listed.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
+                  required:
+                    - id
+                    - objects
+                    - changes
+                brake:
+                  description: What the brake must remember across a restart.
+                  type: object
+                  properties:
+                    wait:
+                      description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                        maxChanges:
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        groups:
+                          type: string
+                          description: Digests of groups of changes.
+                        stopped:
+                          type: string
+                          description: Digests of groups of changes.
+                      required:
+                        - id
+                        - since
+                        - maxChanges
+                        - groups
+                        - stopped
+                    approvals:
+                      description: The approvals whose changes have not all been written yet.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          groups:
+                            type: string
+                            description: Digests of groups of changes.
+                          namespaces:
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - groups
+                history:
+                  description: The last 50 waves of changes, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: The label or annotation.
+                      from:
+                        description: A label's old value. Omitted if it had none, and for an annotation.
+                        type: string
+                      to:
+                        description: A label's new value. Omitted if it is removed, and for an annotation.
+                        type: string
+                      source:
+                        description: The object whose change was the cause.
+                        type: string
+                      objects:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The number of objects.
+                        format: int32
+                      time:
+                        type: string
+                        format: date-time
+                        description: When the last object was written.
+                      action:
+                        type: string
+                        enum:
+                          - add
+                          - change
+                          - remove
+                        description: What happened to the key.
+                      manager:
+                        description: The field manager that changed the source.
+                        type: string
+                      generation:
+                        description: The policy's generation, if its edit or deletion was the cause.
+                        type: integer
+                        format: int32
+                      groups:
+                        description: Set if the entry sums up this many groups, with other values or sources.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      approved:
+                        description: Whether the changes were approved.
+                        type: boolean
+                      undo:
+                        description: The command that undoes the source's change.
+                        type: string
+                    required:
+                      - key
+                      - objects
+                      - time
+                      - action
+                members:
+                  description: The state of each member cluster that the policy involves.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      state:
+                        type: string
+                      message:
+                        type: string
+                      shard:
+                        type: string
+                    required:
+                      - name
+                      - state
                 kinds:
                   description: The kinds written, each recorded before its first write. Without this list, all kinds are swept.
                   type: array
@@ -1039,193 +1228,334 @@ spec:
                         maxProperties: 16
                         minProperties: 1
                     minProperties: 1
-                changes:
-                  description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
-                  type: array
-                  items:
+                shards:
+                  description: The report of each shard involved, and as "local" that of the main process. The other fields cover all.
+                  type: object
+                  additionalProperties:
                     type: object
                     properties:
-                      object:
-                        type: string
-                      key:
-                        type: string
-                      action:
-                        type: string
-                      value:
-                        type: string
-                    required:
-                      - object
-                      - key
-                      - action
-                pending:
-                  description: The changes that wait for approval.
-                  type: object
-                  properties:
-                    id:
-                      type: string
-                      description: Names what waits. It changes whenever a new sort of change joins.
-                    objects:
-                      type: integer
-                      minimum: -2147483648
-                      maximum: 2147483647
-                      description: The objects that wait.
-                      format: int32
-                    changes:
-                      type: array
-                      items:
+                      observedGeneration:
+                        description: The generation that this status describes.
+                        type: integer
+                        format: int32
+                      conditions:
+                        description: Ready is true once this generation is applied. Problems with single objects do not make it false.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                            reason:
+                              type: string
+                            message:
+                              type: string
+                            observedGeneration:
+                              type: integer
+                              format: int32
+                            lastTransitionTime:
+                              type: string
+                              format: date-time
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                            - lastTransitionTime
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                          - type
+                      problems:
+                        description: The first few problems.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            object:
+                              description: The object or kind concerned.
+                              type: string
+                            key:
+                              description: The label or annotation concerned.
+                              type: string
+                            reason:
+                              type: string
+                              description: The sort of problem, in one word.
+                            message:
+                              type: string
+                              description: The cause.
+                            remedy:
+                              type: string
+                              description: What to do about it.
+                          required:
+                            - reason
+                            - message
+                            - remedy
+                      counts:
+                        description: Numbers of objects and problems.
                         type: object
                         properties:
-                          key:
+                          sources:
+                            description: Objects that "from" matches.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          reached:
+                            description: Sources, and all that hangs below them.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          written:
+                            description: Objects that carry an entry of this policy.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          held:
+                            description: Objects on which an entry is held.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          wouldChange:
+                            description: "In DryRun: objects that enforcing the policy would change."
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          problems:
+                            description: All problems, listed or not.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                      changes:
+                        description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            object:
+                              type: string
+                            key:
+                              type: string
+                            action:
+                              type: string
+                            value:
+                              type: string
+                          required:
+                            - object
+                            - key
+                            - action
+                      pending:
+                        description: The changes that wait for approval.
+                        type: object
+                        properties:
+                          id:
                             type: string
-                            description: The label or annotation.
-                          from:
-                            description: A label's old value. Omitted if it had none, and for an annotation.
-                            type: string
-                          to:
-                            description: A label's new value. Omitted if it is removed, and for an annotation.
-                            type: string
-                          source:
-                            description: The object on which the new value is read.
-                            type: string
+                            description: Names what waits. It changes whenever a new sort of change joins.
                           objects:
                             type: integer
                             minimum: -2147483648
                             maximum: 2147483647
-                            description: The number of objects.
+                            description: The objects that wait.
+                            format: int32
+                          changes:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  description: The label or annotation.
+                                from:
+                                  description: A label's old value. Omitted if it had none, and for an annotation.
+                                  type: string
+                                to:
+                                  description: A label's new value. Omitted if it is removed, and for an annotation.
+                                  type: string
+                                source:
+                                  description: The object on which the new value is read.
+                                  type: string
+                                objects:
+                                  type: integer
+                                  minimum: -2147483648
+                                  maximum: 2147483647
+                                  description: The number of objects.
+                                  format: int32
+                              required:
+                                - key
+                                - objects
+                            description: The largest groups of changes.
+                          omitted:
+                            description: The number of groups that are not listed.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
                             format: int32
                         required:
-                          - key
+                          - id
                           - objects
-                      description: The largest groups of changes.
-                    omitted:
-                      description: The number of groups that are not listed.
-                      type: integer
-                      minimum: -2147483648
-                      maximum: 2147483647
-                      format: int32
-                  required:
-                    - id
-                    - objects
-                    - changes
-                brake:
-                  description: What the brake must remember across a restart.
-                  type: object
-                  properties:
-                    wait:
-                      description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
-                      type: object
-                      properties:
-                        id:
-                          type: string
-                        since:
-                          type: string
-                          format: date-time
-                        maxChanges:
-                          type: integer
-                          minimum: -2147483648
-                          maximum: 2147483647
-                          format: int32
-                        groups:
-                          type: string
-                          description: Digests of groups of changes.
-                        stopped:
-                          type: string
-                          description: Digests of groups of changes.
-                      required:
-                        - id
-                        - since
-                        - maxChanges
-                        - groups
-                        - stopped
-                    approvals:
-                      description: The approvals whose changes have not all been written yet.
-                      type: array
-                      items:
+                          - changes
+                      brake:
+                        description: What the brake must remember across a restart.
                         type: object
                         properties:
-                          groups:
-                            type: string
-                            description: Digests of groups of changes.
-                          namespaces:
+                          wait:
+                            description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
+                            type: object
+                            properties:
+                              id:
+                                type: string
+                              since:
+                                type: string
+                                format: date-time
+                              maxChanges:
+                                type: integer
+                                minimum: -2147483648
+                                maximum: 2147483647
+                                format: int32
+                              groups:
+                                type: string
+                                description: Digests of groups of changes.
+                              stopped:
+                                type: string
+                                description: Digests of groups of changes.
+                            required:
+                              - id
+                              - since
+                              - maxChanges
+                              - groups
+                              - stopped
+                          approvals:
+                            description: The approvals whose changes have not all been written yet.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                groups:
+                                  type: string
+                                  description: Digests of groups of changes.
+                                namespaces:
+                                  type: array
+                                  items:
+                                    type: string
+                              required:
+                                - groups
+                      history:
+                        description: The last 50 waves of changes, oldest first.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            key:
+                              type: string
+                              description: The label or annotation.
+                            from:
+                              description: A label's old value. Omitted if it had none, and for an annotation.
+                              type: string
+                            to:
+                              description: A label's new value. Omitted if it is removed, and for an annotation.
+                              type: string
+                            source:
+                              description: The object whose change was the cause.
+                              type: string
+                            objects:
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              description: The number of objects.
+                              format: int32
+                            time:
+                              type: string
+                              format: date-time
+                              description: When the last object was written.
+                            action:
+                              type: string
+                              enum:
+                                - add
+                                - change
+                                - remove
+                              description: What happened to the key.
+                            manager:
+                              description: The field manager that changed the source.
+                              type: string
+                            generation:
+                              description: The policy's generation, if its edit or deletion was the cause.
+                              type: integer
+                              format: int32
+                            groups:
+                              description: Set if the entry sums up this many groups, with other values or sources.
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              format: int32
+                            approved:
+                              description: Whether the changes were approved.
+                              type: boolean
+                            undo:
+                              description: The command that undoes the source's change.
+                              type: string
+                          required:
+                            - key
+                            - objects
+                            - time
+                            - action
+                      members:
+                        description: The state of each member cluster that the policy involves.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            state:
+                              type: string
+                            message:
+                              type: string
+                            shard:
+                              type: string
+                          required:
+                            - name
+                            - state
+                      withdrawn:
+                        description: The members from which the shard has taken back a deleted policy.
+                        type: object
+                        properties:
+                          members:
                             type: array
                             items:
                               type: string
+                          sensitive:
+                            description: Sensitive objects that keep its entries.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
                         required:
-                          - groups
-                history:
-                  description: The last 50 waves of changes, oldest first.
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      key:
-                        type: string
-                        description: The label or annotation.
-                      from:
-                        description: A label's old value. Omitted if it had none, and for an annotation.
-                        type: string
-                      to:
-                        description: A label's new value. Omitted if it is removed, and for an annotation.
-                        type: string
-                      source:
-                        description: The object whose change was the cause.
-                        type: string
-                      objects:
-                        type: integer
-                        minimum: -2147483648
-                        maximum: 2147483647
-                        description: The number of objects.
-                        format: int32
-                      time:
-                        type: string
-                        format: date-time
-                        description: When the last object was written.
-                      action:
-                        type: string
-                        enum:
-                          - add
-                          - change
-                          - remove
-                        description: What happened to the key.
-                      manager:
-                        description: The field manager that changed the source.
-                        type: string
-                      generation:
-                        description: The policy's generation, if its edit or deletion was the cause.
-                        type: integer
-                        format: int32
-                      groups:
-                        description: Set if the entry sums up this many groups, with other values or sources.
-                        type: integer
-                        minimum: -2147483648
-                        maximum: 2147483647
-                        format: int32
-                      approved:
-                        description: Whether the changes were approved.
-                        type: boolean
-                      undo:
-                        description: The command that undoes the source's change.
-                        type: string
-                    required:
-                      - key
-                      - objects
-                      - time
-                      - action
-                members:
-                  description: The state of each member cluster that the policy involves.
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                      state:
-                        type: string
-                      message:
-                        type: string
-                    required:
-                      - name
-                      - state
+                          - members
+                      served:
+                        description: The kinds that the policy names, that the hub lacks, and that the shard's members have.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            cluster:
+                              type: string
+                            group:
+                              type: string
+                            kind:
+                              type: string
+                          required:
+                            - cluster
+                            - group
+                            - kind
               description: What the controller last saw.
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -2066,6 +2396,195 @@ spec:
                       minimum: -2147483648
                       maximum: 2147483647
                       format: int32
+                changes:
+                  description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      key:
+                        type: string
+                      action:
+                        type: string
+                      value:
+                        type: string
+                    required:
+                      - object
+                      - key
+                      - action
+                pending:
+                  description: The changes that wait for approval.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Names what waits. It changes whenever a new sort of change joins.
+                    objects:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: The objects that wait.
+                      format: int32
+                    changes:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: The label or annotation.
+                          from:
+                            description: A label's old value. Omitted if it had none, and for an annotation.
+                            type: string
+                          to:
+                            description: A label's new value. Omitted if it is removed, and for an annotation.
+                            type: string
+                          source:
+                            description: The object on which the new value is read.
+                            type: string
+                          objects:
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            description: The number of objects.
+                            format: int32
+                        required:
+                          - key
+                          - objects
+                      description: The largest groups of changes.
+                    omitted:
+                      description: The number of groups that are not listed.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
+                  required:
+                    - id
+                    - objects
+                    - changes
+                brake:
+                  description: What the brake must remember across a restart.
+                  type: object
+                  properties:
+                    wait:
+                      description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                        maxChanges:
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        groups:
+                          type: string
+                          description: Digests of groups of changes.
+                        stopped:
+                          type: string
+                          description: Digests of groups of changes.
+                      required:
+                        - id
+                        - since
+                        - maxChanges
+                        - groups
+                        - stopped
+                    approvals:
+                      description: The approvals whose changes have not all been written yet.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          groups:
+                            type: string
+                            description: Digests of groups of changes.
+                          namespaces:
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - groups
+                history:
+                  description: The last 50 waves of changes, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: The label or annotation.
+                      from:
+                        description: A label's old value. Omitted if it had none, and for an annotation.
+                        type: string
+                      to:
+                        description: A label's new value. Omitted if it is removed, and for an annotation.
+                        type: string
+                      source:
+                        description: The object whose change was the cause.
+                        type: string
+                      objects:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The number of objects.
+                        format: int32
+                      time:
+                        type: string
+                        format: date-time
+                        description: When the last object was written.
+                      action:
+                        type: string
+                        enum:
+                          - add
+                          - change
+                          - remove
+                        description: What happened to the key.
+                      manager:
+                        description: The field manager that changed the source.
+                        type: string
+                      generation:
+                        description: The policy's generation, if its edit or deletion was the cause.
+                        type: integer
+                        format: int32
+                      groups:
+                        description: Set if the entry sums up this many groups, with other values or sources.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      approved:
+                        description: Whether the changes were approved.
+                        type: boolean
+                      undo:
+                        description: The command that undoes the source's change.
+                        type: string
+                    required:
+                      - key
+                      - objects
+                      - time
+                      - action
+                members:
+                  description: The state of each member cluster that the policy involves.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      state:
+                        type: string
+                      message:
+                        type: string
+                      shard:
+                        type: string
+                    required:
+                      - name
+                      - state
                 kinds:
                   description: The kinds written, each recorded before its first write. Without this list, all kinds are swept.
                   type: array
@@ -2273,193 +2792,334 @@ spec:
                         maxProperties: 16
                         minProperties: 1
                     minProperties: 1
-                changes:
-                  description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
-                  type: array
-                  items:
+                shards:
+                  description: The report of each shard involved, and as "local" that of the main process. The other fields cover all.
+                  type: object
+                  additionalProperties:
                     type: object
                     properties:
-                      object:
-                        type: string
-                      key:
-                        type: string
-                      action:
-                        type: string
-                      value:
-                        type: string
-                    required:
-                      - object
-                      - key
-                      - action
-                pending:
-                  description: The changes that wait for approval.
-                  type: object
-                  properties:
-                    id:
-                      type: string
-                      description: Names what waits. It changes whenever a new sort of change joins.
-                    objects:
-                      type: integer
-                      minimum: -2147483648
-                      maximum: 2147483647
-                      description: The objects that wait.
-                      format: int32
-                    changes:
-                      type: array
-                      items:
+                      observedGeneration:
+                        description: The generation that this status describes.
+                        type: integer
+                        format: int32
+                      conditions:
+                        description: Ready is true once this generation is applied. Problems with single objects do not make it false.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                            status:
+                              type: string
+                              enum:
+                                - "True"
+                                - "False"
+                            reason:
+                              type: string
+                            message:
+                              type: string
+                            observedGeneration:
+                              type: integer
+                              format: int32
+                            lastTransitionTime:
+                              type: string
+                              format: date-time
+                          required:
+                            - type
+                            - status
+                            - reason
+                            - message
+                            - lastTransitionTime
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                          - type
+                      problems:
+                        description: The first few problems.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            object:
+                              description: The object or kind concerned.
+                              type: string
+                            key:
+                              description: The label or annotation concerned.
+                              type: string
+                            reason:
+                              type: string
+                              description: The sort of problem, in one word.
+                            message:
+                              type: string
+                              description: The cause.
+                            remedy:
+                              type: string
+                              description: What to do about it.
+                          required:
+                            - reason
+                            - message
+                            - remedy
+                      counts:
+                        description: Numbers of objects and problems.
                         type: object
                         properties:
-                          key:
+                          sources:
+                            description: Objects that "from" matches.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          reached:
+                            description: Sources, and all that hangs below them.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          written:
+                            description: Objects that carry an entry of this policy.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          held:
+                            description: Objects on which an entry is held.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          wouldChange:
+                            description: "In DryRun: objects that enforcing the policy would change."
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                          problems:
+                            description: All problems, listed or not.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                      changes:
+                        description: "In DryRun: the first few changes that enforcing would make. Annotations' values are not shown."
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            object:
+                              type: string
+                            key:
+                              type: string
+                            action:
+                              type: string
+                            value:
+                              type: string
+                          required:
+                            - object
+                            - key
+                            - action
+                      pending:
+                        description: The changes that wait for approval.
+                        type: object
+                        properties:
+                          id:
                             type: string
-                            description: The label or annotation.
-                          from:
-                            description: A label's old value. Omitted if it had none, and for an annotation.
-                            type: string
-                          to:
-                            description: A label's new value. Omitted if it is removed, and for an annotation.
-                            type: string
-                          source:
-                            description: The object on which the new value is read.
-                            type: string
+                            description: Names what waits. It changes whenever a new sort of change joins.
                           objects:
                             type: integer
                             minimum: -2147483648
                             maximum: 2147483647
-                            description: The number of objects.
+                            description: The objects that wait.
+                            format: int32
+                          changes:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  description: The label or annotation.
+                                from:
+                                  description: A label's old value. Omitted if it had none, and for an annotation.
+                                  type: string
+                                to:
+                                  description: A label's new value. Omitted if it is removed, and for an annotation.
+                                  type: string
+                                source:
+                                  description: The object on which the new value is read.
+                                  type: string
+                                objects:
+                                  type: integer
+                                  minimum: -2147483648
+                                  maximum: 2147483647
+                                  description: The number of objects.
+                                  format: int32
+                              required:
+                                - key
+                                - objects
+                            description: The largest groups of changes.
+                          omitted:
+                            description: The number of groups that are not listed.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
                             format: int32
                         required:
-                          - key
+                          - id
                           - objects
-                      description: The largest groups of changes.
-                    omitted:
-                      description: The number of groups that are not listed.
-                      type: integer
-                      minimum: -2147483648
-                      maximum: 2147483647
-                      format: int32
-                  required:
-                    - id
-                    - objects
-                    - changes
-                brake:
-                  description: What the brake must remember across a restart.
-                  type: object
-                  properties:
-                    wait:
-                      description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
-                      type: object
-                      properties:
-                        id:
-                          type: string
-                        since:
-                          type: string
-                          format: date-time
-                        maxChanges:
-                          type: integer
-                          minimum: -2147483648
-                          maximum: 2147483647
-                          format: int32
-                        groups:
-                          type: string
-                          description: Digests of groups of changes.
-                        stopped:
-                          type: string
-                          description: Digests of groups of changes.
-                      required:
-                        - id
-                        - since
-                        - maxChanges
-                        - groups
-                        - stopped
-                    approvals:
-                      description: The approvals whose changes have not all been written yet.
-                      type: array
-                      items:
+                          - changes
+                      brake:
+                        description: What the brake must remember across a restart.
                         type: object
                         properties:
-                          groups:
-                            type: string
-                            description: Digests of groups of changes.
-                          namespaces:
+                          wait:
+                            description: "The present wait: all its groups, and those that stay stopped until they are approved or undone."
+                            type: object
+                            properties:
+                              id:
+                                type: string
+                              since:
+                                type: string
+                                format: date-time
+                              maxChanges:
+                                type: integer
+                                minimum: -2147483648
+                                maximum: 2147483647
+                                format: int32
+                              groups:
+                                type: string
+                                description: Digests of groups of changes.
+                              stopped:
+                                type: string
+                                description: Digests of groups of changes.
+                            required:
+                              - id
+                              - since
+                              - maxChanges
+                              - groups
+                              - stopped
+                          approvals:
+                            description: The approvals whose changes have not all been written yet.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                groups:
+                                  type: string
+                                  description: Digests of groups of changes.
+                                namespaces:
+                                  type: array
+                                  items:
+                                    type: string
+                              required:
+                                - groups
+                      history:
+                        description: The last 50 waves of changes, oldest first.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            key:
+                              type: string
+                              description: The label or annotation.
+                            from:
+                              description: A label's old value. Omitted if it had none, and for an annotation.
+                              type: string
+                            to:
+                              description: A label's new value. Omitted if it is removed, and for an annotation.
+                              type: string
+                            source:
+                              description: The object whose change was the cause.
+                              type: string
+                            objects:
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              description: The number of objects.
+                              format: int32
+                            time:
+                              type: string
+                              format: date-time
+                              description: When the last object was written.
+                            action:
+                              type: string
+                              enum:
+                                - add
+                                - change
+                                - remove
+                              description: What happened to the key.
+                            manager:
+                              description: The field manager that changed the source.
+                              type: string
+                            generation:
+                              description: The policy's generation, if its edit or deletion was the cause.
+                              type: integer
+                              format: int32
+                            groups:
+                              description: Set if the entry sums up this many groups, with other values or sources.
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              format: int32
+                            approved:
+                              description: Whether the changes were approved.
+                              type: boolean
+                            undo:
+                              description: The command that undoes the source's change.
+                              type: string
+                          required:
+                            - key
+                            - objects
+                            - time
+                            - action
+                      members:
+                        description: The state of each member cluster that the policy involves.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            state:
+                              type: string
+                            message:
+                              type: string
+                            shard:
+                              type: string
+                          required:
+                            - name
+                            - state
+                      withdrawn:
+                        description: The members from which the shard has taken back a deleted policy.
+                        type: object
+                        properties:
+                          members:
                             type: array
                             items:
                               type: string
+                          sensitive:
+                            description: Sensitive objects that keep its entries.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
                         required:
-                          - groups
-                history:
-                  description: The last 50 waves of changes, oldest first.
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      key:
-                        type: string
-                        description: The label or annotation.
-                      from:
-                        description: A label's old value. Omitted if it had none, and for an annotation.
-                        type: string
-                      to:
-                        description: A label's new value. Omitted if it is removed, and for an annotation.
-                        type: string
-                      source:
-                        description: The object whose change was the cause.
-                        type: string
-                      objects:
-                        type: integer
-                        minimum: -2147483648
-                        maximum: 2147483647
-                        description: The number of objects.
-                        format: int32
-                      time:
-                        type: string
-                        format: date-time
-                        description: When the last object was written.
-                      action:
-                        type: string
-                        enum:
-                          - add
-                          - change
-                          - remove
-                        description: What happened to the key.
-                      manager:
-                        description: The field manager that changed the source.
-                        type: string
-                      generation:
-                        description: The policy's generation, if its edit or deletion was the cause.
-                        type: integer
-                        format: int32
-                      groups:
-                        description: Set if the entry sums up this many groups, with other values or sources.
-                        type: integer
-                        minimum: -2147483648
-                        maximum: 2147483647
-                        format: int32
-                      approved:
-                        description: Whether the changes were approved.
-                        type: boolean
-                      undo:
-                        description: The command that undoes the source's change.
-                        type: string
-                    required:
-                      - key
-                      - objects
-                      - time
-                      - action
-                members:
-                  description: The state of each member cluster that the policy involves.
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                      state:
-                        type: string
-                      message:
-                        type: string
-                    required:
-                      - name
-                      - state
+                          - members
+                      served:
+                        description: The kinds that the policy names, that the hub lacks, and that the shard's members have.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            cluster:
+                              type: string
+                            group:
+                              type: string
+                            kind:
+                              type: string
+                          required:
+                            - cluster
+                            - group
+                            - kind
               description: What the controller last saw.
 ---
 apiVersion: apiextensions.k8s.io/v1

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { defaultNamespace } from '../../api/names.ts';
+import { isShardName, shardNameRule } from '../../api/shards.ts';
 import { address, namespaceName, wholeNumber } from '../arguments.ts';
 import { addConnectionFlags } from '../connection.ts';
 import type { AddCommand } from '../context.ts';
@@ -10,6 +11,11 @@ function origin(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol === 'https:' && url.href === `${url.origin}/`) return url.origin;
   throw new InvalidArgumentError('Give https://HOST:PORT with no path, such as https://127.0.0.1:9443.');
+}
+
+function shardName(name: string): string {
+  if (isShardName(name)) return name;
+  throw new InvalidArgumentError(`A shard's name is ${shardNameRule}.`);
 }
 
 function addressFlag(name: string, description: string, port: number): Option {
@@ -42,6 +48,11 @@ export const addRun: AddCommand = (program, context) => {
     .addOption(new Option('--silence-seconds <n>').argParser(wholeNumber(1, 3600)).hideHelp());
   for (const option of memberOptions()) command.addOption(option);
   command
+    .addOption(
+      new Option('--shard <name>', 'serve only the members whose Secret has the label heirloom.dev/shard=NAME')
+        .argParser(shardName)
+        .conflicts(['member', 'webhookAddress', 'webhookUrl', 'webhookCertDir']),
+    )
     .option(
       '--webhook-address <host:port>',
       'where to serve the admission webhooks; without it there are none',

@@ -4,6 +4,11 @@ import type { RunPart } from './part.ts';
 /** Serves the webhooks. They are imported on demand, since a controller without them needs no certificate library. */
 export const admission: RunPart = async (flags, { controller, client, log, metrics }) => {
   const { namespace, webhookAddress, webhookUrl: url, webhookCertDir: certificateFolder } = flags;
+  if (flags.shard) {
+    // The webhooks are the main process's, and so is the report on them.
+    controller.admissionProblem = () => undefined;
+    return undefined;
+  }
   if (!webhookAddress) {
     if (url || certificateFolder)
       throw new Error(`${url ? '--webhook-url' : '--webhook-cert-dir'} needs --webhook-address HOST:PORT`);

@@ -1,27 +1,32 @@
 import { hostname } from 'node:os';
+import { shardLease } from '../../api/shards.ts';
 import { leaseName } from '../../install/names.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { runElection } from '../../kube/lease.ts';
 import type { RunPart } from './part.ts';
 
-/** Lets the controller write: at once, or with `--leader-elect`, while it holds the Lease. */
+/**
+ * Lets the controller write: at once, or with `--leader-elect`, while it holds the Lease. A shard always needs its
+ * Lease, since that shows the main process that it is running.
+ */
 export const leadership: RunPart = async (flags, { controller, client, log }) => {
-  const { leaderElect, namespace, leaseSeconds = 15 } = flags;
-  if (!leaderElect) {
+  const { leaderElect, shard, namespace, leaseSeconds = 15 } = flags;
+  if (!leaderElect && !shard) {
     controller.lead();
     return undefined;
   }
   // As in client-go, a UUID is added so that a restarted container does not pass for its predecessor.
   const identity = `${hostname()}_${crypto.randomUUID()}`;
+  const name = shard ? shardLease(shard) : leaseName;
   const leaseMs = leaseSeconds * 1000;
   const resign = new AbortController();
   let lastFailure = '';
 
-  log.info({ identity, lease: `${namespace}/${leaseName}` }, 'standing for election');
+  log.info({ identity, lease: `${namespace}/${name}` }, 'standing for election');
   const election = runElection({
     client,
     namespace,
-    name: leaseName,
+    name,
     identity,
     durations: { leaseMs, renewDeadlineMs: (leaseMs * 2) / 3, retryMs: (leaseMs * 2) / 15 },
     signal: resign.signal,

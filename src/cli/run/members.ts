@@ -8,17 +8,22 @@ import { WatchCache } from '../../kube/watch-cache.ts';
 import { asMember } from '../member-flags.ts';
 import type { RunHost, RunPart } from './part.ts';
 
-export function addMemberGauge(metrics: RunHost['metrics'], clusters: RunHost['controller']['clusters']): void {
+export function addMemberGauge(metrics: RunHost['metrics'], { clusters, shards }: RunHost['controller']): void {
   metrics.gauge(
     'heirloom_member_up',
     'Whether a member cluster is in reach and in sync: 1 or 0.',
-    () => new Map(clusters.members.map(({ name, state }) => [name, Number(state === 'Ready')])),
+    () =>
+      new Map([
+        ...clusters.members.map(({ name, state }) => [name, Number(state === 'Ready')] as const),
+        ...shards.unserved.map((name) => [name, 0] as const),
+      ]),
     'member',
   );
 }
 
 /** Keeps the member clusters in step with `--member` and the member Secrets. */
-export const members: RunPart = async (flags, { context, controller: { clusters }, client, log, metrics }) => {
+export const members: RunPart = async (flags, { context, controller, client, log, metrics }) => {
+  const { clusters } = controller;
   clusters.complete = false;
   const { env } = context;
   const { kubeconfig, requestTimeout, namespace, qps } = flags;
@@ -29,7 +34,7 @@ export const members: RunPart = async (flags, { context, controller: { clusters 
   }
   const roster = new Roster({ sink: clusters, flagged, env, client: { qps } });
   roster.update([]);
-  addMemberGauge(metrics, clusters);
+  addMemberGauge(metrics, controller);
 
   const stop = new AbortController();
   // Nothing is written until the first list of the Secrets has succeeded or failed.

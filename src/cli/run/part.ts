@@ -22,6 +22,7 @@ export interface RunFlags extends ConnectionFlags {
   readonly webhookAddress?: Address | false;
   readonly webhookUrl?: string;
   readonly webhookCertDir?: string;
+  readonly shard?: string;
   readonly leaderElect?: boolean;
   readonly leaseSeconds?: number;
 }

@@ -68,15 +68,15 @@ export async function serve(flags: RunFlags, context: Context): Promise<void> {
     if (healthAddress) servers.push(await servePages(healthAddress, '--health-address', pages));
     if (metricsAddress && !together) servers.push(await servePages(metricsAddress, '--metrics-address', scrape));
 
-    log.info({ version, server: client.connection.server }, 'starting');
+    log.info({ version, shard: flags.shard, server: client.connection.server }, 'starting');
     const settings = {
       namespace: flags.namespace,
       reservedKeys: flags.reservedKey ?? [],
       hubName: flags.hubName ?? defaultHubName,
     };
-    const { concurrency, silenceSeconds } = flags;
+    const { shard, concurrency, silenceSeconds } = flags;
     const watch = silenceSeconds ? { silenceMs: silenceSeconds * 1000 } : {};
-    controller = new Controller({ client, settings, concurrency, clock: systemClock, log, metrics, watch });
+    controller = new Controller({ client, settings, shard, concurrency, clock: systemClock, log, metrics, watch });
     addGauges(metrics, controller);
     for (const part of parts) {
       const one = await part(flags, { context, controller, client, log, metrics });

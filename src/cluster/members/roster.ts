@@ -1,10 +1,13 @@
 import { Client, type ClientOptions } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
-import { connectionOf, declareMembers, type Environment, type MemberSecret } from './secrets.ts';
+import { connectionOf, declareMembers, type Environment, type MemberSecret, shardOf } from './secrets.ts';
 
 /** Takes the members. It closes a client when that member is replaced or removed. */
 export interface MemberSink {
+  /** The shard that this process is. */
+  readonly shard: string;
   setMember(name: string, member: Client | string): void;
+  setElsewhere(name: string, shard: string): void;
   removeMember(name: string): void;
 }
 
@@ -29,11 +32,12 @@ export class Roster {
   update(found: Iterable<MemberSecret>): void {
     const { sink, flagged, env, client } = this.#options;
     const declared = declareMembers(found, new Set(flagged.keys()));
-    const set = (name: string, origin: string, connect: () => Connection | string): void => {
+    const set = (name: string, origin: string, shard: string, connect: () => Connection | string): void => {
       if (this.#origins.get(name) === origin) return;
       this.#origins.set(name, origin);
-      const connection = connect();
-      sink.setMember(name, typeof connection === 'string' ? connection : new Client(connection, client));
+      const connection = shard === sink.shard ? connect() : undefined;
+      if (connection === undefined) sink.setElsewhere(name, shard);
+      else sink.setMember(name, typeof connection === 'string' ? connection : new Client(connection, client));
     };
 
     for (const name of this.#origins.keys()) {
@@ -41,8 +45,9 @@ export class Roster {
       this.#origins.delete(name);
       sink.removeMember(name);
     }
-    for (const [name, connection] of flagged) if (!declared.has(name)) set(name, '--member', () => connection);
+    for (const [name, connection] of flagged)
+      if (!declared.has(name)) set(name, '--member', sink.shard, () => connection);
     for (const [name, declaration] of declared)
-      set(name, JSON.stringify(declaration), () => connectionOf(declaration, env));
+      set(name, JSON.stringify(declaration), shardOf(declaration), () => connectionOf(declaration, env));
   }
 }

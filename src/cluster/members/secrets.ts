@@ -1,4 +1,5 @@
 import { localCluster, memberLabel } from '../../api/names.ts';
+import { isShardName, mainShard, shardLabel, shardNameRule } from '../../api/shards.ts';
 import { type Connection, connectionFromText } from '../../kube/connection.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { messageOf } from '../../util/log.ts';
@@ -9,6 +10,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface MemberSecret {
   readonly name: string;
   readonly member: string;
+  /** Empty for the main process. */
+  readonly shard: string;
   readonly kubeconfig: string;
 }
 
@@ -21,6 +24,7 @@ export function memberSecret({ metadata, data }: KubeObject): MemberSecret {
   return {
     name: metadata.name,
     member: metadata.labels?.[memberLabel] ?? '',
+    shard: metadata.labels?.[shardLabel] ?? '',
     kubeconfig: Buffer.from(kubeconfig || value || '', 'base64').toString(),
   };
 }
@@ -57,10 +61,16 @@ export function declareMembers(
   return declared;
 }
 
+/** Who serves a declared member. The main process reports those that nobody can serve. */
+export function shardOf(declaration: Declaration): string {
+  return 'secret' in declaration && isShardName(declaration.secret.shard) ? declaration.secret.shard : mainShard;
+}
+
 /** How to reach a declared member, or why there is no way. `env` supplies only the proxy variables. */
 export function connectionOf(declaration: Declaration, env: Environment): Connection | string {
   if ('problem' in declaration) return declaration.problem;
-  const { name, kubeconfig } = declaration.secret;
+  const { name, shard, kubeconfig } = declaration.secret;
+  if (shard && !isShardName(shard)) return `Secret ${name}: the label ${shardLabel} must be ${shardNameRule}`;
   if (!kubeconfig) return `Secret ${name}: there is no kubeconfig; put one under the key "kubeconfig" or "value"`;
   try {
     return connectionFromText(kubeconfig, env);

@@ -25,8 +25,11 @@ export class DryRunEvaluator {
   #inDryRun = new Set<string>();
   /** The real engine's objects are copied a few at a time, so that nothing else has to wait. */
   #unloaded: Iterator<ObjectHandle> | undefined;
+  readonly #isServed: (handle: ObjectHandle) => boolean;
 
-  constructor(real: Engine) {
+  /** Only the objects for which `isServed` is true are counted. */
+  constructor(real: Engine, isServed: (handle: ObjectHandle) => boolean) {
+    this.#isServed = isServed;
     this.engine = createEngine(real.config.settings);
     this.#unloaded = real.objects()[Symbol.iterator]();
   }
@@ -51,7 +54,7 @@ export class DryRunEvaluator {
       else this.engine.upsert(next.value.object);
     }
     this.engine.writesFinished();
-    for (const handle of this.engine.changed(hasTime)) this.#count(handle);
+    for (const handle of this.engine.changed(hasTime)) if (this.#isServed(handle)) this.#count(handle);
     return !this.#unloaded && this.engine.state === 'idle';
   }
 

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { finalizer, localCluster } from '../../api/names.ts';
+import { mainShard } from '../../api/shards.ts';
+import type { ShardReport } from '../../api/status.ts';
 import { hasFinalizer, type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
 import { describeUnswept } from '../../cluster/unswept.ts';
 import { releasingPatch } from '../../cluster/written-kinds.ts';
@@ -11,6 +14,7 @@ import { jobsFor, refusalOf, type Shared } from '../shared.ts';
 import type { KindInformer } from '../watch/kind-informer.ts';
 import type { Writer } from '../write/writer.ts';
 import { postEvent } from './events.ts';
+import type { Shards } from './shards.ts';
 import type { WrittenKinds } from './written-kinds.ts';
 
 const giveUp = `To give up and leave its entries, remove the finalizer ${finalizer}.`;
@@ -21,17 +25,22 @@ function releaseMessage(id: string, retained: boolean, stays: number): string {
   return `Sensitive objects that keep its entries: ${stays}. When a write to them is safe, run "${command}".`;
 }
 
-/** Removes a deleted policy's finalizer once no write is in flight and a fresh list shows none of its entries. */
+/**
+ * Removes a deleted policy's finalizer once no write is in flight and a fresh list shows none of its entries. A shard
+ * only reports that of its members, and the main process waits for those reports.
+ */
 export class Finalizer {
   readonly #shared: Shared;
   readonly #writtenKinds: WrittenKinds;
   readonly #writer: Writer;
-  /** The revisions of the policies whose kinds have all been listed since they last had an entry. */
-  readonly #read = new Set<string>();
+  readonly #shards: Shards;
+  /** The revisions of the policies whose kinds have all been listed since they last had an entry, each with the members then. */
+  readonly #read = new Map<string, string[]>();
   readonly #jobs: Jobs;
   readonly #namespaceChecks: Jobs;
 
-  constructor(shared: Shared, writtenKinds: WrittenKinds, writer: Writer) {
+  constructor(shared: Shared, writtenKinds: WrittenKinds, writer: Writer, shards: Shards) {
+    this.#shards = shards;
     this.#shared = shared;
     this.#writtenKinds = writtenKinds;
     this.#writer = writer;
@@ -41,6 +50,17 @@ export class Finalizer {
 
   /** Describes what a deleted policy is waiting for. Undefined if only the final check is left. */
   obstacle(policy: Policy): string | undefined {
+    const installed = this.#shared.store.policy(policy.id);
+    return this.#ownObstacle(policy) ?? (installed && this.#shards.obstacle(installed, policy));
+  }
+
+  /** For a shard's report: the members in which a deleted policy has no entry left. */
+  withdrawn(installed: InstalledPolicy): ShardReport['withdrawn'] {
+    const members = this.#shared.clusters.shard === mainShard ? undefined : this.#read.get(revisionOf(installed));
+    return members && { members, sensitive: this.#writer.counts.count(installed.id, 'stays') };
+  }
+
+  #ownObstacle(policy: Policy): string | undefined {
     const { clusters } = this.#shared;
     const written = policy.input.written ?? [];
     const installed = this.#shared.store.policy(policy.id);
@@ -55,8 +75,9 @@ export class Finalizer {
     if (!clusters.complete && [...written, ...unswept].some(({ cluster = localCluster }) => cluster !== localCluster))
       return `Waiting for the list of members. ${giveUp}`;
 
-    const dead = written.find(({ cluster = localCluster, group }) =>
-      clusters.view(cluster)?.discovery.staleGroups.has(group),
+    const dead = written.find(
+      ({ cluster = localCluster, group }) =>
+        clusters.serves(cluster) && clusters.view(cluster)?.discovery.staleGroups.has(group),
     );
     const unseen = dead
       ? objectType(dead.cluster ?? localCluster, dead.group, dead.kind)
@@ -73,19 +94,25 @@ export class Finalizer {
 
   /** Call only when every object has been planned under the present policies. */
   advance(): void {
-    const { store, engine } = this.#shared;
-    const deleting = store.policies.filter((policy) => policy.input.deleting && hasFinalizer(policy));
-    for (const revision of this.#read)
+    const { store, engine, clusters } = this.#shared;
+    const isMain = clusters.shard === mainShard;
+    const deleting = store.policies.filter(
+      (policy) => policy.input.deleting && hasFinalizer(policy) && (isMain || !policy.input.namespace),
+    );
+    for (const revision of this.#read.keys())
       if (!deleting.some((policy) => revisionOf(policy) === revision)) this.#read.delete(revision);
 
     for (const installed of deleting) {
       const { id, input } = installed;
       const policy = engine.config.policy(id);
       if (!policy || this.#jobs.isBusy(id)) continue;
-      const wasRead = this.#read.delete(revisionOf(installed));
+      const wasRead = isDeepStrictEqual(this.#read.get(revisionOf(installed)), this.#members());
       // A key that only managedFields marks as Heirloom's names no policy, so it may belong to this one.
       const unnamed = this.#writer.counts.count('', 'pending') > 0;
-      if (!this.obstacle(policy) && !unnamed && this.#writtenKinds.isComplete(installed, true))
+      const clear = !this.obstacle(policy) && !unnamed && this.#writtenKinds.isComplete(installed, true);
+      if (clear && wasRead && !isMain) continue;
+      this.#read.delete(revisionOf(installed));
+      if (clear)
         this.#jobs.start(id, () => (wasRead ? this.#release(installed, true) : this.#readAfresh(installed, policy)));
       else if (input.namespace) this.#namespaceChecks.start(id, () => this.#checkNamespace(installed));
     }
@@ -100,22 +127,31 @@ export class Finalizer {
   #informersOf(policy: Policy): KindInformer[] {
     const { clusters, engine } = this.#shared;
     return clusters.views
+      .filter(({ name }) => clusters.serves(name))
       .flatMap((view) => view.informersFor(policy.input.namespace))
       .filter(
         ({ type, namespace, state }) => engine.scope.mayWrite(policy, type) && !(namespace && state === 'failed'),
       );
   }
 
+  #members(): string[] {
+    return this.#shared.clusters.members.map(({ name }) => name);
+  }
+
   async #readAfresh(installed: InstalledPolicy, policy: Policy): Promise<void> {
+    const members = this.#members();
     // Wait only for the clusters that the policy may have written to, so that another, slow member cannot delay it.
     await this.#writer.drained(new Set(this.#informersOf(policy).map(({ type }) => type.cluster)));
     await Promise.all(this.#informersOf(policy).map((informer) => informer.relist()));
-    this.#read.add(revisionOf(installed));
+    this.#read.set(revisionOf(installed), members);
   }
 
   async #release(installed: InstalledPolicy, done: boolean): Promise<void> {
     const { store, log, leaderSignal } = this.#shared;
-    const stays = this.#writer.counts.count(installed.id, 'stays');
+    const stays = Object.values(installed.status.shards ?? {}).reduce(
+      (sum, { withdrawn }) => sum + (withdrawn?.sensitive ?? 0),
+      this.#writer.counts.count(installed.id, 'stays'),
+    );
     await store.patch(installed, releasingPatch(installed.object.metadata), true, leaderSignal());
     const retained = installed.input.deleting === 'Retain';
     const message = releaseMessage(installed.id, retained, stays);

@@ -1,7 +1,7 @@
 import type { StatusProblem } from '../../api/status.ts';
 import { type Engine, entersCluster, isUnserved, type NamedKind, type Policy } from '../../engine/index.ts';
 import { describeType } from '../../model/type.ts';
-import { type Clusters, lacksKind } from '../watch/clusters.ts';
+import type { Clusters } from '../watch/clusters.ts';
 
 function nameOf({ group, kind, builtIn }: NamedKind): string {
   return (group ? `${kind}.${group}` : kind) + (builtIn === undefined ? '' : ` with builtIn: ${builtIn}`);
@@ -42,9 +42,7 @@ export function kindProblems(policy: Policy, { scope }: Engine, clusters: Cluste
     ? []
     : [...new Map(scope.namedKinds(policy).map((kind) => [nameOf(kind), kind])).values()];
 
-  const lacking = named
-    .filter((kind) => views.length > 0 && views.every((view) => lacksKind(view, kind)))
-    .map(notInstalled);
+  const lacking = named.filter((kind) => views.length > 0 && clusters.lack(views, kind)).map(notInstalled);
   const unreadable = views
     .flatMap((view) => view.informersFor(policy.input.namespace))
     .filter(({ state, type }) => state === 'failed' && scope.involves(policy, type))

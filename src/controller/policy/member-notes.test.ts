@@ -9,11 +9,11 @@ const east = { name: 'east', state: 'Ready' } as const;
 const west = { name: 'west', state: 'Invalid' } as const;
 
 test('the hub, a glob, a Ready member and one that is not involved get no mention', () => {
-  expect(appliedMessage(to('local', 'edge-*', 'east'), [east], [east, west])).toBe('The policy is applied.');
+  expect(appliedMessage(to('local', 'edge-*', 'east'), [east], ['east', 'west'])).toBe('The policy is applied.');
 });
 
 test('a member that is not Ready is named, and so is a cluster that is no member', () => {
-  expect(appliedMessage(to('eats', 'eats', 'west'), [east, west], [east, west])).toBe(
+  expect(appliedMessage(to('eats', 'eats', 'west'), [east, west], ['east', 'west'])).toBe(
     'The policy is applied, except in west (Invalid), eats (not a member).',
   );
 });

@@ -11,9 +11,9 @@ const mostNamed = 3;
  * The message of a Ready policy. A policy can be Ready although a member is down or was never added, so the message
  * names such members. `kubectl get -o wide` shows it.
  */
-export function appliedMessage(spec: Policy['input']['spec'], involved: Members, all: Members): string {
+export function appliedMessage(spec: Policy['input']['spec'], involved: Members, all: readonly string[]): string {
   const matchers = [...(spec?.from ?? []), ...(spec?.rules ?? []).flatMap(({ to }) => to ?? [])];
-  const known = new Set([localCluster, ...all.map(({ name }) => name)]);
+  const known = new Set([localCluster, ...all]);
   const unknown = matchers.flatMap(({ cluster }) =>
     cluster && isExact(cluster) && !known.has(cluster) ? [cluster] : [],
   );

@@ -14,7 +14,7 @@ function scene() {
   const writer = new StatusWriter({
     clock: systemClock,
     store: { patch: async (_, { status }) => written.push(Object.assign(item, { status }).status) },
-    clusters: { hub: { client: { create: async () => {} } } },
+    clusters: { shard: 'local', hub: { client: { create: async () => {} } } },
     log: { warn: (about, message) => about.reason ?? warnings.push(message) },
     leaderSignal: () => new AbortController().signal,
     wake() {},

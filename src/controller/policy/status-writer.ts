@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Condition, LinkStatus, PolicyStatus } from '../../api/status.ts';
+import { mainShard } from '../../api/shards.ts';
+import type { LinkStatus, PolicyStatus } from '../../api/status.ts';
 import { type Installed, readyCondition } from '../../cluster/resources.ts';
-import { isRecord } from '../../util/json.ts';
+import { child, isRecord } from '../../util/json.ts';
 import { backOff, type Jobs } from '../../util/retry.ts';
 import { jobsFor, type Shared } from '../shared.ts';
 import { type Notice, postEvent } from './events.ts';
+import { reportOf } from './shard-status.ts';
 
 type Status = PolicyStatus | LinkStatus;
 
@@ -20,16 +22,22 @@ interface WriteRate {
 /** A status that is overwritten this often in a row points to a second Heirloom. */
 const overwritesByRival = 3;
 
-function reasonOf(ready: Condition | undefined): string {
+/** The Ready reason and generation that a shard answers for. The main process answers for the whole. */
+function reasonOf(status: Status, shard: string): string {
+  const ready = (shard === mainShard ? status : reportOf(status, shard))?.conditions?.[0];
   return `${ready?.reason} ${ready?.observedGeneration}`;
 }
 
 const transientReasons = ['Applying', 'Withdrawing'];
 
-/** In a merge patch, null removes a field. */
-function withNulls(value: object): object {
+/** The merge patch from one status to another. It has only what differs, so it leaves other shards' reports alone. */
+function difference(before: object, after: object): object {
   return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, isRecord(each) ? withNulls(each) : (each ?? null)]),
+    Object.keys({ ...before, ...after }).flatMap((key) => {
+      const [from, to] = [child(before, key), child(after, key)];
+      if (isDeepStrictEqual(from, to)) return [];
+      return [[key, isRecord(from) && isRecord(to) ? difference(from, to) : (to ?? null)]];
+    }),
   );
 }
 
@@ -82,33 +90,37 @@ export class StatusWriter {
 
   #publish(item: Installed, status: Status): boolean {
     const { kinds: _, unswept: __, ...stored } = item.status as PolicyStatus;
-    if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), stored)) return true;
+    const patch = difference(stored, JSON.parse(JSON.stringify(status)));
+    if (Object.keys(patch).length === 0) return true;
+    const { shard } = this.#shared.clusters;
     const { uid } = item.object.metadata;
     const name = item.kind === 'policy' ? item.id : `MetadataLink ${item.input.name}`;
     const rate = this.#rates.get(uid) ?? { streak: 0, wroteAt: -Infinity, readyReason: '', overwritten: 0 };
     this.#rates.set(uid, rate);
 
     const since = this.#shared.clock.now() - rate.wroteAt;
-    const readyReason = reasonOf(status.conditions?.[0]);
-    const differs = readyReason !== reasonOf(readyCondition(item));
+    const readyReason = reasonOf(status, shard);
+    const differs = readyReason !== reasonOf(item.status, shard);
     const overwritten = differs && readyReason === rate.readyReason;
     const gapMs = overwritten ? backOff(rate.overwritten + 1, 100, 300_000) : backOff(rate.streak, 100, 5000);
     const urgent = differs && !overwritten;
     if (this.#jobs.isBusy(name) || (!urgent && since < gapMs)) return false;
     rate.streak = since > 2 * gapMs ? 1 : rate.streak + 1;
     rate.overwritten = overwritten ? rate.overwritten + 1 : 0;
-    this.#jobs.start(name, () => this.#write(item, status, rate));
+    this.#jobs.start(name, () => this.#write(item, status, patch, rate));
     return true;
   }
 
-  async #write(item: Installed, status: Status, rate: WriteRate): Promise<void> {
-    const { store, clock, log, leaderSignal } = this.#shared;
+  async #write(item: Installed, status: Status, patch: object, rate: WriteRate): Promise<void> {
+    const { store, clusters, clock, log, leaderSignal } = this.#shared;
     const about = item.kind === 'policy' ? { policy: item.id } : { link: item.input.name };
     if (rate.overwritten === overwritesByRival)
       log.warn(about, 'another Heirloom keeps changing this status: stop one, or run both with --leader-elect');
-    await store.patch(item, { status: withNulls(status) }, false, leaderSignal());
+    // Any shard may write these two fields, so none may do so from an outdated copy.
+    const conditional = child(status, 'shards') !== undefined && ('lastFrom' in patch || 'disruptive' in patch);
+    await store.patch(item, { status: patch }, conditional, leaderSignal());
     rate.wroteAt = clock.now();
-    rate.readyReason = reasonOf(status.conditions?.[0]);
+    rate.readyReason = reasonOf(status, clusters.shard);
     for (const notice of noticesFor(item, status)) {
       log[notice.type === 'Normal' ? 'info' : 'warn']({ ...about, reason: notice.reason }, notice.message);
       void postEvent(this.#shared, item, notice);

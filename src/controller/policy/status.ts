@@ -1,4 +1,4 @@
-import type { LinkStatus, PolicyStatus, StatusProblem } from '../../api/status.ts';
+import type { LinkStatus, PolicyStatus, ShardReport, StatusProblem } from '../../api/status.ts';
 import type { ReadyReason } from '../../cluster/ready-reason.ts';
 import {
   accountOf,
@@ -13,18 +13,17 @@ import { unsweptProblems } from '../../cluster/unswept.ts';
 import { describeMissingSource, entersCluster, type Policy } from '../../engine/index.ts';
 import { isExact } from '../../model/glob.ts';
 import type { Shared } from '../shared.ts';
-import { lacksKind } from '../watch/clusters.ts';
 import type { Tenants } from '../watch/tenants.ts';
 import type { DisruptiveKinds } from './disruptive-kinds.ts';
 import type { DryRunEvaluator } from './dry-run.ts';
 import type { Finalizer } from './finalizer.ts';
 import { kindProblems, notInstalled, unservedNote } from './kind-problems.ts';
 import { appliedMessage } from './member-notes.ts';
+import { crossingProblems } from './shard-crossings.ts';
+import { mostListed } from './shard-status.ts';
+import type { Shards } from './shards.ts';
 import type { StatusCounts } from './status-counts.ts';
 import type { WrittenKinds } from './written-kinds.ts';
-
-/** The most problems, and the most changes, that a status lists. */
-const mostListed = 20;
 
 export interface StatusSources {
   readonly shared: Shared;
@@ -32,6 +31,7 @@ export interface StatusSources {
   readonly dryRun: DryRunEvaluator | undefined;
   readonly writtenKinds: WrittenKinds;
   readonly finalizer: Finalizer;
+  readonly shards: Shards;
   readonly tenants: Tenants;
   readonly disruptive: DisruptiveKinds;
   /** Why admission cannot do its part for a policy yet, if it cannot. */
@@ -66,8 +66,8 @@ export class Statuses {
     this.#sources = sources;
   }
 
-  /** A policy's status, except for `kinds` and `unswept`, which `WrittenKinds` writes. */
-  ofPolicy(installed: InstalledPolicy, policy: Policy): PolicyStatus {
+  /** This process's part of a policy's status, except for `kinds` and `unswept`, which `WrittenKinds` writes. */
+  ofPolicy(installed: InstalledPolicy, policy: Policy): PolicyStatus & ShardReport {
     const { shared, counts, dryRun } = this.#sources;
     const { id } = policy;
     const evaluator = dryRun?.has(id) ? dryRun : undefined;
@@ -85,11 +85,13 @@ export class Statuses {
     const members = shared.clusters.members.filter(
       ({ name }) => entersCluster(policy, name) || policy.input.written?.some(({ cluster }) => cluster === name),
     );
+    const involved = [...members, ...this.#sources.shards.membersOf(installed, policy)];
+    const known = [...shared.clusters.members.map(({ name }) => name), ...shared.clusters.elsewhere.keys()];
 
     const notReady = this.#notReady(installed, policy, validity.readyReason);
     const applied = policy.lacksSource
       ? `The policy is waiting for its source: ${describeMissingSource(policy)}.`
-      : appliedMessage(policy.input.spec, members, shared.clusters.members);
+      : appliedMessage(policy.input.spec, involved, known);
     const done: ReadyReason = outcome
       ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
       : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };
@@ -108,6 +110,7 @@ export class Statuses {
       disruptive: this.#sources.disruptive.toStore(installed),
       changes: outcome?.changes.length ? outcome.changes : undefined,
       members: members.length > 0 ? members : undefined,
+      withdrawn: this.#sources.finalizer.withdrawn(installed),
     };
   }
 
@@ -120,8 +123,12 @@ export class Statuses {
       .flatMap(({ group, kind }) =>
         kind !== undefined && isExact(kind + (group ?? '')) ? [{ group, kind, link: name }] : [],
       );
-    const lacking = named.filter((kind) => clusters.views.every((view) => lacksKind(view, kind))).map(notInstalled);
-    const problems = [...validity.problems, ...new Map(lacking.map((problem) => [problem.object, problem])).values()];
+    const lacking = named.filter((kind) => clusters.lack(clusters.views, kind)).map(notInstalled);
+    const problems = [
+      ...validity.problems,
+      ...new Map(lacking.map((problem) => [problem.object, problem])).values(),
+      ...crossingProblems(spec, clusters),
+    ];
     const [absent] = lacking;
     const notReady: ReadyReason | undefined =
       validity.readyReason ??
@@ -179,8 +186,11 @@ export class Statuses {
     return { reason: 'SourceNotFound', message: `${describeMissingSource(policy)}. ${remedy}` };
   }
 
-  #lastFrom({ input }: InstalledPolicy, policy: Policy): PolicyStatus['lastFrom'] {
-    const inForce = policy.state === 'enforce' && !this.#sourceProblem(policy);
+  #lastFrom(installed: InstalledPolicy, policy: Policy): PolicyStatus['lastFrom'] {
+    const { input } = installed;
+    // A policy that looks new here may have written to another shard's members, where its entries must stay held.
+    const doubtful = policy.lacksSource && this.#sources.writtenKinds.mayBeElsewhere(installed);
+    const inForce = policy.state === 'enforce' && !this.#sourceProblem(policy) && !doubtful;
     if (inForce) return policy.input.spec?.from;
     return typeof input.lastFrom === 'object' ? [...input.lastFrom] : undefined;
   }

@@ -57,6 +57,8 @@ export async function sweep(
 
   const members = namespace ? [] : clusters.members;
   const away = members.filter(({ state }) => state !== 'Ready').map(({ name }) => name);
+  // Another shard's member stays unswept in the policy's status, until that shard has swept it.
+  if (!namespace) away.push(...clusters.elsewhere.keys());
   const unread: TypePattern[] = away.map((cluster) => ({ cluster })).filter(wanted);
   if (!namespace && !clusters.complete) {
     const unknown = parts

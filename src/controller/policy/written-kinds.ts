@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { localCluster } from '../../api/names.ts';
+import { mainShard } from '../../api/shards.ts';
 import type { Unswept, WrittenKind } from '../../api/status.ts';
 import { hasFinalizer, type InstalledPolicy } from '../../cluster/resources.ts';
-import { everything, overlaps } from '../../cluster/unswept.ts';
+import { anyMember, everything, overlaps } from '../../cluster/unswept.ts';
 import { includesKind, mergeKinds, recordingPatch, writtenKind } from '../../cluster/written-kinds.ts';
-import type { Change, ObjectHandle } from '../../engine/index.ts';
+import { type Change, entersCluster, type ObjectHandle } from '../../engine/index.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { append } from '../../util/collections.ts';
 import { backOff, type Jobs } from '../../util/retry.ts';
@@ -17,8 +19,11 @@ interface Progress {
    * loss, so none is written until a sweep has run.
    */
   lost: boolean;
-  /** What is still to be searched for its entries. */
+  /** What is still to be searched for its entries, by any shard. */
   unswept: readonly Unswept[];
+  /** That list as it was last seen in the status, and as it was last sent there. They show what other shards have done. */
+  stored: readonly Unswept[];
+  sent: readonly Unswept[];
   /** How many sweeps in a row could not list everything. The next one starts no earlier than `sweepAt`. */
   misses: number;
   sweepAt: number;
@@ -29,8 +34,13 @@ function hasKinds({ status }: InstalledPolicy, { wanted }: Progress): boolean {
   return status.kinds !== undefined && wanted.every((kind) => includesKind(status.kinds, kind));
 }
 
+function without(parts: readonly Unswept[], ...others: (readonly Unswept[])[]): Unswept[] {
+  return parts.filter((part) => !others.some((list) => list.some((each) => isDeepStrictEqual(each, part))));
+}
+
 function hasUnswept({ status }: InstalledPolicy, { unswept }: Progress): boolean {
-  return isDeepStrictEqual(status.unswept ?? [], unswept);
+  const stored = status.unswept ?? [];
+  return without(stored, unswept).length + without(unswept, stored).length === 0;
 }
 
 function isFirstSweep(unswept: readonly Unswept[]): boolean {
@@ -91,7 +101,7 @@ export class WrittenKinds {
   isComplete(policy: InstalledPolicy, swept: boolean): boolean {
     const progress = this.#progressOf(policy);
     const secured = policy.input.deleting !== undefined || hasFinalizer(policy);
-    return hasKinds(policy, progress) && secured && (!swept || progress.unswept.length === 0);
+    return hasKinds(policy, progress) && secured && (!swept || this.unswept(policy).length === 0);
   }
 
   /** Call on becoming the leader, which must start from the stored statuses and not from what it saw as a standby. */
@@ -112,7 +122,11 @@ export class WrittenKinds {
         policy.object.metadata,
         recorded ? undefined : { kinds: this.kindsOf(policy), unswept },
       );
-      if (patch) this.#patches.start(policy.id, () => store.patch(policy, patch, true, leaderSignal()));
+      if (!patch) continue;
+      this.#patches.start(policy.id, () => {
+        progress.sent = progress.unswept;
+        return store.patch(policy, patch, true, leaderSignal());
+      });
     }
     this.#sweepDue('first');
     this.#sweepDue('again');
@@ -121,14 +135,27 @@ export class WrittenKinds {
   #progressOf(policy: InstalledPolicy): Progress {
     const { uid } = policy.object.metadata;
     const { kinds, unswept = [] } = policy.status;
+    const stored = kinds ? unswept : [everything];
     let progress = this.#progress.get(policy.id);
     if (!progress || progress.uid !== uid) {
       const lost = kinds === undefined && hasFinalizer(policy);
-      const toSweep = kinds ? unswept : [everything];
-      progress = { uid, lost, unswept: toSweep, misses: 0, sweepAt: 0, wanted: [] };
+      progress = { uid, lost, unswept: stored, stored, sent: [], misses: 0, sweepAt: 0, wanted: [] };
       this.#progress.set(policy.id, progress);
     }
+    if (!isDeepStrictEqual(stored, progress.stored)) {
+      const added = without(stored, progress.stored, progress.sent, progress.unswept);
+      progress.unswept = [...without(progress.unswept, without(progress.stored, stored)), ...added];
+      progress.stored = stored;
+    }
+    progress.lost &&= kinds === undefined;
     return progress;
+  }
+
+  /** What this process must sweep. The main process begins, and leaves each other shard its members. */
+  #toSweep(policy: InstalledPolicy): Unswept[] {
+    return this.#progressOf(policy).unswept.filter(({ cluster = localCluster }) =>
+      this.#shared.clusters.serves(cluster),
+    );
   }
 
   /** Starts a sweep for the policies that are due one, unless one of that sort is under way. */
@@ -136,7 +163,8 @@ export class WrittenKinds {
     const { store, clusters, clock } = this.#shared;
     const syncing = clusters.members.some(({ state }) => state === 'Syncing');
     const due = store.policies.filter((policy) => {
-      const { unswept, sweepAt } = this.#progressOf(policy);
+      const { sweepAt } = this.#progressOf(policy);
+      const unswept = this.#toSweep(policy);
       if (unswept.length === 0 || sweepAt > clock.now() || (syncing && !policy.input.namespace)) return false;
       return isFirstSweep(unswept) === (sort === 'first');
     });
@@ -147,14 +175,21 @@ export class WrittenKinds {
     const byNamespace = new Map<string | undefined, InstalledPolicy[]>();
     for (const policy of policies) append(byNamespace, policy.input.namespace, policy);
     for (const [namespace, group] of byNamespace) {
-      const parts = group.flatMap(({ id }) => this.#progress.get(id)?.unswept ?? []);
-      const swept = await sweep(this.#shared, parts, namespace);
-      for (const policy of group) this.#swept(policy, swept);
+      const asked = group.flatMap(({ id }) => {
+        const policy = this.#shared.store.policy(id);
+        return policy ? [{ policy, parts: this.#toSweep(policy) }] : [];
+      });
+      const swept = await sweep(
+        this.#shared,
+        asked.flatMap(({ parts }) => parts),
+        namespace,
+      );
+      for (const { policy, parts } of asked) this.#swept(policy, parts, swept);
     }
   }
 
-  #swept({ id, object }: InstalledPolicy, { found, unread }: Swept): void {
-    const { store, clock, wake } = this.#shared;
+  #swept({ id, object }: InstalledPolicy, parts: readonly Unswept[], { found, unread }: Swept): void {
+    const { engine, store, clusters, clock, wake } = this.#shared;
     const policy = store.policy(id);
     if (!policy || policy.object.metadata.uid !== object.metadata.uid) return;
     const progress = this.#progressOf(policy);
@@ -162,13 +197,17 @@ export class WrittenKinds {
     const known = this.kindsOf(policy);
     if (!kinds.every((kind) => includesKind(known, kind))) this.version++;
     // An API group or a member can be down for months. A policy that shows no sign of earlier writes need not wait.
-    const isNew = isFirstSweep(progress.unswept) && !progress.lost && kinds.length === 0;
-    progress.unswept = unread.filter(
-      (gap) => progress.unswept.some((part) => overlaps(part, gap)) && (!isNew || gap.kind !== undefined),
+    const isNew = isFirstSweep(parts) && !progress.lost && kinds.length === 0;
+    const compiled = engine.config.policy(id);
+    const isLeftToShard = ({ cluster = localCluster }: Unswept): boolean =>
+      !clusters.serves(cluster) && compiled !== undefined && entersCluster(compiled, cluster);
+    const gaps = unread.filter(
+      (gap) => parts.some((part) => overlaps(part, gap)) && (!isNew || gap.kind !== undefined || isLeftToShard(gap)),
     );
+    progress.unswept = [...without(progress.unswept, parts, gaps), ...gaps];
     progress.lost = false;
     this.want(policy, kinds);
-    if (progress.unswept.length === 0) return;
+    if (this.#toSweep(policy).length === 0) return;
     const waitMs = backOff(++progress.misses, 500, 30_000);
     progress.sweepAt = clock.now() + waitMs;
     // A timer can fire a little early.
@@ -180,9 +219,19 @@ export class WrittenKinds {
     return refusalOf(this.#patches, id);
   }
 
-  /** What has not been searched for a policy's entries yet. */
+  /** What has not been searched for a policy's entries yet, in the clusters that this process serves. */
   unswept(policy: InstalledPolicy): readonly Unswept[] {
-    return this.#progressOf(policy).unswept;
+    return this.#progressOf(policy).unswept.filter(
+      ({ cluster }) => cluster === undefined || cluster === anyMember || this.#shared.clusters.serves(cluster),
+    );
+  }
+
+  /** Whether a policy may have entries in a cluster that another process serves. */
+  mayBeElsewhere(policy: InstalledPolicy): boolean {
+    const { clusters } = this.#shared;
+    if (policy.input.namespace || (clusters.shard === mainShard && clusters.elsewhere.size === 0)) return false;
+    const isElsewhere = ({ cluster = localCluster }: WrittenKind): boolean => !clusters.serves(cluster);
+    return this.#progressOf(policy).unswept.length > 0 || this.kindsOf(policy).some(isElsewhere);
   }
 
   /** The kinds that a policy has written, recorded yet or not. */

@@ -1,7 +1,9 @@
 import { localCluster } from '../../api/names.ts';
+import { mainShard } from '../../api/shards.ts';
 import { type ClusterFacts, type Configuration, isServed, type NamedKind } from '../../engine/index.ts';
 import type { Client } from '../../kube/client.ts';
-import { compareText } from '../../util/collections.ts';
+import type { GroupKind } from '../../model/type.ts';
+import { append, compareText } from '../../util/collections.ts';
 import { ClusterView, type ViewOptions } from './cluster-view.ts';
 
 export interface MemberState {
@@ -13,14 +15,20 @@ export interface MemberState {
 const states = { syncing: 'Syncing', ready: 'Ready', unreachable: 'Unreachable' } as const;
 
 /** Whether a cluster is known not to serve a kind. An API group that is not answering may still have it. */
-export function lacksKind({ discovered, discovery }: ClusterView, named: NamedKind): boolean {
+function lacksKind({ discovered, discovery }: ClusterView, named: NamedKind): boolean {
   const stale = named.group === undefined ? discovery.staleGroups.size > 0 : discovery.staleGroups.has(named.group);
   return discovered && !stale && !isServed(named, discovery.resources);
 }
 
-/** The hub and its members. */
+/** The hub and its members. Every shard reads the hub, but connects only to its own members. */
 export class Clusters {
   readonly hub: ClusterView;
+  /** The shard that this process is. */
+  readonly shard: string;
+  /** The members that other processes serve, each with its shard. */
+  readonly elsewhere = new Map<string, string>();
+  /** The kinds that those members are known to have. */
+  servedElsewhere: readonly (GroupKind & { readonly cluster: string })[] = [];
   readonly #options: ViewOptions;
   /** For a member whose Secret is invalid, this holds the reason instead of a view. */
   readonly #members = new Map<string, ClusterView | string>();
@@ -28,7 +36,8 @@ export class Clusters {
   /** Set if Heirloom may not list the member Secrets. It then cannot have written to the members that they add. */
   membersForbidden = false;
 
-  constructor(client: Client, options: ViewOptions) {
+  constructor(client: Client, options: ViewOptions, shard: string) {
+    this.shard = shard;
     this.#options = options;
     this.hub = new ClusterView(localCluster, client, options);
   }
@@ -42,6 +51,17 @@ export class Clusters {
     return member instanceof ClusterView ? member : undefined;
   }
 
+  /** Whether it falls to this process to write a cluster. One that is no member falls to the main process. */
+  serves(cluster: string): boolean {
+    return this.shard === mainShard ? !this.elsewhere.has(cluster) : this.#members.has(cluster);
+  }
+
+  /** Whether neither these clusters nor another shard's members serve a kind. */
+  lack(views: readonly ClusterView[], named: NamedKind): boolean {
+    return views.every((view) => lacksKind(view, named)) && !isServed(named, this.servedElsewhere);
+  }
+
+  /** The members that this process serves. */
   get members(): MemberState[] {
     return [...this.#members]
       .sort(([a], [b]) => compareText(a, b))
@@ -72,6 +92,13 @@ export class Clusters {
     this.#members.set(name, typeof member === 'string' ? member : new ClusterView(name, member, this.#options));
   }
 
+  /** Leaves a member to another shard. What came from there is held, as if it were out of reach. */
+  setElsewhere(name: string, shard: string): void {
+    if (this.elsewhere.get(name) !== shard) this.#options.log.info({ cluster: name, shard }, 'member of another shard');
+    this.#forget(name);
+    this.elsewhere.set(name, shard);
+  }
+
   /** Forgets a member, and leaves whatever was written there. */
   removeMember(name: string): void {
     this.#options.log.info({ cluster: name }, 'member removed');
@@ -83,14 +110,19 @@ export class Clusters {
     view?.close();
     void view?.client.close();
     this.#members.delete(name);
+    this.elsewhere.delete(name);
     this.#options.onChange();
   }
 
   /** What the clusters serve, and what cannot be listed. A syncing hub does not count, as nothing is written then. */
   facts(config: Configuration): ClusterFacts {
-    const invalid = this.members.filter(({ state }) => state === 'Invalid').map(({ name }) => ({ cluster: name }));
+    const invalid = this.members.filter(({ state }) => state === 'Invalid').map(({ name }) => name);
+    const unread = [...invalid, ...[...this.elsewhere.keys()].sort()].map((cluster) => ({ cluster }));
     const answered = this.views.filter(({ discovered, state }) => discovered && state !== 'unreachable');
-    const served = new Map(answered.map(({ name, discovery }) => [name, discovery.resources]));
+    const reported = new Map<string, GroupKind[]>();
+    for (const kind of this.servedElsewhere) append(reported, kind.cluster, kind);
+    const served = new Map<string, readonly GroupKind[]>(reported);
+    for (const { name, discovery } of answered) served.set(name, discovery.resources);
     // A member that is not known yet may hold parents. A glob matches its own text, so it can serve as the name.
     const unknown = (this.#complete ? [] : config.enforced)
       .flatMap(({ joins }) => joins.flatMap(({ parent }) => parent?.cluster ?? []))
@@ -99,7 +131,7 @@ export class Clusters {
     const tenants = new Set(config.policies.flatMap(({ input }) => input.namespace ?? []));
     const awaiting = [...tenants].filter((namespace) => this.hub.awaitsList(namespace, true));
     const unlistable = this.views.flatMap((view) => view.unlistable(view !== this.hub));
-    return { unlistable: [...unlistable, ...invalid, ...unknown], served, awaiting };
+    return { unlistable: [...unlistable, ...unread, ...unknown], served, awaiting };
   }
 
   async close(): Promise<void> {

@@ -11,21 +11,29 @@ import {
 import type { PolicyPatch } from '../../cluster/written-kinds.ts';
 import type { Client } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
-import type { ResourceAddress } from '../../kube/objects.ts';
+import type { KubeObject, ResourceAddress } from '../../kube/objects.ts';
 import type { WatchOptions } from '../../kube/watch.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
 import type { Logger } from '../../util/log.ts';
+import { asSeenBy } from '../policy/shard-status.ts';
 
-/** The installed policies and links. While they cannot be listed, those that were last seen stay in force. */
+/**
+ * The installed policies and links. While they cannot be listed, those that were last seen stay in force. A policy's
+ * `status` is as this shard sees it.
+ */
 export class PolicyStore {
   readonly #client: Client;
   readonly #caches: ReadonlyMap<ResourceAddress, WatchCache<Installed>>;
   #synced = false;
 
-  constructor(client: Client, log: Logger, options: WatchOptions & { onChange(): void }) {
+  constructor(client: Client, log: Logger, shard: string, options: WatchOptions & { onChange(): void }) {
+    const read = (object: KubeObject): Installed => {
+      const item = readResource(object);
+      return item.kind === 'policy' ? asSeenBy(shard, item) : item;
+    };
     const cacheOf = (resource: ResourceAddress): WatchCache<Installed> => {
       const onError = ({ message }: Error): void => log.warn({ kind: resource.kind, error: message }, 'cannot list');
-      return new WatchCache(client, resource, { ...options, read: readResource, onError });
+      return new WatchCache(client, resource, { ...options, read, onError });
     };
     this.#client = client;
     this.#caches = new Map([clusterPolicies, namespacedPolicies, metadataLinks].map((each) => [each, cacheOf(each)]));
