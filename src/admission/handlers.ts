@@ -9,10 +9,11 @@ import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
 import { describeKey, fields, keyIn } from '../model/key.ts';
 import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
+import { quoted } from '../util/printable.ts';
 import { pause } from '../util/waiting.ts';
 import { Ancestry, isPathSegment } from './ancestry.ts';
 import { managers } from './conditions.ts';
-import { describeBreach, quoted } from './refusals.ts';
+import { describeBreach } from './refusals.ts';
 import type { Answer, Review } from './review.ts';
 import type { Handler } from './server.ts';
 

@@ -1,11 +1,6 @@
 import type { Breach } from '../engine/index.ts';
 import { describeKey, isLabel, type MetadataKey } from '../model/key.ts';
-import { printable } from '../util/printable.ts';
-
-/** Short enough for a message, and on one line. */
-export function quoted(value: string): string {
-  return printable(JSON.stringify(value.length > 80 ? `${value.slice(0, 77)}...` : value));
-}
+import { quoted } from '../util/printable.ts';
 
 /** Showing the value leaks nothing: it is on an object that the sender may write, or soon would be. */
 function heldTo(key: MetadataKey, planned: string | undefined): string {

@@ -21,6 +21,13 @@ const selector = filled(
   }),
 );
 
+/** In `fields`, this tests only that the path leads somewhere. Any other glob needs a string, number or boolean. */
+export const anyField = '**';
+
+const fieldTest = z
+  .string({ error: `must be a glob in quotes; to test only that the field is there, write "${anyField}"` })
+  .max(1024);
+
 export const matcherSchema = filled(
   z.strictObject({
     group: z.string().max(253).optional().describe('API group glob. "" is the core group; omitted matches any.'),
@@ -34,7 +41,11 @@ export const matcherSchema = filled(
     cluster: glob.optional().describe('Cluster name glob. The hub is "local", which is the default in "from".'),
     selector: selector.optional().describe("Label selector over the object's own labels."),
     namespaceSelector: selector.optional().describe("Label selector over the labels of the object's namespace."),
-    fields: map(path, z.string().max(1024), 16).optional().describe('A map from path to glob; all must match.'),
+    fields: map(path, fieldTest, 16)
+      .optional()
+      .describe(
+        `A map from path to glob; all must match. "${anyField}" matches whatever is there, a map or a list too.`,
+      ),
   }),
 );
 

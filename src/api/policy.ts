@@ -13,6 +13,7 @@ import {
 } from './fields.ts';
 import { maxAnnotationBytes } from './keys.ts';
 import { matcherSchema } from './matcher.ts';
+import { requireSchema } from './requirement.ts';
 
 const namesKeys: Constraint<{ labels?: unknown; annotations?: unknown }> = {
   message: 'give labels, annotations or both',
@@ -40,10 +41,21 @@ const set = constrained(
   namesKeys,
 );
 
+const remove = constrained(
+  z.strictObject({
+    labels: list(keyGlob, 64).optional().describe('Globs for the label keys to remove.'),
+    annotations: list(keyGlob, 64).optional().describe('Globs for the annotation keys to remove.'),
+    exceptKeys: list(keyGlob, 64).optional().describe('Globs for keys that stay.'),
+  }),
+  namesKeys,
+);
+
 const identify = z.strictObject({
   prefix: subdomain.describe('The prefix of the ID label and of the name, namespace and kind annotations.'),
   label: key.optional().describe('The ID label. Default: <prefix>/id.'),
 });
+
+const ruleKinds = ['inherit', 'set', 'identify', 'remove', 'require'] as const;
 
 const matchers = list(matcherSchema, 32);
 
@@ -52,6 +64,8 @@ const rule = constrained(
     inherit: inherit.optional().describe("Hand down the sources' values."),
     set: set.optional().describe('Give literal values to every object reached, sources included.'),
     identify: identify.optional().describe('Give each source a permanent ID, and hand it down with its name.'),
+    remove: remove.optional().describe('Remove keys from every object reached. They come back when the rule goes.'),
+    require: requireSchema.optional().describe('Report, warn of or refuse the objects reached that lack a key.'),
     to: matchers
       .optional()
       .describe('The reached objects that are written. Default: all. Values pass through the rest.'),
@@ -77,9 +91,19 @@ const rule = constrained(
       .describe('Refuse changes to these keys from those who may not update the policy.'),
   }),
   {
-    message: 'a rule has exactly one of inherit, set and identify',
-    cel: '(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) == 1',
-    holds: (value) => [value.inherit, value.set, value.identify].filter(Boolean).length === 1,
+    message: `a rule has exactly one of ${ruleKinds.join(', ')}`,
+    cel: `${ruleKinds.map((kind) => `(has(self.${kind}) ? 1 : 0)`).join(' + ')} == 1`,
+    holds: (value) => ruleKinds.filter((kind) => value[kind]).length === 1,
+  },
+  {
+    message: 'remove and require cannot be locked or a fallback',
+    cel: '!(has(self.remove) || has(self.require)) || !(self.locked || self.fallback)',
+    holds: (value) => !(value.remove || value.require) || !(value.locked || value.fallback),
+  },
+  {
+    message: 'require judges pod templates by itself: leave podTemplates out, and name Pod in "to"',
+    cel: '!has(self.require) || !self.podTemplates',
+    holds: (value) => !value.require || !value.podTemplates,
   },
   {
     message: 'locked needs onConflict Overwrite or Exclusive, or fallback',
@@ -148,5 +172,10 @@ export const namespacedPolicySpecSchema = constrained(
     message: 'locked needs a ClusterMetadataPolicy',
     cel: '!self.rules.exists(r, r.locked)',
     holds: ({ rules }) => !rules.some((each) => each.locked),
+  },
+  {
+    message: 'the actions Warn and Deny need a ClusterMetadataPolicy',
+    cel: "self.rules.all(r, !has(r.require) || r.require.action == 'Report')",
+    holds: ({ rules }) => rules.every((each) => !each.require || each.require.action === 'Report'),
   },
 );

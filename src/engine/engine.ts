@@ -203,6 +203,7 @@ export class Engine implements PublicEngine {
       guard: this.#guard,
       originals: this.#originals,
       visibility: this.#visibility,
+      evaluation: this.context,
       ...this.#lookUps,
     };
     return planFor(this.#world.decide(node, seed), context, options);

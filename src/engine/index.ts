@@ -28,7 +28,7 @@ export { Projector, type RawObject, type Reads } from './objects/project.ts';
 export { unionOf } from './objects/reads.ts';
 export { type Action, handsDown } from './plan/change.ts';
 export { ownersAbove } from './plan/originals.ts';
-export { describeProblem, type Problem } from './plan/problems.ts';
+export { describeProblem, isFinding, type Problem } from './plan/problems.ts';
 export { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
 export {
   enforced,
@@ -45,6 +45,7 @@ export type { Breach } from './requests/locks.ts';
 export type { ParentRef } from './requests/parents.ts';
 export { settleClaims } from './requests/patch.ts';
 export type { AdmissionRequest, PatchOperation } from './requests/request.ts';
+export type { Requirement } from './requirements/requirement.ts';
 export { type ClusterFacts, entersCluster, isServed, type NamedKind, Scope, type Watch } from './scope.ts';
 export { uptakeOf, uptakePaths } from './uptake.ts';
 export { knownSensitivity, sensitivityOf } from './values/sensitivity.ts';

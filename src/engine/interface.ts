@@ -16,6 +16,7 @@ import type { Policy } from './policies/policy.ts';
 import type { Breach } from './requests/locks.ts';
 import type { ParentRef } from './requests/parents.ts';
 import type { AdmissionRequest, Admitted, Arrival } from './requests/request.ts';
+import type { Requirement } from './requirements/requirement.ts';
 import type { ClusterFacts, Scope } from './scope.ts';
 import type { PolicyMatch } from './values/policy-match.ts';
 import type { Sensitivity } from './values/sensitivity.ts';
@@ -104,7 +105,10 @@ export interface Plan {
   readonly withheld: readonly Change[];
   /** The changes that the gate put off. */
   readonly deferred: readonly Change[];
+  /** These include the findings of the `verdicts`. */
   readonly problems: readonly Problem[];
+  /** One for each requirement that covers the object, passed or failed. */
+  readonly verdicts: readonly Verdict[];
   /** The parents to write first, which are all but those in the object's own cycle. */
   readonly writeAfter: readonly ObjectHandle[];
   /** Whether a parent is missing. Its watch may only be a moment behind. */
@@ -114,6 +118,15 @@ export interface Plan {
   /** Set if a rule would write the object but for the table of sensitive objects. */
   readonly leftAlone: Sensitivity | undefined;
   sidesOf(problem: Problem): Sides;
+}
+
+/** How an object's effective values meet one requirement. */
+export interface Verdict {
+  readonly requirement: Requirement;
+  /** The value that was judged. */
+  readonly value: string | undefined;
+  /** `Missing` or `NotAllowed`; undefined if the object passes. */
+  readonly finding: Problem | undefined;
 }
 
 /** The ids of the policies that count an object in each way. An id may repeat. */

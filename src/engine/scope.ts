@@ -13,6 +13,7 @@ import type { Reads } from './objects/project.ts';
 import { readsOf, unionOf } from './objects/reads.ts';
 import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
+import type { Rule } from './policies/rule.ts';
 import { uptakePaths } from './uptake.ts';
 import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values/targets.ts';
 
@@ -89,7 +90,7 @@ export class Scope {
   /** Whether this type must be watched to apply a policy or to take it back. */
   involves(policy: Policy, type: ObjectType): boolean {
     const writes = (kind: GroupKind): boolean => this.mayWrite(policy, objectType(type.cluster, kind.group, kind.kind));
-    if (writes(type)) return true;
+    if (writes(type) || this.judges(policy, type)) return true;
     if (isKind(type, kinds.deployment) && writes(kinds.replicaSet)) return true;
     if (selecting.find((kind) => isKind(type, kind))?.selects.some(writes)) return true;
     if (policy.deleting || !entersCluster(policy, type.cluster)) return false;
@@ -119,6 +120,11 @@ export class Scope {
     if (direct(type) || (isKind(type, kinds.replicaSet) && direct(kinds.deployment))) return true;
     const bornFromTemplates = [kinds.pod, kinds.replicaSet, kinds.job].some((kind) => isKind(type, kind));
     return bornFromTemplates && usesTemplates(policy) && entersCluster(policy, type.cluster);
+  }
+
+  /** Whether one of a policy's `require` rules, or of the given ones, may cover objects of this type. */
+  judges(policy: Policy, type: ObjectType, rules = policy.requiring): boolean {
+    return !policy.deleting && covers(policy, rules, type);
   }
 
   /** All that any policy reads of a type, in any namespace. */
@@ -270,10 +276,15 @@ function isChildType(policy: Policy, type: ObjectType): boolean {
 }
 
 function targets(policy: Policy, type: ObjectType): boolean {
-  if (!entersCluster(policy, type.cluster) || !policy.mayRead(type)) return false;
+  const writing = policy.rules.filter((rule) => !policy.requiring.includes(rule));
+  return covers(policy, writing, type);
+}
+
+function covers(policy: Policy, rules: readonly Rule[], type: ObjectType): boolean {
+  if (rules.length === 0 || !entersCluster(policy, type.cluster) || !policy.mayRead(type)) return false;
   const source = isSourceType(policy, type);
   if (!source && !isChildType(policy, type)) return false;
-  return policy.rules.some(
+  return rules.some(
     (rule) =>
       (!isLeftAloneKind(type) || policy.namesKind(type.kind, rule)) &&
       ((rule.idLabel && source) || !rule.to || rule.to.some((matcher) => matcher.matchesType(type))),

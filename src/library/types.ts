@@ -29,7 +29,13 @@ export interface Matcher {
   fields?: Record<string, string>;
 }
 
-/** Has exactly one of `inherit`, `set` and `identify`. */
+/** An empty object allows any value but the empty one. */
+export interface AllowedValues {
+  oneOf?: string[];
+  pattern?: string;
+}
+
+/** Has exactly one of the fields before `to`. */
 export interface Rule {
   inherit?: {
     labels?: string[];
@@ -41,6 +47,12 @@ export interface Rule {
   };
   set?: { labels?: Record<string, string>; annotations?: Record<string, string> };
   identify?: { prefix: string; label?: string };
+  remove?: { labels?: string[]; annotations?: string[]; exceptKeys?: string[] };
+  require?: {
+    labels?: Record<string, AllowedValues>;
+    annotations?: Record<string, AllowedValues>;
+    action?: 'Report' | 'Warn' | 'Deny';
+  };
   to?: Matcher[];
   exclude?: Matcher[];
   onConflict?: 'Keep' | 'KeepSources' | 'Overwrite' | 'Exclusive';

@@ -15,3 +15,8 @@ export function printable(text: string): string {
 export function printableLines(text: string): string {
   return text.replace(unprintable, (character) => (character === '\n' ? character : spelledOut(character)));
 }
+
+/** Short enough for a message, and on one line. */
+export function quoted(value: string): string {
+  return printable(JSON.stringify(value.length > 80 ? `${value.slice(0, 77)}...` : value));
+}

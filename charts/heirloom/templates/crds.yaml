@@ -203,7 +203,7 @@ spec:
                                   message: In and NotIn need values; Exists and DoesNotExist take none
                         minProperties: 1
                       fields:
-                        description: A map from path to glob; all must match.
+                        description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                         type: object
                         additionalProperties:
                           type: string
@@ -393,6 +393,103 @@ spec:
                             maxLength: 317
                         required:
                           - prefix
+                      remove:
+                        description: Remove keys from every object reached. They come back when the rule goes.
+                        type: object
+                        properties:
+                          labels:
+                            description: Globs for the label keys to remove.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.*]+\/)?[-A-Za-z0-9_.*]+$
+                          annotations:
+                            description: Globs for the annotation keys to remove.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.*]+\/)?[-A-Za-z0-9_.*]+$
+                          exceptKeys:
+                            description: Globs for keys that stay.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.*]+\/)?[-A-Za-z0-9_.*]+$
+                        x-kubernetes-validations:
+                          - rule: has(self.labels) || has(self.annotations)
+                            message: give labels, annotations or both
+                      require:
+                        description: Report, warn of or refuse the objects reached that lack a key.
+                        type: object
+                        properties:
+                          labels:
+                            description: The labels that must be there. {} allows any but an empty value.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                oneOf:
+                                  description: The values that are allowed.
+                                  minItems: 1
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 1024
+                                pattern:
+                                  description: An RE2 expression that the whole value must match.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          annotations:
+                            description: The annotations that must be there, in the same form.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                oneOf:
+                                  description: The values that are allowed.
+                                  minItems: 1
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 1024
+                                pattern:
+                                  description: An RE2 expression that the whole value must match.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          action:
+                            default: Report
+                            description: Every failure is reported. Warn and Deny also act on a request that adds one.
+                            type: string
+                            enum:
+                              - Report
+                              - Warn
+                              - Deny
+                        x-kubernetes-validations:
+                          - rule: has(self.labels) || has(self.annotations)
+                            message: give labels, annotations or both
                       to:
                         description: "The reached objects that are written. Default: all. Values pass through the rest."
                         minItems: 1
@@ -533,7 +630,7 @@ spec:
                                         message: In and NotIn need values; Exists and DoesNotExist take none
                               minProperties: 1
                             fields:
-                              description: A map from path to glob; all must match.
+                              description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                               type: object
                               additionalProperties:
                                 type: string
@@ -681,7 +778,7 @@ spec:
                                         message: In and NotIn need values; Exists and DoesNotExist take none
                               minProperties: 1
                             fields:
-                              description: A map from path to glob; all must match.
+                              description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                               type: object
                               additionalProperties:
                                 type: string
@@ -714,8 +811,12 @@ spec:
                         description: Refuse changes to these keys from those who may not update the policy.
                         type: boolean
                     x-kubernetes-validations:
-                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) == 1"
-                        message: a rule has exactly one of inherit, set and identify
+                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) + (has(self.remove) ? 1 : 0) + (has(self.require) ? 1 : 0) == 1"
+                        message: a rule has exactly one of inherit, set, identify, remove, require
+                      - rule: "!(has(self.remove) || has(self.require)) || !(self.locked || self.fallback)"
+                        message: remove and require cannot be locked or a fallback
+                      - rule: "!has(self.require) || !self.podTemplates"
+                        message: 'require judges pod templates by itself: leave podTemplates out, and name Pod in "to"'
                       - rule: "!self.locked || self.fallback || self.onConflict in ['Overwrite', 'Exclusive']"
                         message: locked needs onConflict Overwrite or Exclusive, or fallback
                   description: What to hand down. Of two rules that offer one key, the later wins.
@@ -1220,7 +1321,7 @@ spec:
                                   message: In and NotIn need values; Exists and DoesNotExist take none
                         minProperties: 1
                       fields:
-                        description: A map from path to glob; all must match.
+                        description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                         type: object
                         additionalProperties:
                           type: string
@@ -1761,7 +1862,7 @@ spec:
                                   message: In and NotIn need values; Exists and DoesNotExist take none
                         minProperties: 1
                       fields:
-                        description: A map from path to glob; all must match.
+                        description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                         type: object
                         additionalProperties:
                           type: string
@@ -1951,6 +2052,103 @@ spec:
                             maxLength: 317
                         required:
                           - prefix
+                      remove:
+                        description: Remove keys from every object reached. They come back when the rule goes.
+                        type: object
+                        properties:
+                          labels:
+                            description: Globs for the label keys to remove.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.*]+\/)?[-A-Za-z0-9_.*]+$
+                          annotations:
+                            description: Globs for the annotation keys to remove.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.*]+\/)?[-A-Za-z0-9_.*]+$
+                          exceptKeys:
+                            description: Globs for keys that stay.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.*]+\/)?[-A-Za-z0-9_.*]+$
+                        x-kubernetes-validations:
+                          - rule: has(self.labels) || has(self.annotations)
+                            message: give labels, annotations or both
+                      require:
+                        description: Report, warn of or refuse the objects reached that lack a key.
+                        type: object
+                        properties:
+                          labels:
+                            description: The labels that must be there. {} allows any but an empty value.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                oneOf:
+                                  description: The values that are allowed.
+                                  minItems: 1
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 1024
+                                pattern:
+                                  description: An RE2 expression that the whole value must match.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          annotations:
+                            description: The annotations that must be there, in the same form.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                oneOf:
+                                  description: The values that are allowed.
+                                  minItems: 1
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 1024
+                                pattern:
+                                  description: An RE2 expression that the whole value must match.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          action:
+                            default: Report
+                            description: Every failure is reported. Warn and Deny also act on a request that adds one.
+                            type: string
+                            enum:
+                              - Report
+                              - Warn
+                              - Deny
+                        x-kubernetes-validations:
+                          - rule: has(self.labels) || has(self.annotations)
+                            message: give labels, annotations or both
                       to:
                         description: "The reached objects that are written. Default: all. Values pass through the rest."
                         minItems: 1
@@ -2091,7 +2289,7 @@ spec:
                                         message: In and NotIn need values; Exists and DoesNotExist take none
                               minProperties: 1
                             fields:
-                              description: A map from path to glob; all must match.
+                              description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                               type: object
                               additionalProperties:
                                 type: string
@@ -2239,7 +2437,7 @@ spec:
                                         message: In and NotIn need values; Exists and DoesNotExist take none
                               minProperties: 1
                             fields:
-                              description: A map from path to glob; all must match.
+                              description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                               type: object
                               additionalProperties:
                                 type: string
@@ -2272,8 +2470,12 @@ spec:
                         description: Refuse changes to these keys from those who may not update the policy.
                         type: boolean
                     x-kubernetes-validations:
-                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) == 1"
-                        message: a rule has exactly one of inherit, set and identify
+                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) + (has(self.remove) ? 1 : 0) + (has(self.require) ? 1 : 0) == 1"
+                        message: a rule has exactly one of inherit, set, identify, remove, require
+                      - rule: "!(has(self.remove) || has(self.require)) || !(self.locked || self.fallback)"
+                        message: remove and require cannot be locked or a fallback
+                      - rule: "!has(self.require) || !self.podTemplates"
+                        message: 'require judges pod templates by itself: leave podTemplates out, and name Pod in "to"'
                       - rule: "!self.locked || self.fallback || self.onConflict in ['Overwrite', 'Exclusive']"
                         message: locked needs onConflict Overwrite or Exclusive, or fallback
                   description: What to hand down. Of two rules that offer one key, the later wins.
@@ -2291,6 +2493,8 @@ spec:
                   message: "inherit needs through: name the links to follow, such as [namespace-tree, namespace, owner]"
                 - rule: "!self.rules.exists(r, r.locked)"
                   message: locked needs a ClusterMetadataPolicy
+                - rule: self.rules.all(r, !has(r.require) || r.require.action == 'Report')
+                  message: the actions Warn and Deny need a ClusterMetadataPolicy
               description: What is asked for.
             status:
               type: object
@@ -2784,7 +2988,7 @@ spec:
                                   message: In and NotIn need values; Exists and DoesNotExist take none
                         minProperties: 1
                       fields:
-                        description: A map from path to glob; all must match.
+                        description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                         type: object
                         additionalProperties:
                           type: string
@@ -3313,7 +3517,7 @@ spec:
                                       message: In and NotIn need values; Exists and DoesNotExist take none
                             minProperties: 1
                           fields:
-                            description: A map from path to glob; all must match.
+                            description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                             type: object
                             additionalProperties:
                               type: string
@@ -3457,7 +3661,7 @@ spec:
                                       message: In and NotIn need values; Exists and DoesNotExist take none
                             minProperties: 1
                           fields:
-                            description: A map from path to glob; all must match.
+                            description: A map from path to glob; all must match. "**" matches whatever is there, a map or a list too.
                             type: object
                             additionalProperties:
                               type: string

@@ -2,6 +2,7 @@ import type { StatusProblem } from '../../api/status.ts';
 import {
   type Configuration,
   describeProblem,
+  isFinding,
   type ObjectHandle,
   type Plan,
   type Problem,
@@ -116,20 +117,19 @@ export class StatusCounts {
     return counts;
   }
 
-  /** Conflicts are common and harmless, so they come last and leave room for the problems that need mending. */
+  /** Failed requirements and conflicts can be many, so they come last and leave room for what stops Heirloom. */
   #list(policy: string, handles: ReadonlySet<ObjectHandle>, most: number): StatusProblem[] {
-    const pick = (conflicts: boolean): StatusProblem[] => {
+    const placeOf = (finding: Finding): number => (finding.reason === 'Conflict' ? 2 : Number(isFinding(finding)));
+    const pick = (place: number): StatusProblem[] => {
       const of = (handle: ObjectHandle): Finding[] =>
-        (this.#findings.get(handle) ?? []).filter(
-          (each) => each.policy === policy && (each.reason === 'Conflict') === conflicts,
-        );
+        (this.#findings.get(handle) ?? []).filter((each) => each.policy === policy && placeOf(each) === place);
       const first = firstById(
         [...handles].filter((handle) => of(handle).length > 0),
         most,
       );
       return first.flatMap((handle) => of(handle).map((finding) => inWords(handle, finding)));
     };
-    return [...pick(false), ...pick(true)].slice(0, most);
+    return [0, 1, 2].flatMap(pick).slice(0, most);
   }
 
   #setCounters(handle: ObjectHandle, counters: Counters | undefined): void {
@@ -154,7 +154,7 @@ export class StatusCounts {
 }
 
 function inWords(handle: ObjectHandle, finding: Finding): StatusProblem {
-  if (!('remedy' in finding)) return describeProblem(handle.object, finding);
+  if (!('message' in finding)) return describeProblem(handle.object, finding);
   const { policy: _, ...problem } = finding;
   return problem;
 }

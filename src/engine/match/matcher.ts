@@ -1,4 +1,4 @@
-import type { MatcherSpec } from '../../api/matcher.ts';
+import { anyField, type MatcherSpec } from '../../api/matcher.ts';
 import { type Path, parsePath } from '../../api/path.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
 import { compileGlob, type Test } from '../../model/glob.ts';
@@ -6,7 +6,7 @@ import type { Labels } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
 import { type Selector, selectorFrom, selects } from '../../model/selectors.ts';
 import type { TypePattern } from '../../model/type.ts';
-import { type Subject, valuesAt } from './read.ts';
+import { isPresent, type Subject, valuesAt } from './read.ts';
 
 /** The labels of the namespace that a subject is in, or is. Undefined if the engine does not have that Namespace. */
 export type NamespaceLabels = (subject: Subject) => Labels | undefined;
@@ -28,7 +28,7 @@ export class Matcher {
   readonly #namespace: Test;
   readonly #selector: Selector;
   readonly #namespaceSelector: Selector;
-  readonly #fields: readonly (readonly [Path, Test])[];
+  readonly #fields: readonly (readonly [Path, Test | undefined])[];
 
   constructor(spec: MatcherSpec, defaultCluster?: string) {
     this.spec = spec;
@@ -40,7 +40,10 @@ export class Matcher {
     this.#namespace = optionalGlob(spec.namespace);
     this.#selector = selectorFrom(spec.selector);
     this.#namespaceSelector = selectorFrom(spec.namespaceSelector);
-    this.#fields = Object.entries(spec.fields ?? {}).map(([path, glob]) => [parsePath(path), compileGlob(glob)]);
+    this.#fields = Object.entries(spec.fields ?? {}).map(([path, glob]) => [
+      parsePath(path),
+      glob === anyField ? undefined : compileGlob(glob),
+    ]);
     this.paths = this.#fields.map(([path]) => path);
   }
 
@@ -59,7 +62,8 @@ export class Matcher {
       if (!namespace || !this.#namespace(namespace)) return false;
     }
     if (!selects(this.#selector, subject.ownership)) return false;
-    if (!this.#fields.every(([path, test]) => valuesAt(subject, path).some(test))) return false;
+    if (!this.#fields.every(([path, test]) => (test ? valuesAt(subject, path).some(test) : isPresent(subject, path))))
+      return false;
     if (!this.spec.namespaceSelector) return true;
     const labels = namespaceLabels(subject);
     return labels !== undefined && selects(this.#namespaceSelector, labels);

@@ -63,6 +63,12 @@ export function valuesAt(subject: Subject, path: Path): string[] {
   return scalars(select(object.body, path));
 }
 
+/** Whether a path leads to anything but null. An empty map or list counts. */
+export function isPresent(subject: Subject, path: Path): boolean {
+  const isStructure = (value: unknown): boolean => typeof value === 'object';
+  return valuesAt(subject, path).length > 0 || select(subject.object.body, path).some(isStructure);
+}
+
 /** The labels and annotations stored under a path, each a map or a list of `{key, value}`. */
 export function metadataAt(subject: Subject, path: Path): Map<MetadataKey, string> {
   const ownership = ownershipAt(subject, path, path.length);

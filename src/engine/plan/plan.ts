@@ -9,8 +9,10 @@ import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
 import type { Visibility } from '../links/visibility.ts';
 import { topLevel } from '../objects/project.ts';
+import { judge } from '../requirements/judge.ts';
 import type { Decision } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
+import type { EvaluationContext } from '../values/policy-match.ts';
 import { invalidity, winnerOf } from '../values/ranking.ts';
 import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import { exposedTracking, protectionKeys, trackingMetadataKeys, withProtections } from './argocd.ts';
@@ -37,6 +39,7 @@ interface PlanContext extends Relatives {
   readonly guard: SelectorGuard;
   readonly originals: LedgerOriginals;
   readonly visibility: Visibility;
+  readonly evaluation: EvaluationContext;
   find(id: string): Node | undefined;
   inOneCycle(a: Node, b: Node): boolean;
 }
@@ -101,6 +104,9 @@ class Planning {
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#reportLearned();
     this.#reportCost();
+    const withheld = [...this.#withheld.values()];
+    const verdicts = judge(decision, withheld, this.#context.evaluation);
+    for (const { finding } of verdicts) if (finding) this.#problems.push(finding);
     const waiting =
       decision.parents.missing.some(({ link }) => this.#context.config.isFollowedOn(this.#node.object, link)) ||
       this.#lacksDeployment;
@@ -108,7 +114,8 @@ class Planning {
       decision,
       places,
       changes,
-      withheld: [...this.#withheld.values()],
+      withheld,
+      verdicts,
       deferred: this.#deferred,
       problems: this.#problems,
       writes,

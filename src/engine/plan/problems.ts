@@ -15,7 +15,9 @@ export type Reason =
   | 'TemplateInList'
   | 'TooCostly'
   | 'Sensitive'
-  | 'Disruptive';
+  | 'Disruptive'
+  | 'Missing'
+  | 'NotAllowed';
 
 /** Why something was not written, or deserves a look. It never holds an annotation's value. */
 export interface Problem {
@@ -27,6 +29,13 @@ export interface Problem {
   readonly template?: string | undefined;
   /** The selector's object, the other writer, or the rule that a value breaks. */
   readonly detail?: string | undefined;
+  /** Set if the remedy depends on the object. */
+  readonly remedy?: string | undefined;
+}
+
+/** Whether a problem is a failed requirement, and not something that Heirloom could not do. */
+export function isFinding({ reason }: { readonly reason: string }): boolean {
+  return reason === 'Missing' || reason === 'NotAllowed';
 }
 
 const wording: Record<Reason, (detail: string, policy: string) => readonly [message: string, remedy: string]> = {
@@ -75,11 +84,13 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
     `${detail}, so this kind is now left alone in this namespace`,
     'Leave the kind out of the rule with "exclude", or accept the reaction with allowDisruption: true.',
   ],
+  Missing: (detail) => [`it is required${detail && `, and ${detail}`}`, 'Set it.'],
+  NotAllowed: (detail) => [detail, 'Correct it.'],
 };
 
 export function describeProblem(object: Observed, problem: Problem): StatusProblem {
   const { reason, template, policy, detail = '' } = problem;
   const [message, remedy] = wording[reason](detail, policy);
   const key = problem.key === undefined ? undefined : describeKey(problem.key) + (template ? ` in ${template}` : '');
-  return { object: describeObject(object), key, reason, message, remedy };
+  return { object: describeObject(object), key, reason, message, remedy: problem.remedy ?? remedy };
 }

@@ -1,5 +1,5 @@
 import { emptyList } from '../../util/collections.ts';
-import type { PolicyCounts, Plan as PublicPlan, Sides } from '../interface.ts';
+import type { PolicyCounts, Plan as PublicPlan, Sides, Verdict } from '../interface.ts';
 import type { Node } from '../links/graph.ts';
 import type { Decision } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
@@ -13,7 +13,7 @@ export type Remains = Pick<PolicyCounts, 'owed' | 'stays'>;
 
 type Parts = Pick<
   Plan,
-  'decision' | 'places' | 'changes' | 'withheld' | 'deferred' | 'problems' | 'writes' | 'waiting'
+  'decision' | 'places' | 'changes' | 'withheld' | 'deferred' | 'problems' | 'verdicts' | 'writes' | 'waiting'
 >;
 
 /** A plan, with the rankings behind it, which only the engine sees. The parts that few hosts need are getters. */
@@ -25,6 +25,7 @@ export class Plan implements PublicPlan {
   declare readonly withheld: readonly Change[];
   declare readonly deferred: readonly Change[];
   declare readonly problems: readonly Problem[];
+  declare readonly verdicts: readonly Verdict[];
   declare readonly writes: readonly Write[];
   declare readonly waiting: boolean;
   declare private readonly remains: Remains;
@@ -65,7 +66,10 @@ export class Plan implements PublicPlan {
     return this.decision.spared.length > 0 ? knownSensitivity(this.handle) : undefined;
   }
 
-  sidesOf({ key, template, policy }: Problem): Sides {
+  sidesOf(problem: Problem): Sides {
+    const { key, template, policy } = problem;
+    const verdict = this.verdicts.find(({ finding }) => finding === problem);
+    if (verdict) return { value: verdict.value };
     const place = this.places.find((each) => each.template === template);
     if (key === undefined || !place) return {};
     const barred = place.rankings

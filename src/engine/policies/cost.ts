@@ -10,12 +10,14 @@ const bytesPerKey = 32;
 
 const bodySizes = new WeakMap<object, number>();
 
-/** Counts a policy's key globs and `fields` entries. A rule with neither counts as one. */
+/** Counts a policy's key globs, requirements and `fields` entries. A rule with none counts as one. */
 export function globsOf({ from, rules }: Policy): number {
   const inFields = [...from, ...rules.flatMap((rule) => rule.matchers)].flatMap(({ paths }) => paths);
-  const inKeys = rules.map(({ spec: { inherit } }) =>
-    inherit ? [inherit.labels, inherit.annotations, inherit.exceptKeys].flatMap((globs) => globs ?? []).length : 1,
-  );
+  const inKeys = rules.map(({ spec, requirements }) => {
+    const keys = spec.inherit ?? spec.remove;
+    if (!keys) return Math.max(1, requirements.length);
+    return [keys.labels, keys.annotations, keys.exceptKeys].flatMap((globs) => globs ?? []).length;
+  });
   return inKeys.reduce((sum, count) => sum + count, inFields.length);
 }
 

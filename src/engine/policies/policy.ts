@@ -74,6 +74,8 @@ export class Policy {
   readonly route: string;
   readonly joins: readonly Join[];
   readonly rules: readonly Rule[];
+  /** Its `require` rules. */
+  readonly requiring: readonly Rule[];
   readonly usesNamespaceSelector: boolean;
 
   constructor(input: PolicyInput, links: LinkCatalogue, reserved: ReservedKeys) {
@@ -98,6 +100,7 @@ export class Policy {
       last === 'unknown' ? from.map(({ group, kind }) => ({ group, kind })) : last.length > 0 ? [{}] : [];
     this.heldFrom = heldFrom.map((matcher) => new Matcher(matcher));
     this.rules = (spec?.rules ?? []).map((rule, index) => new Rule(this, index, rule, reserved));
+    this.requiring = this.rules.filter((rule) => rule.requirements.length > 0);
     this.usesNamespaceSelector =
       usesNamespaceSelector(this.from) || this.rules.some((rule) => rule.usesNamespaceSelector);
   }

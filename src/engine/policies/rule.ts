@@ -1,8 +1,10 @@
 import { type Path, parsePath } from '../../api/path.ts';
 import type { RuleSpec } from '../../api/policy.ts';
 import { fields, keyIn, type MetadataKey } from '../../model/key.ts';
+import { emptyList } from '../../util/collections.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
+import { type Requirement, requirementsOf } from '../requirements/requirement.ts';
 import type { Value } from '../values/value.ts';
 import { type IdentityKeys, InheritedKeys, identityKeys } from './keys.ts';
 import type { Policy } from './policy.ts';
@@ -12,10 +14,14 @@ export type Content =
   /** A source's keys. They are read at the path `at`, or without one, from its effective metadata. */
   | { readonly kind: 'inherit'; readonly keys: InheritedKeys; readonly at: Path | undefined }
   | { readonly kind: 'set'; readonly values: ReadonlyMap<MetadataKey, Value> }
-  | { readonly kind: 'identify'; readonly keys: IdentityKeys };
+  | { readonly kind: 'identify'; readonly keys: IdentityKeys }
+  | { readonly kind: 'remove'; readonly keys: InheritedKeys }
+  | { readonly kind: 'require'; readonly requirements: readonly Requirement[] };
 
-function contentOf(rule: Rule, { inherit, set, identify }: RuleSpec, reserved: ReservedKeys): Content {
+function contentOf(rule: Rule, { inherit, set, identify, remove, require }: RuleSpec, reserved: ReservedKeys): Content {
   if (identify) return { kind: 'identify', keys: identityKeys(identify) };
+  if (remove) return { kind: 'remove', keys: new InheritedKeys(remove, reserved) };
+  if (require) return { kind: 'require', requirements: requirementsOf(rule, require) };
   if (inherit) {
     const at = inherit.at === undefined || inherit.at === 'metadata' ? undefined : parsePath(inherit.at);
     return { kind: 'inherit', keys: new InheritedKeys(inherit, reserved), at };
@@ -52,7 +58,7 @@ export class Rule {
     this.usesNamespaceSelector = usesNamespaceSelector(this.matchers);
     this.content = contentOf(this, spec, reserved);
     this.mayBeInvalid = this.storedAt !== undefined || spec.inherit?.into === 'Labels';
-    this.exclusive = spec.onConflict === 'Exclusive' && !spec.fallback;
+    this.exclusive = spec.remove !== undefined || (spec.onConflict === 'Exclusive' && !spec.fallback);
   }
 
   /** The path at which sources store what the rule hands down, if that is not their own metadata. */
@@ -65,6 +71,11 @@ export class Rule {
     return this.content.kind === 'identify' ? this.content.keys.id : undefined;
   }
 
+  /** Empty for any rule but `require`, which is the one kind that writes nothing. */
+  get requirements(): readonly Requirement[] {
+    return this.content.kind === 'require' ? this.content.requirements : emptyList;
+  }
+
   get matchers(): Matcher[] {
     return [...(this.to ?? []), ...this.exclude];
   }
@@ -73,7 +84,10 @@ export class Rule {
     const { content } = this;
     switch (content.kind) {
       case 'inherit':
+      case 'remove':
         return content.keys.writes(key);
+      case 'require':
+        return false;
       case 'set':
         return content.values.has(key);
       case 'identify':
@@ -98,7 +112,10 @@ export class Rule {
     const { content } = this;
     switch (content.kind) {
       case 'inherit':
+      case 'remove':
         return content.keys.exactKeys();
+      case 'require':
+        return [];
       case 'set':
         return [...content.values.keys()];
       case 'identify':

@@ -5,6 +5,7 @@ import { isExact } from '../../model/glob.ts';
 import { fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { type LinkCatalogue, secretIssues } from '../links/catalogue.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
+import { requirementIssues } from '../requirements/requirement.ts';
 import { InheritedKeys, identityKeys } from './keys.ts';
 
 type At = Issue['path'];
@@ -25,6 +26,7 @@ export function policyIssues(spec: PolicySpec, links: LinkCatalogue, reserved: R
       ...matcherIssues(rule.to, ['spec', 'rules', index, 'to']),
       ...matcherIssues(rule.exclude, ['spec', 'rules', index, 'exclude']),
       ...keyIssues(rule, ['spec', 'rules', index], reserved),
+      ...(rule.require ? requirementIssues(rule.require, ['spec', 'rules', index, 'require']) : []),
     ]),
   ];
 }
@@ -39,12 +41,20 @@ function matcherIssues(
   );
 }
 
-function keyIssues({ inherit, set, identify }: RuleSpec, at: At, reserved: ReservedKeys): Issue[] {
+function keyIssues({ inherit, set, identify, remove }: RuleSpec, at: At, reserved: ReservedKeys): Issue[] {
   const refuse = (key: string, ...path: At): Issue[] => {
     const message = `${key} is reserved, since Kubernetes or Heirloom steers by it: use another key`;
     return reserved.neverWritten(key) ? [{ path: [...at, ...path], message }] : [];
   };
 
+  const named = (spec: NonNullable<RuleSpec['remove']>, keys: InheritedKeys, kind: string): Issue[] =>
+    fields.flatMap((field) =>
+      (spec[field] ?? []).flatMap((glob, index) =>
+        isExact(glob) && keys.whyUnread(keyIn(field, glob)) === 'never-written' ? refuse(glob, kind, field, index) : [],
+      ),
+    );
+
+  if (remove) return named(remove, new InheritedKeys(remove, reserved), 'remove');
   if (identify)
     return Object.values(identityKeys(identify))
       .flatMap((key) => refuse(nameOfKey(key), 'identify'))
@@ -54,13 +64,7 @@ function keyIssues({ inherit, set, identify }: RuleSpec, at: At, reserved: Reser
 
   const keys = new InheritedKeys(inherit, reserved);
   return [
-    ...fields.flatMap((field) =>
-      (inherit[field] ?? []).flatMap((glob, index) =>
-        isExact(glob) && keys.whyUnread(keyIn(field, glob)) === 'never-written'
-          ? refuse(glob, 'inherit', field, index)
-          : [],
-      ),
-    ),
+    ...named(inherit, keys, 'inherit'),
     ...Object.entries(inherit.rename ?? {}).flatMap(([from, to]) => {
       const path = ['inherit', 'rename', from];
       if (fields.some((field) => keys.whyUnread(keyIn(field, from)) !== 'not-named')) return refuse(to, ...path);

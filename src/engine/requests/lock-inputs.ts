@@ -2,6 +2,7 @@
 
 import { skipAnnotation } from '../../api/names.ts';
 import type { Path } from '../../api/path.ts';
+import type { RuleSpec } from '../../api/policy.ts';
 import { isExact } from '../../model/glob.ts';
 import { type Field, fieldOf, fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { selectorFrom } from '../../model/selectors.ts';
@@ -42,7 +43,7 @@ function selectorKeys(selector: unknown): KeyPattern[] {
 /** The keys that a rule reads or writes. The patterns may cover more, never less. */
 function keysOf(rule: Rule): KeyPattern[] {
   const exact = rule.exactKeys().map((key) => pattern(fieldOf(key), nameOfKey(key)));
-  const { inherit } = rule.spec;
+  const inherit: RuleSpec['inherit'] = rule.spec.inherit ?? rule.spec.remove;
   if (!inherit) return exact;
   const into = inherit.into === 'Labels' ? 'labels' : inherit.into && 'annotations';
   const globs = fields.flatMap((field) =>

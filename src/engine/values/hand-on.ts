@@ -61,6 +61,9 @@ export function handOn(passage: Passage): MaybeValues {
     case 'set':
       // Every object that is reached gets the same values, so none need travel.
       return emptyMap;
+    case 'remove':
+    case 'require':
+      return emptyMap;
     case 'identify':
       return match.source ? identityOf(passage, content.keys) : passedOn(passage);
     case 'inherit': {
