@@ -45,8 +45,8 @@ const directions = [
 ] as const;
 
 /** Whether a key that passes the test is added, changed or removed. The test is given the key's value. */
-function keyChanges(field: Field, test: (value: string) => string): string {
-  const sides = directions.map(([from, to]) => {
+function keyChanges(field: Field, test: (value: string) => string, ways = [...directions]): string {
+  const sides = ways.map(([from, to]) => {
     const [here, there] = [mapOf(from, field), mapOf(to, field)];
     return `${here}.exists(k, (!(k in ${there}) || ${there}[k] != ${here}[k]) && ${test(`${here}[k]`)})`;
   });
@@ -112,6 +112,11 @@ function ownershipChanges(field: Field, patterns: readonly KeyPattern[]): string
   ])}`;
 }
 
+const isDisplacedLabel = (): string => `k.startsWith('displaced.${apiGroup}/')`;
+
+/** The name of a displaced label is a digest, so only the webhook can tell whether it belongs to a locked key. */
+export const dropsDisplacedLabel = keyChanges('labels', isDisplacedLabel, [directions[1]]);
+
 export function lockInputsChange({ keys, witnessed, paths }: LockInputs): string {
   const inField = (patterns: readonly KeyPattern[], build: (field: Field, here: KeyPattern[]) => string): string[] =>
     fields.flatMap((field) => {
@@ -120,9 +125,7 @@ export function lockInputsChange({ keys, witnessed, paths }: LockInputs): string
     });
   return anyOf([
     ...inField(keys, (field, here) => keyChanges(field, () => keyTest(here))),
-    ...(keys.length > 0
-      ? [ledgerChanges(keys), keyChanges('labels', () => `k.startsWith('displaced.${apiGroup}/')`)]
-      : []),
+    ...(keys.length > 0 ? [ledgerChanges(keys), keyChanges('labels', isDisplacedLabel, [directions[0]])] : []),
     ...inField(witnessed, ownershipChanges),
     ...paths.map(pathChanges),
   ]);

@@ -6,7 +6,7 @@ import { namespaces } from '../kube/core.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
 import { append } from '../util/collections.ts';
 import { digest } from '../util/digest.ts';
-import { getsNewParent, hasApplier, mayNotUpdate, notOwnWrite } from './conditions.ts';
+import { dropsDisplacedLabel, getsNewParent, hasApplier, mayNotUpdate, notOwnWrite } from './conditions.ts';
 import type { Needs, RequestFilter } from './needs.ts';
 
 export type Side = 'mutating' | 'validating';
@@ -79,24 +79,28 @@ function mutation({ mutation: { resources, updates, exceptNamespaces }, identifi
   };
 }
 
-/** Creates fail open: otherwise no ReplicaSet could make a pod while the webhook is down. */
+/**
+ * Creates fail open: otherwise no ReplicaSet could make a pod while the webhook is down. So does dropping a displaced
+ * label, which may be that of any key, and which only gives up a value of the object's own.
+ */
 function lock(policy: string, { resources, updates, exceptNamespaces }: RequestFilter, user: string): Draft[] {
   const short = policy.length <= 200 ? policy : digest(policy);
   const common = { path: `/lock/${policy}`, exceptNamespaces };
+  const updated = rulesFor(resources, ['UPDATE'], { suffixes: ['', '/*'] });
   const applies = `${notOwnWrite(user)} && ${mayNotUpdate(policy)}`;
   return [
     {
       ...common,
       name: `${short}.locked.${apiGroup}`,
-      rules: rulesFor(resources, ['UPDATE'], { suffixes: ['', '/*'] }),
+      rules: updated,
       condition: `${updates} && ${applies}`,
       failurePolicy: 'Fail',
     },
     {
       ...common,
       name: `${short}.locked-at-birth.${apiGroup}`,
-      rules: rulesFor(resources, ['CREATE']),
-      condition: applies,
+      rules: [...rulesFor(resources, ['CREATE']), ...updated],
+      condition: `(request.operation == 'CREATE' || ${dropsDisplacedLabel}) && ${applies}`,
       failurePolicy: 'Ignore',
     },
   ];

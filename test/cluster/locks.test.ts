@@ -375,6 +375,14 @@ describe('with the webhook down', () => {
     await cluster.label('namespace/theirs', { [parent]: null });
   });
 
+  test("another key's displaced label can be dropped, though none can be forged", async () => {
+    const displaced = 'displaced.heirloom.dev/0123456789abcdef01234567';
+    await expect(alice.label('namespace/team', { [displaced]: 'x' })).rejects.toThrow('failed calling webhook');
+    await cluster.label('namespace/team', { [displaced]: 'x' });
+    await alice.label('namespace/team', { [displaced]: null });
+    expect(await cluster.labels('namespace/team')).not.toHaveProperty([displaced]);
+  });
+
   test("requests that touch no lock succeed, Kubernetes' own too, and the controller catches up", async () => {
     await alice.label('namespace/team', { colour: 'red' });
     await alice.annotate('vault/configmap/other', { note: 'n', 'heirloom.dev/skip': '*' });
