@@ -23,3 +23,6 @@ export const defaultNamespace = 'heirloom-system';
 export const localCluster = 'local';
 /** The hub's name in members' ledgers. */
 export const defaultHubName = 'hub';
+
+/** The ClusterRole that lets a tenant read cluster policies and links, as `explain` must. */
+export const readerRole = 'heirloom-policy-reader';

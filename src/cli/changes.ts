@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type PolicyInput, policyId } from '../engine/index.ts';
 import { describeType } from '../model/type.ts';
 import { type ApplyOptions, applyOnce } from '../oneshot/apply.ts';
-import { enforce, tryDryRuns } from '../oneshot/dry-run.ts';
+import { enforce, forecast } from '../oneshot/forecast.ts';
 import type { Snapshot, SnapshotOptions } from '../oneshot/load.ts';
 import type { Outcome } from '../oneshot/outcome.ts';
 import { refuseLocks, sync } from '../oneshot/sync.ts';
@@ -41,10 +41,11 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
     const snapshot = await load();
     warnIfNoPolicy(snapshot, terminal);
     terminal.status('Planning…');
-    const outcome = await applyOnce(snapshot, { dryRun: true });
+    const result = await forecast(snapshot);
+    const { outcome } = result;
     if (outcome.written.length > 0) context.reportFindings();
     warnIfIdle(snapshot, outcome, options, terminal);
-    const dryRuns = await tryDryRuns(snapshot);
+    const dryRuns = await result.tryDryRuns();
     await printOutcome(terminal, snapshot, { ...outcome, dryRuns }, { ...flags, dryRun: true });
   });
 }

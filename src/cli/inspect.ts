@@ -1,22 +1,21 @@
 // What explain, tree and audit do. It is imported on demand.
 import { nameOfKey } from '../model/key.ts';
-import { type ObjectType, objectType } from '../model/type.ts';
-import { applyOnce } from '../oneshot/apply.ts';
-import type { Clusters } from '../oneshot/clusters.ts';
+import { forecast } from '../oneshot/forecast.ts';
 import type { Snapshot } from '../oneshot/load.ts';
-import { reportedProblems } from '../oneshot/reported.ts';
 import { findTarget, type Named, resolveTarget, splitName } from '../oneshot/target.ts';
 import { audit } from '../report/audit/audit.ts';
 import { findingsCsv } from '../report/audit/csv.ts';
 import { auditText } from '../report/audit/text.ts';
 import { documentText, type Format } from '../report/data.ts';
-import { explanationText, withReported } from '../report/explain.ts';
+import { explanationText } from '../report/explain.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { treeText } from '../report/tree/text.ts';
 import { linkProbe, treeBelow } from '../report/tree/tree.ts';
 import { didYouMean } from '../util/nearest.ts';
 import type { Context } from './context.ts';
 import type { SnapshotFlags } from './flags.ts';
+import { loadSelection } from './selection.ts';
+import type { SelectionFlags } from './selection-flags.ts';
 import { withSession } from './session.ts';
 
 type Words = readonly [string, string | undefined];
@@ -36,9 +35,10 @@ export interface TreeFlags extends ObjectFlags {
   readonly all?: boolean;
 }
 
-export interface AuditFlags extends SnapshotFlags {
+export interface AuditFlags extends SnapshotFlags, SelectionFlags {
   readonly require?: readonly string[];
-  readonly kind?: readonly string[];
+  readonly requireLabel?: readonly string[];
+  readonly requireAnnotation?: readonly string[];
   readonly all?: boolean;
   readonly output: Format | 'csv';
 }
@@ -60,8 +60,8 @@ export async function runExplain(words: Words, flags: ExplainFlags, context: Con
     });
     const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
     warnOfUnknownKeys(snapshot, flags.key, terminal);
-    const explanation = withReported(snapshot.engine.explain(handle, { keys: flags.key }), reportedProblems(snapshot));
-    if (flags.output === 'text') terminal.print(explanationText(explanation, terminal.colours));
+    const explanation = (await forecast(snapshot)).explain(handle, flags.key);
+    if (flags.output === 'text') terminal.print(explanationText(explanation, snapshot.gaps, terminal.colours));
     else terminal.print(documentText(flags.output, 'Explanation', explanation, snapshot.gaps));
   });
 }
@@ -79,7 +79,7 @@ export async function runTree(words: Words, flags: TreeFlags, context: Context):
     });
     const root = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
     warnOfUnknownKeys(snapshot, flags.labelColumns, terminal);
-    const tree = treeBelow(snapshot.engine, root, flags.labelColumns);
+    const tree = treeBelow(await forecast(snapshot), root, flags.labelColumns);
     if (flags.output === 'text') terminal.print(treeText(tree, terminal.style(flags.all)));
     else terminal.print(documentText(flags.output, 'Tree', tree, snapshot.gaps));
   });
@@ -87,15 +87,22 @@ export async function runTree(words: Words, flags: TreeFlags, context: Context):
 
 export function runAudit(flags: AuditFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal }) => {
-    const snapshot = await load({ sweep: 'always', aim: (clusters) => ({ types: typesNamed(clusters, flags.kind) }) });
-    warnOfUnknownKeys(snapshot, flags.require, terminal);
-    if (flags.policy) {
-      const { written } = await applyOnce(snapshot, { dryRun: true });
-      const notice =
-        'this is the cluster as it would be once the policies are applied; "heirloom plan" lists the changes';
-      if (written.length > 0) terminal.warn(notice, 'notice');
-    }
-    const result = audit(snapshot, flags.require ?? [], typesNamed(snapshot.clusters, flags.kind));
+    const { snapshot, selection } = await loadSelection(load, flags, terminal);
+    const required = [
+      ...(flags.require ?? []).map((key) => ({ key })),
+      ...(flags.requireLabel ?? []).map((key) => ({ key, field: 'labels' as const })),
+      ...(flags.requireAnnotation ?? []).map((key) => ({ key, field: 'annotations' as const })),
+    ];
+    warnOfUnknownKeys(
+      snapshot,
+      required.map(({ key }) => key),
+      terminal,
+    );
+    const foreseen = await forecast(snapshot);
+    const notice =
+      'this is the cluster as it would be once the policies are applied; "heirloom plan" lists the changes';
+    if (flags.policy && foreseen.outcome.written.length > 0) terminal.warn(notice, 'notice');
+    const result = audit(foreseen, { ...selection, required, moment: flags.policy ? 'after' : 'now' });
     if (result.findings.length > 0) context.reportFindings();
     if (flags.output === 'text') terminal.print(auditText(result, terminal.style(flags.all)));
     else if (flags.output === 'csv') terminal.print(findingsCsv(result.findings));
@@ -103,26 +110,9 @@ export function runAudit(flags: AuditFlags, context: Context): Promise<void> {
   });
 }
 
-/** Resolves each name in the hub, or else in the first member that has it, and gives that kind in every cluster. */
-function typesNamed({ hub, all }: Clusters, names: readonly string[] | undefined): ObjectType[] | undefined {
-  const resolve = (name: string) => {
-    for (const { discovery } of all.values()) {
-      try {
-        return discovery.resolve(name);
-      } catch {
-        // If no cluster has it, the hub's error is the one to give.
-      }
-    }
-    return hub.discovery.resolve(name);
-  };
-  return names
-    ?.map(resolve)
-    .flatMap(({ group, kind }) => [...all.keys()].map((cluster) => objectType(cluster, group, kind)));
-}
-
 /** Warns of a likely typo: a key that no object has and no rule names, but that is close to one in use. */
 function warnOfUnknownKeys({ engine }: Snapshot, keys: readonly string[] | undefined, terminal: Terminal): void {
-  if (!keys) return;
+  if (!keys?.length) return;
   const known = new Set(
     engine.config.policies.flatMap(({ rules }) => rules.flatMap((rule) => rule.exactKeys().map(nameOfKey))),
   );

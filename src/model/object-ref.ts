@@ -1,4 +1,4 @@
-import { describeObject, isKind, kinds, type Named, objectType } from './type.ts';
+import { describeObject, isKind, kinds, type Named, objectId, objectType } from './type.ts';
 
 /** Names an object in the JSON outputs. */
 export interface ObjectRef {
@@ -16,6 +16,10 @@ export function refTo({ type: { cluster, group, kind }, namespace, name }: Named
 
 export function describeRef({ cluster, group, kind, namespace, name }: ObjectRef): string {
   return describeObject({ type: objectType(cluster, group, kind), namespace, name });
+}
+
+export function idOfRef({ cluster, group, kind, namespace, name }: ObjectRef): string {
+  return objectId(objectType(cluster, group, kind), namespace, name);
 }
 
 /** The namespace that an object is in, or is. */

@@ -37,7 +37,7 @@ export interface SensitiveObject {
   readonly setting?: string | undefined;
 }
 
-/** Only a `Conflict` has its sides. */
+/** A problem that withholds a change has its sides in that change. */
 export interface ObjectProblem extends Omit<StatusProblem, 'object'>, Sides {
   readonly object: ObjectRef;
   readonly policy: string;
@@ -89,7 +89,7 @@ export function problemsOf(plan: Plan): ObjectProblem[] {
       ...describeProblem(object, problem),
       object: refTo(object),
       policy: problem.policy,
-      ...(problem.reason === 'Conflict' && plan.sidesOf(problem)),
+      ...(!change && plan.sidesOf(problem)),
       withheld: change && keyChange(change),
     };
   });

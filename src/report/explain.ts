@@ -1,44 +1,42 @@
+import { apiGroup, readerRole } from '../api/names.ts';
 import type { StatusProblem } from '../api/status.ts';
-import type { Explanation, KeyExplanation, KeyState, Provenance, Step } from '../engine/index.ts';
-import { describeKey, keyIn } from '../model/key.ts';
-import { describeRef } from '../model/object-ref.ts';
-import type { ReportedProblem } from '../oneshot/reported.ts';
+import type { KeyState, Provenance, Step } from '../engine/index.ts';
+import type { KeyForecast, ObjectForecast } from '../oneshot/forecast.ts';
+import type { Gap } from '../oneshot/gaps.ts';
 import { printable } from '../util/printable.ts';
+import { orphanRemedy } from './audit/findings.ts';
 import { describeAlike } from './changes/diff.ts';
 import { type Cell, indented, paragraphs, table } from './table.ts';
 import type { Palette } from './terminal.ts';
 import { shownKey, shownObject, shownRule, shownValue } from './words.ts';
 
-/** Adds what the controller has reported of the object, such as a contested key, to the keys that it concerns. */
-export function withReported(explanation: Explanation, reported: ReadonlyMap<string, ReportedProblem[]>): Explanation {
-  const problems = reported.get(describeRef(explanation.object)) ?? [];
-  const nameOf = ({ field, key, template }: KeyExplanation): string =>
-    describeKey(keyIn(field, key)) + (template ? ` in ${template}` : '');
-  return {
-    ...explanation,
-    keys: explanation.keys.map((key) => ({
-      ...key,
-      problems: [...key.problems, ...problems.filter((problem) => problem.key === nameOf(key))],
-    })),
-    problems: [...explanation.problems, ...problems.filter(({ key }) => key === undefined)],
-  };
-}
-
-export function explanationText(explanation: Explanation, colours: Palette): string {
-  const { object, deleting, parents, missingParents, policies, keys, problems } = explanation;
+export function explanationText(explanation: ObjectForecast, gaps: readonly Gap[], colours: Palette): string {
+  const { object, deleting, parents, missingParents, policies, sensitive, keys, problems } = explanation;
+  const unseen = gaps.flatMap(({ group, kind }) => (group === apiGroup && kind) || []).sort();
   const facts = new Facts(colours);
   const above = parents.map((parent) => `${shownObject(parent.object)} (${printable(parent.link)})`);
   const missing = missingParents.map((link) => `a parent by ${printable(link)} does not exist, or is out of sight`);
   facts.add('below', above);
   facts.warn('missing', missing);
   const reaching = policies.map(({ policy, source }) => printable(source ? `${policy} (as a source)` : policy));
-  facts.add('policies', [reaching.join(', ') || 'none reaches it']);
+  facts.add('policies', [reaching.join(', ') || (unseen.length > 0 ? 'none in sight reaches it' : 'none reaches it')]);
+  if (unseen.length > 0) {
+    facts.warn('unseen', [
+      `you may not list any ${unseen.join(' or ')}, so only the object's ledger tells of those`,
+      colours.dim(`To see them, ask to be bound to the ClusterRole ${readerRole}.`),
+    ]);
+  }
+  if (sensitive) facts.warn('sensitive', [`a write has an effect here: ${printable(sensitive.effect)}`]);
   if (deleting) facts.warn('deleting', ['it is being deleted, so it is not written']);
   facts.problems(problems);
   return paragraphs([
     [colours.bold(shownObject(object)), ...facts.lines()],
-    ...keys.map((key) => keyBlock(key, colours)),
-    keys.length === 0 ? ['No policy involves any of its keys. --key KEY says why one is not here.'] : [],
+    ...keys.map((key) => keyBlock(key, sensitive?.effect, colours)),
+    keys.length === 0
+      ? [
+          `No policy ${unseen.length > 0 ? 'in sight ' : ''}involves any of its keys. --key KEY says why one is not here.`,
+        ]
+      : [],
   ]);
 }
 
@@ -81,7 +79,8 @@ const states: Record<KeyState, string> = {
   absent: 'not here',
 };
 
-function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
+/** `effect` is what a write sets off, if the object is sensitive. */
+function keyBlock(explained: KeyForecast, effect: string | undefined, colours: Palette): string[] {
   const { state, value, present, change, from, writtenBy, displaced, held, lockedBy, handedOnBy, template } = explained;
   const facts = new Facts(colours);
   if (from) {
@@ -92,23 +91,28 @@ function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
     facts.add('written', [`by ${shownRule(writtenBy.policy)}${hub}`]);
   }
   if (state === 'orphan' && writtenBy) {
-    const policy = printable(writtenBy.policy);
     facts.warn('orphan', [
-      `that policy is not installed: give its file with --policy, or run "heirloom withdraw ${policy}"`,
+      'that policy is not installed',
+      colours.dim(printable(orphanRemedy(writtenBy.policy, effect))),
     ]);
   }
   if (held) facts.warn('held', [printable(held.message)]);
   if (displaced !== undefined) facts.warn('displaced', [`its own value, ${shownValue(displaced)}`]);
   if (lockedBy) facts.add('locked', [`by ${shownRule(lockedBy)}`]);
   const handedOn = handedOnBy.map((policy) => `by ${shownRule(policy)}`);
-  facts.add('handed on', handedOn);
+  const renamed = (explained.handedOnAs ?? []).map(
+    (as) => `as ${shownKey(as)}, to the objects below; "rename" and "into" do not write on the source itself`,
+  );
+  facts.add('handed on', [...handedOn, ...renamed]);
   for (const loss of explained.lost) {
     const source = loss.source ? ` from ${shownObject(loss.source)}` : '';
     facts.add('lost', [
       `${shownValue(loss.value)}${source} (${shownRule(loss.policy, loss.rule)}): ${printable(loss.message)}`,
     ]);
   }
-  for (const { policy, rule, message } of explained.notOffered)
+  // The ledger has already said which policy wrote a foreign key.
+  const absences = explained.notOffered.filter(({ policy }) => policy !== undefined || state !== 'foreign');
+  for (const { policy, rule, message } of absences)
     facts.add('no offer', [
       policy === undefined ? printable(message) : `${shownRule(policy, rule)}: ${printable(message)}`,
     ]);
@@ -118,14 +122,20 @@ function keyBlock(explained: KeyExplanation, colours: Palette): string[] {
   }
   facts.problems(explained.problems);
 
-  const stays = change?.withheld && value === undefined ? present : undefined;
-  const standing = value ?? stays;
-  const shown = standing === undefined ? '' : `: ${colours.green(shownValue(standing, 200))}`;
+  const shown = present === undefined ? '' : `: ${colours.green(shownValue(present, 200))}`;
   const place = template ? ` in ${printable(template)}` : '';
   return [
-    `${colours.bold(shownKey(explained))}${shown}${place}  ${colours.dim(`(${stays === undefined ? states[state] : 'no longer handed down, but it stays'})`)}`,
+    `${colours.bold(shownKey(explained))}${shown}${place}  ${colours.dim(`(${standing(explained)})`)}`,
     ...facts.lines(),
   ];
+}
+
+/** The headline gives what is on the object. This says whose that is, or what is meant to take its place. */
+function standing({ state, value, present, change }: KeyForecast): string {
+  if (value === present) return states[state];
+  if (value === undefined) return change?.withheld ? 'no longer handed down, but it stays' : 'still to be removed';
+  const due = `${shownValue(value)} is ${change?.withheld ? 'withheld' : 'not written yet'}`;
+  return present === undefined ? `not here; ${due}` : due;
 }
 
 function reading({ origin, sourceKey }: Provenance): string {

@@ -2,10 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Bench } from '../engine/testing/bench.ts';
 import { namespace, object, treePolicy } from '../engine/testing/objects.ts';
+import { forecastOf } from '../oneshot/testing/snapshot.ts';
 import { csvCell } from './audit/csv.ts';
 import { diffBlocks } from './changes/diff.ts';
 import { documentText } from './data.ts';
-import { withReported } from './explain.ts';
 import { paragraphs } from './table.ts';
 import { Terminal } from './terminal.ts';
 import { treeText } from './tree/text.ts';
@@ -52,17 +52,17 @@ describe('the diff', () => {
 });
 
 describe('the tree', () => {
-  function drawn(bench: Bench, root: string) {
+  async function drawn(bench: Bench, root: string) {
     const { type } = bench.node(root).object;
     bench.configure([...bench.policies, linkProbe(type, [], undefined)]);
-    return treeText(treeBelow(bench.engine, bench.node(root), []), plain);
+    return treeText(treeBelow(await forecastOf(bench), bench.node(root), []), plain);
   }
   const bench = () => new Bench().configure([treePolicy('p', [{ inherit: { labels: ['team'] } }])]);
 
-  test('a cycle is drawn once, and like leaves fold', () => {
+  test('a cycle is drawn once, and like leaves fold', async () => {
     const secrets = Array.from({ length: 9 }, (_, index) => object(`Secret/b/s${index}`));
     expect(
-      drawn(bench().add(namespace('a', {}, 'b'), namespace('b', {}, 'a'), secrets), 'Namespace/a'),
+      await drawn(bench().add(namespace('a', {}, 'b'), namespace('b', {}, 'a'), secrets), 'Namespace/a'),
     ).toBe(`OBJECT                      LINK
 Namespace a
 └─ Namespace b              namespace-tree
@@ -77,33 +77,17 @@ Namespace a
 `);
   });
 
-  test('objects that own each other still appear', () => {
+  test('objects that own each other still appear', async () => {
     const world = bench().add(
       namespace('a'),
       object('Secret/a/x'),
       object('Secret/a/y', {}, { owners: ['Secret/a/x'] }),
     );
     const ownerReferences = [{ apiVersion: 'v1', kind: 'Secret', name: 'y', uid: world.node('Secret/a/y').object.uid }];
-    expect(drawn(world.patch('Secret/a/x', { metadata: { ownerReferences } }), 'Namespace/a')).toMatch(
+    expect(await drawn(world.patch('Secret/a/x', { metadata: { ownerReferences } }), 'Namespace/a')).toMatch(
       /└─ Secret x +namespace\n +└─ Secret y +owner\n\n3 objects/,
     );
   });
-});
-
-test('what the controller found contested is shown at its key', () => {
-  const contested = {
-    policy: 'p',
-    key: 'label team',
-    reason: 'Contested',
-    message: 'op keeps reverting it',
-    remedy: '',
-  };
-  const keys = ['labels', 'annotations'].map((field) => ({ field, key: 'team', problems: [] }));
-  const explained = withReported(
-    { object: ref('Pod', 'x', 'n'), keys, problems: [] },
-    new Map([['Pod n/x', [contested]]]),
-  );
-  expect(explained.keys.map(({ problems }) => problems)).toEqual([[contested], []]);
 });
 
 test.each([

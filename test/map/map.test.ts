@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { Bench } from '../../src/engine/testing/bench.ts';
 import { namespace, object, policy, treePolicy } from '../../src/engine/testing/objects.ts';
+import { forecast } from '../../src/oneshot/forecast.ts';
+import { snapshotOf } from '../../src/oneshot/testing/snapshot.ts';
 import { collect } from '../../src/report/map/collect.ts';
 import { readAssets, toHtml } from '../../src/report/map/html.ts';
 import { useCluster } from '../support/cluster.ts';
@@ -16,7 +18,7 @@ const file = (name) => join(cluster.plane.folder, name);
 const policyFile = 'examples/company/3-policy.yaml';
 
 async function pageOf(engine, { title = 'test', cautions = [] } = {}) {
-  const data = { title, time: '2026-01-01T00:00:00Z', cautions, ...collect(engine) };
+  const data = { title, time: '2026-01-01T00:00:00Z', cautions, ...collect(await forecast(snapshotOf(engine))) };
   writeFileSync(file('engine.html'), toHtml(data, await readAssets('.')));
   return open(file('engine.html'));
 }

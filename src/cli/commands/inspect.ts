@@ -4,6 +4,7 @@ import { commaList, keyList } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
 import { addSnapshotFlags, allHelp, outputOption } from '../flags.ts';
 import type { AuditFlags, ExplainFlags, TreeFlags } from '../inspect.ts';
+import { addSelectionFlags } from '../selection-flags.ts';
 
 const host = () => import('../inspect.ts');
 
@@ -55,17 +56,19 @@ export const addTree: AddCommand = (program, context) => {
 
 const auditHelp = `
 Examples:
-  heirloom audit                                      conflicts and orphans
-  heirloom audit --require team --kind pods -o csv    one row for each pod without a team
-  heirloom audit --require team --policy cost.yaml    what would be left once the policy is applied
+  heirloom audit                                            conflicts, orphans and held values
+  heirloom audit --require-label team --kind pods -o csv    one row for each pod without a team
+  heirloom audit --require-label team --policy cost.yaml    what would be left once the policy is applied
 
 Exit status: 0 if there are no findings, 1 if there are, 2 on an error.`;
 
 export const addAudit: AddCommand = (program, context) => {
-  addSnapshotFlags(program.command('audit'), { policy: 'audit the cluster as it would be once these are applied' })
+  const policy = 'audit the cluster as it would be once these are applied';
+  addSelectionFlags(addSnapshotFlags(program.command('audit'), { policy }))
     .description('Report missing keys, conflicts and orphans')
     .option('--require <key>', 'a key that each object must have, as a label or annotation (repeatable)', keyList)
-    .option('--kind <kind>', 'look only at this kind (repeatable)', commaList)
+    .option('--require-label <key>', 'a label that each object must have, and not empty (repeatable)', keyList)
+    .option('--require-annotation <key>', 'the same for an annotation (repeatable)', keyList)
     .option('--all', allHelp)
     .addOption(outputOption('csv'))
     .addHelpText('after', auditHelp)

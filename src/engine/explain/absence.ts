@@ -5,7 +5,7 @@ import type { Unread } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { type Decision, matchIn } from '../values/decide.ts';
-import type { EvaluationContext } from '../values/policy-match.ts';
+import type { EvaluationContext, PolicyMatch } from '../values/policy-match.ts';
 import { allCandidates, winnerOf } from '../values/ranking.ts';
 import { knownSensitivity } from '../values/sensitivity.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
@@ -52,8 +52,10 @@ export function whyNotOffered(
     return policy.rules.flatMap((rule) => {
       if (offering.has(rule) || decision.identified.get(key) === rule || !policy.covers(decision.node.object))
         return [];
-      const why = rule.writes(key) ? whyNoOffer(decision, rule, key, context, decide) : whyNotRead(rule, key);
-      return why ? { policy: policy.id, rule: rule.index, ...why } : [];
+      const notRead = rule.writes(key) ? undefined : whyNotRead(rule, key);
+      if (!rule.writes(key) && !notRead) return [];
+      const why = whyOutOfReach(decision, policy) ?? notRead ?? whyNoOffer(decision, rule, key, context, decide);
+      return { policy: policy.id, rule: rule.index, ...why };
     });
   });
 }
@@ -66,13 +68,17 @@ function whyNotRead({ content }: Rule, key: MetadataKey): Why | undefined {
   return written ? { reason: 'no-rule', message: `it is handed down as the ${describeKey(written)}` } : undefined;
 }
 
-function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: EvaluationContext, decide: Decide): Why {
-  const { policy } = rule;
+/** If a policy does not act on an object at all, what its rules say of the key is beside the point. */
+function whyOutOfReach(decision: Decision, policy: Policy): Why | undefined {
   if (policy.deleting) return { reason: 'ending', message: 'the policy is being deleted' };
   if (policy.state === 'hold') return { reason: 'dry-run', message: 'the policy is in DryRun' };
   if (policy.lacksSource) return { reason: 'not-reached', message: describeMissingSource(policy) };
   const match = matchIn(decision, policy);
-  if (!match?.reached) return { reason: 'not-reached', message: notReached(policy, match?.uncertain === true) };
+  return match?.reached ? undefined : { reason: 'not-reached', message: notReached(policy, match?.uncertain === true) };
+}
+
+function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: EvaluationContext, decide: Decide): Why {
+  const match = matchIn(decision, rule.policy) as PolicyMatch;
   if (knownSensitivity(decision.node)?.reservedLabels?.includes(key))
     return { reason: 'reserved', message: "the object's controller finds it by this label, so no rule writes it" };
   const why = whyUnwritten(rule, decision.node, match, context);
@@ -97,6 +103,10 @@ function notReached({ through }: Policy, uncertain: boolean): string {
 function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: boolean, decide: Decide): string {
   const keys =
     rule.content.kind === 'inherit' ? rule.sourcesOf(key).filter((each) => rule.handsOnAs(each) === key) : [key];
+  const isSource = matchIn(decision, rule.policy)?.source && !rule.storedAt;
+  const renamed = isSource && keys.find((each) => each !== key && decision.node.ownership.present(each) !== undefined);
+  if (renamed)
+    return `its ${describeKey(renamed)} is handed down under this key only to the objects below: "rename" and "into" do not write on the source itself`;
   const sources: string[] = [];
   for (const above of ancestors(decision, rule.policy, decide)) {
     const name = describeObject(above.node.object);

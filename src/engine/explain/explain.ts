@@ -12,6 +12,7 @@ import type { Rule } from '../policies/rule.ts';
 import { type Decision, matchIn } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
+import { knownSensitivity } from '../values/sensitivity.ts';
 import type { Value } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
 import type { Explanation, KeyExplanation, KeyState, Loss, LossReason, Provenance, Step } from './explanation.ts';
@@ -63,12 +64,14 @@ export class Explainer {
   explain(node: Node, options: ExplainOptions = {}): Explanation {
     const plan = this.#engine.plan(node);
     const { parents, matches } = plan.decision;
+    const sensitive = knownSensitivity(node);
     return {
       object: refTo(node.object),
       deleting: node.object.deleting,
       parents: parents.found.map((parent) => ({ object: refTo(parent.node.object), link: parent.use.link })),
       missingParents: [...new Set(parents.missing.map(({ link }) => link))],
       policies: matches.filter(({ reached }) => reached).map(({ policy, source }) => ({ policy: policy.id, source })),
+      sensitive: sensitive && { effect: sensitive.effect, setting: sensitive.setting, leftAlone: !!plan.leftAlone },
       keys: plan.places.flatMap((place) =>
         options.keys ? this.#asked(plan, place, options.keys) : this.#all(plan, place),
       ),
@@ -90,7 +93,7 @@ export class Explainer {
         place.template === undefined &&
         plan.decision.matches.some(({ reached, policy }) => reached && policy.writes(key)),
     );
-    const read = [...ownership.metadata.values.keys()].filter((key) => handedOnBy(plan, place, key).length > 0);
+    const read = [...ownership.metadata.values.keys()].filter((key) => handedOn(plan, place, key).length > 0);
     const keys = [...rankings.keys(), ...ownership.ledger.others.keys(), ...changed.map(({ key }) => key)];
     return [...new Set([...keys, ...ruled, ...read])]
       .filter((key) => !isBookkeeping(key))
@@ -99,6 +102,7 @@ export class Explainer {
   }
 
   #asked(plan: Plan, place: Place, keys: readonly string[]): KeyExplanation[] {
+    const noRule = `no policy ${this.#engine.config.settings.partial ? 'in sight ' : ''}has a rule for this key`;
     return [...new Set(keys)].flatMap((name) => {
       const both = fields.map((field) => keyIn(field, name));
       if (place.template !== undefined)
@@ -116,7 +120,7 @@ export class Explainer {
       return (concerned.length > 0 ? concerned : explained.slice(0, 1)).map((each) =>
         each.notOffered.length > 0 || each.from || each.lost.length > 0 || each.state === 'identity'
           ? each
-          : { ...each, notOffered: [{ reason: 'no-rule' as const, message: 'no policy has a rule for this key' }] },
+          : { ...each, notOffered: [{ reason: 'no-rule' as const, message: noRule }] },
       );
     });
   }
@@ -132,6 +136,8 @@ export class Explainer {
     const entry = ownership.ledger.mine.get(key) ?? ownership.ledger.others.get(key);
     const first = winner?.kind === 'offer' && won && trace({ decision, rule: winner.rule, key }, won, this.#decide);
     const held = winner?.kind === 'held' ? winner : undefined;
+    const handed = handedOn(plan, place, key);
+    const renamed = [...new Set(handed.map(({ written }) => written))].filter((written) => written !== key);
     return {
       ...splitKey(key),
       template,
@@ -141,10 +147,11 @@ export class Explainer {
       change: change && { action: change.action, withheld: plan.withheld.includes(change) },
       from: first ? { ...provenance(winner.rule, key, won), path: pathFrom(first) } : undefined,
       writtenBy: entry && { policy: entry.policy, hub: entry.hub },
-      displaced: own !== value && winner?.kind !== 'own' ? own : undefined,
+      displaced: own !== value && winner?.kind !== 'own' ? own : state === 'foreign' ? entry?.displaced : undefined,
       held: held && { policy: held.policy.id, cause: held.cause, message: whyHeld(held) },
       lockedBy: ranking?.lock?.policy.id,
-      handedOnBy: handedOnBy(plan, place, key),
+      handedOnBy: [...new Set(handed.map(({ policy }) => policy))],
+      handedOnAs: renamed.length > 0 ? renamed.map(splitKey) : undefined,
       lost: [...(ranking ? lostOffers(ranking, key, winner) : []), ...(first ? this.#lostOnTheWay(first, won) : [])],
       notOffered: [],
       problems: plan.problems
@@ -236,16 +243,16 @@ function pathFrom(first: Hop): Step[] {
   return path;
 }
 
-function handedOnBy({ decision }: Plan, place: Place, key: MetadataKey): string[] {
+/** The policies by which a source hands on its value of a key, each with the key under which the value travels. */
+function handedOn({ decision }: Plan, place: Place, key: MetadataKey): { policy: string; written: MetadataKey }[] {
   if (place.template !== undefined) return [];
   return decision.matches
     .filter(({ source }) => source)
-    .filter(({ policy }) =>
-      policy.rules.some((rule) => {
+    .flatMap(({ policy }) =>
+      policy.rules.flatMap((rule) => {
         const written = rule.handsOnAs(key);
         const value = written && valueIn(matchIn(decision, policy)?.handed[rule.index]?.get(written));
-        return value && value.source === decision.node && value.key === key;
+        return value && value.source === decision.node && value.key === key ? { policy: policy.id, written } : [];
       }),
-    )
-    .map(({ policy }) => policy.id);
+    );
 }

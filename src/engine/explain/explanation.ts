@@ -86,6 +86,8 @@ export interface KeyExplanation {
   /** The policies by which the object, as a source, hands this value on. */
   readonly handedOnBy: readonly string[];
   readonly lost: readonly Loss[];
+  /** The other keys under which it is handed on. `rename` and `into` do not write those on the source itself. */
+  readonly handedOnAs?: readonly { readonly field: Field; readonly key: string }[] | undefined;
   /** Filled in for the keys that were asked for. */
   readonly notOffered: readonly Absence[];
   readonly problems: readonly StatusProblem[];
@@ -100,6 +102,10 @@ export interface Explanation {
   readonly missingParents: readonly string[];
   /** The policies that reach it. */
   readonly policies: readonly { readonly policy: string; readonly source: boolean }[];
+  /** Set if the object's controller reacts to a write. It is `leftAlone` if a rule would write it otherwise. */
+  readonly sensitive?:
+    | { readonly effect: string; readonly setting?: string | undefined; readonly leftAlone: boolean }
+    | undefined;
   readonly keys: readonly KeyExplanation[];
   /** The problems that are not about a particular key. */
   readonly problems: readonly StatusProblem[];

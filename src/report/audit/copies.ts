@@ -12,7 +12,7 @@ import { isBuiltIn } from '../../model/built-in.ts';
 import { fieldOf, isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { refTo } from '../../model/object-ref.ts';
 import { describeObject, isKind, kinds, objectId, objectType } from '../../model/type.ts';
-import type { Finding } from './audit.ts';
+import type { Finding } from './findings.ts';
 
 const reserved = new ReservedKeys([]);
 

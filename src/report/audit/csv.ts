@@ -1,5 +1,5 @@
 import { printable } from '../../util/printable.ts';
-import type { Finding } from './audit.ts';
+import type { Finding } from './findings.ts';
 
 const objectColumns = ['cluster', 'group', 'kind', 'namespace', 'name'] as const;
 const otherColumns = ['field', 'key', 'template', 'value', 'offered', 'policy', 'message', 'remedy'] as const;

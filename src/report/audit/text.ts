@@ -1,14 +1,17 @@
 import { localCluster } from '../../api/names.ts';
+import { describeKey, keyIn } from '../../model/key.ts';
 import { printable } from '../../util/printable.ts';
+import type { RequiredKey } from '../coverage.ts';
 import { type Cell, callout, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, firstFew, grouped, shownKey, shownObject, shownSides } from '../words.ts';
-import type { Audit, Coverage, Finding } from './audit.ts';
+import type { Audit, Coverage } from './audit.ts';
+import type { Finding } from './findings.ts';
 
 const rowsShown = 15;
 
 export function auditText(audit: Audit, style: Style): string {
-  const { required, objects, coverage, findings } = audit;
+  const { requiredKeys: required, exempt, objects, coverage, findings } = audit;
   const byFinding = grouped(findings, ({ finding }) => finding);
   const tally = byFinding.map((alike) => `${alike.length.toLocaleString('en')} ${printable(alike[0].finding)}`);
   const found = findings.length === 0 ? 'no findings' : `${count(findings.length, 'finding')}: ${tally.join(', ')}`;
@@ -21,18 +24,24 @@ export function auditText(audit: Audit, style: Style): string {
     [
       ...required.map((key) => {
         const { covered } = sum(coverage, key);
-        return `${printable(key)} is on ${covered.toLocaleString('en')} of ${count(objects, 'object')} (${percent(covered, objects)}).`;
+        const lacking = covered < objects ? ` It is missing on ${(objects - covered).toLocaleString('en')}.` : '';
+        return `${nameOfRequired(key)} is on ${covered.toLocaleString('en')} of ${count(objects, 'object')} (${percent(covered, objects)}).${lacking}`;
       }),
+      ...(exempt.length > 0 ? [`Exempt, and not audited: the namespaces ${printable(exempt.join(', '))}.`] : []),
       style.colours.bold(`Audited ${count(objects, 'object')}: ${found}.`),
-      ...(required.length === 0 ? [style.colours.dim('Add --require KEY to see which objects lack a key.')] : []),
+      ...(required.length === 0 ? [style.colours.dim('Add --require-label KEY to see which objects lack a key.')] : []),
     ],
   ]);
 }
 
-function sum(rows: readonly Coverage[], key?: string): { objects: number; covered: number } {
+function nameOfRequired({ key, field }: RequiredKey): string {
+  return printable(field ? describeKey(keyIn(field, key)) : key);
+}
+
+function sum(rows: readonly Coverage[], only?: RequiredKey): { objects: number; covered: number } {
   const total = { objects: 0, covered: 0 };
   for (const row of rows) {
-    if (key !== undefined && row.key !== key) continue;
+    if (only && (row.key !== only.key || row.field !== only.field)) continue;
     total.objects += row.objects;
     total.covered += row.covered;
   }
@@ -48,7 +57,7 @@ function percent(part: number, whole: number): string {
 function coverageTable(
   heading: string,
   nameOf: (row: Coverage) => string,
-  { coverage, required }: Audit,
+  { coverage, requiredKeys: required }: Audit,
   { colours, all }: Style,
 ): string[] {
   if (coverage.length === 0) return [];
@@ -69,7 +78,7 @@ function coverageTable(
   const rest = sorted.slice(shown.length);
   return table(
     [
-      [heading, 'OBJECTS', ...required.map(printable)].map((text) => ({ text, paint: colours.bold })),
+      [heading, 'OBJECTS', ...required.map(nameOfRequired)].map((text) => ({ text, paint: colours.bold })),
       ...shown.map((rows) => line(nameOf(rows[0]), rows)),
       ...(rest.length > 0 ? [line(`… ${rest.length.toLocaleString('en')} more`, rest.flat())] : []),
     ],

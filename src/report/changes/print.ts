@@ -1,4 +1,4 @@
-import type { DryRunOutcome } from '../../oneshot/dry-run.ts';
+import type { Trial } from '../../oneshot/forecast.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
 import { networkChanges } from '../../oneshot/network.ts';
 import type { Outcome } from '../../oneshot/outcome.ts';
@@ -19,18 +19,23 @@ interface Printing {
 }
 
 interface Extras {
-  readonly dryRuns?: DryRunOutcome | undefined;
+  readonly dryRuns?: Trial | undefined;
   /** The deleted policies whose finalizers were removed. */
   readonly released?: readonly string[] | undefined;
 }
 
 export interface PlanBody extends ChangeSummary {
-  readonly ifEnforced: (ChangeSummary & Pick<DryRunOutcome, 'policies'>) | undefined;
+  readonly ifEnforced: (ChangeSummary & Pick<Trial, 'policies'>) | undefined;
 }
 
 export interface ResultBody extends ChangeSummary {
   readonly released: readonly string[];
   readonly stopped: string | undefined;
+}
+
+async function summarizeTrial({ policies, forecast: { snapshot, outcome } }: Trial): Promise<ChangeSummary> {
+  const problems = outcome.problems.filter(({ policy }) => policies.includes(policy));
+  return summarize({ ...outcome, problems }, (await networkChanges(snapshot, outcome.written)).changes);
 }
 
 /** Prints what was or would be changed. Then throws if a write failed, or if the work was cut short. */
@@ -47,8 +52,7 @@ export async function printOutcome(
   );
   for (const line of describeGaps(unseen)) terminal.warn(line);
   const summary = summarize(outcome, network.changes);
-  const tried =
-    dryRuns && summarize(dryRuns.outcome, (await networkChanges(snapshot, dryRuns.outcome.written)).changes);
+  const tried = dryRuns && (await summarizeTrial(dryRuns));
 
   if (output === 'text') {
     const tense = stopped ? 'stopped' : 'done';

@@ -1,19 +1,21 @@
 import { expect, test } from 'vitest';
 import { Bench } from '../../engine/testing/bench.ts';
 import { namespace, object, policy } from '../../engine/testing/objects.ts';
+import { forecastOf } from '../../oneshot/testing/snapshot.ts';
 import { collect } from './collect.ts';
 
 function engineWith(rules, ...objects) {
   const from = [{ kind: 'Namespace', name: 'team-*' }];
-  return new Bench().add(...objects).configure([policy('cost', { from, through: ['namespace', 'owner'], rules })])
-    .engine;
+  return forecastOf(
+    new Bench().add(...objects).configure([policy('cost', { from, through: ['namespace', 'owner'], rules })]),
+  );
 }
 
 const states = ({ objects, notes }) =>
   Object.fromEntries(objects.map((each) => [each.name, each.notes.map((index) => notes[index].state).join()]));
 
-test('a gap is told from an object that is not reached, and from one that no rule is meant for', () => {
-  const engine = engineWith(
+test('a gap is told from an object that is not reached, and from one that no rule is meant for', async () => {
+  const engine = await engineWith(
     [{ inherit: { labels: ['team'] }, to: [{ kind: 'Pod' }] }],
     ...[namespace('team-a', { team: 'a' }), namespace('team-b'), namespace('other'), namespace('kube-system')],
     ...['team-a/given', 'team-b/wanting', 'other/outside', 'kube-system/dns'].map((ref) => object(`Pod/${ref}`)),
@@ -28,23 +30,23 @@ test('a gap is told from an object that is not reached, and from one that no rul
   });
 });
 
-test('siblings share one note', () => {
+test('siblings share one note', async () => {
   const pods = Array.from({ length: 20 }, (_, index) => object(`Pod/team-a/web-${index}`));
   const { notes, objects } = collect(
-    engineWith([{ inherit: { labels: ['team'] } }], namespace('team-a', { team: 'a' }), ...pods),
+    await engineWith([{ inherit: { labels: ['team'] } }], namespace('team-a', { team: 'a' }), ...pods),
   );
   expect([objects.length, notes.length]).toEqual([21, 2]);
 });
 
-test('an annotation is left out, though a label of the same key is involved', () => {
+test('an annotation is left out, though a label of the same key is involved', async () => {
   const pod = object('Pod/team-a/web', {}, { annotations: { team: 'private' } });
-  const graph = collect(engineWith([{ inherit: { labels: ['team'] } }], namespace('team-a'), pod));
+  const graph = collect(await engineWith([{ inherit: { labels: ['team'] } }], namespace('team-a'), pod));
   expect(JSON.stringify(graph)).not.toContain('private');
 });
 
-test('a glob gives only so many keys to colour by, and --key picks others', () => {
+test('a glob gives only so many keys to colour by, and --key picks others', async () => {
   const labels = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`key-${index + 10}`, 'x']));
-  const engine = engineWith([{ inherit: { labels: ['key-*'] } }], namespace('team-a', labels));
+  const engine = await engineWith([{ inherit: { labels: ['key-*'] } }], namespace('team-a', labels));
   expect(collect(engine).colouring).toHaveLength(16);
   const { keys, colouring } = collect(engine, { keys: ['key-39'] });
   expect([keys.length, colouring.map((index) => keys[index].key)]).toEqual([30, ['key-39']]);

@@ -9,29 +9,25 @@ import {
 import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { namespaceOf, type ObjectRef } from '../../model/object-ref.ts';
 import { objectId, objectType } from '../../model/type.ts';
-import type { ReportedProblem } from '../../oneshot/reported.ts';
+import type { Forecast } from '../../oneshot/forecast.ts';
 import { compareText } from '../../util/collections.ts';
 import { didYouMean } from '../../util/nearest.ts';
-import { withReported } from '../explain.ts';
 import type { MapGraph, MapKind, MapObject } from './data.ts';
 import { Notebook } from './notes.ts';
 import { Table } from './table.ts';
 
 interface CollectOptions {
-  /** The objects that the map is about. Those that they hang below are shown too. */
-  readonly covers?: ((handle: ObjectHandle) => boolean) | undefined;
   /** The keys to colour by. By default, the most used. */
   readonly keys?: readonly string[] | undefined;
-  /** The problems that only the controller can know of. */
-  readonly reported?: ReadonlyMap<string, ReportedProblem[]> | undefined;
 }
 
 /** The keys are limited because each adds a note to every object, and a glob can match any number of them. */
 const mostColouringKeys = 16;
 
 /** Collects the objects worth drawing, with their explanations. Keys that no policy involves are left out. */
-export function collect(engine: Engine, options: CollectOptions = {}): MapGraph {
-  const { covers = () => true, keys = [], reported = new Map() } = options;
+export function collect(forecast: Forecast, options: CollectOptions = {}): MapGraph {
+  const { engine, covers } = forecast.snapshot;
+  const { keys = [] } = options;
   const ids = new Table<string>();
   const notebook = new Notebook(({ cluster, group, kind, namespace, name }: ObjectRef) =>
     ids.indexOf(objectId(objectType(cluster, group, kind), namespace, name)),
@@ -40,7 +36,7 @@ export function collect(engine: Engine, options: CollectOptions = {}): MapGraph 
   const uses = new Map<MetadataKey, number>();
   const drafts = new Map<string, Draft>();
   const explain = (handle: ObjectHandle, asked?: readonly MetadataKey[]): Explanation =>
-    withReported(engine.explain(handle, { keys: asked?.map(nameOfKey) }), reported);
+    forecast.explain(handle, asked?.map(nameOfKey));
   for (const handle of [...engine.objects()].filter(covers).sort((a, b) => compareText(a.object.id, b.object.id))) {
     const explanation = explain(handle);
     const { keys: involved, policies, problems } = explanation;

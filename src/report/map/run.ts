@@ -1,7 +1,7 @@
 import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { forecast } from '../../oneshot/forecast.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
-import { reportedProblems } from '../../oneshot/reported.ts';
 import { cautionsFor } from '../cautions.ts';
 import { documentText } from '../data.ts';
 import type { Terminal } from '../terminal.ts';
@@ -35,7 +35,7 @@ export async function writeMap(snapshot: Snapshot, request: MapRequest, terminal
   if (snapshot.engine.config.policies.length === 0)
     throw new Error('there is no policy to draw; install one, or try one out with --policy FILE');
   terminal.status('Drawing…');
-  const graph = collect(snapshot.engine, { covers: snapshot.covers, keys, reported: reportedProblems(snapshot) });
+  const graph = collect(await forecast(snapshot), { keys });
   if (graph.objects.length === 0 && snapshot.namespace !== undefined)
     throw new Error(`there is nothing to draw in the namespace ${snapshot.namespace}; check its name`);
 

@@ -55,7 +55,9 @@ export function treeText({ columns, objects }: Tree, { colours, all }: Style): s
   const notes = [
     `${count(objects.length, 'object')}${foldedAny ? '; --all lists them' : ''}.`,
     labels.some(({ state }) => state === 'own') ? 'Own values are in [brackets].' : '',
-    labels.some(({ value, present }) => value !== present) ? 'An arrow is a change that is not written yet.' : '',
+    labels.some(({ value, present, withheld }) => value !== present && !withheld)
+      ? 'An arrow is a change that is not written yet.'
+      : '',
   ];
   return paragraphs([table(rows), [colours.dim(notes.filter(Boolean).join(' '))]]);
 }
@@ -69,8 +71,9 @@ function nameOf({ object, parent }: TreeRow, objects: readonly TreeRow[]): strin
   return `${object.kind} ${namespace}${object.name}${cluster}`;
 }
 
-function labelCell({ state, value, present }: TreeLabel, colours: Palette): Cell {
+function labelCell({ state, value, present, withheld }: TreeLabel, colours: Palette): Cell {
   const shown = (text: string | undefined): string => (text === undefined ? '-' : shownValue(text));
+  if (withheld) return { text: `${shown(present)} (withheld)`, paint: colours.yellow };
   if (value !== present) return { text: `${shown(present)} → ${shown(value)}`, paint: colours.yellow };
   if (value === undefined) return { text: '-', paint: colours.dim };
   if (state === 'own') return { text: `[${shown(value)}]`, paint: colours.bold };

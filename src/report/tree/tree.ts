@@ -12,6 +12,7 @@ import {
 import { isLabel } from '../../model/key.ts';
 import { type ObjectRef, refTo } from '../../model/object-ref.ts';
 import { isKind, kinds, type ObjectType } from '../../model/type.ts';
+import type { Forecast } from '../../oneshot/forecast.ts';
 import { append, compareText } from '../../util/collections.ts';
 import { didYouMean } from '../../util/nearest.ts';
 
@@ -21,6 +22,8 @@ export interface TreeLabel {
   /** The effective value. */
   readonly value?: string | undefined;
   readonly present?: string | undefined;
+  /** Set if a sync would not write the effective value. */
+  readonly withheld?: boolean | undefined;
 }
 
 export interface TreeRow {
@@ -75,7 +78,8 @@ export function linkProbe(
 }
 
 /** The engine must be configured with a `linkProbe`. The default columns are the labels offered to the most objects. */
-export function treeBelow(engine: Engine, root: ObjectHandle, keys: readonly string[] | undefined): Tree {
+export function treeBelow(forecast: Forecast, root: ObjectHandle, keys: readonly string[] | undefined): Tree {
+  const { engine } = forecast.snapshot;
   const { children, handedDown } = walk(engine, root);
   const commonest = [...handedDown].sort(([a, m], [b, n]) => n - m || compareText(a, b)).slice(0, defaultColumns);
   const columns = keys ?? commonest.map(([key]) => key).sort();
@@ -84,7 +88,8 @@ export function treeBelow(engine: Engine, root: ObjectHandle, keys: readonly str
     const { outcome } = engine.outline(handle);
     return columns.map((key) => {
       const { state, value } = outcome(key);
-      return { key, state, value, present: handle.ownership.present(key) };
+      const withheld = value !== forecast.at('after', handle).ownership.present(key) || undefined;
+      return { key, state, value, present: forecast.at('now', handle).ownership.present(key), withheld };
     });
   };
 
