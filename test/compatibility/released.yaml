@@ -37,7 +37,8 @@ heirloom tree: [
 heirloom audit: [
   --policy VALUE, -n --namespace VALUE, -A --all-namespaces, --reserved-key VALUE, --member VALUE, --hub-name VALUE,
   --heirloom-namespace VALUE, --require VALUE, --kind VALUE, --all, -o --output VALUE (text), --output=text,
-  --output=json, --output=yaml, --output=csv,
+  --output=json, --output=yaml, --output=csv, --require-label VALUE, --require-annotation VALUE,
+  --exempt-namespace VALUE,
   *connection,
   ]
 heirloom map: [
