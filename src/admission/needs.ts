@@ -49,7 +49,7 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
     {
       links: store.links.map(({ input }) => input),
       policies: engine.config.enforced.flatMap(({ input }) =>
-        input.namespace ? [] : { ...input, written: undefined },
+        input.namespace ? [] : { ...input, written: undefined, tables: undefined },
       ),
     },
     engine.config.settings,

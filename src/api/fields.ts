@@ -56,7 +56,10 @@ export const keyGlob = z
 export const labelValue = z
   .string()
   .max(63, { error: labelValueRule, abort: true })
-  .regex(new RegExp(labelValuePattern), labelValueRule);
+  .regex(new RegExp(labelValuePattern), {
+    error: ({ input }) =>
+      labelValueRule + (/\{\{|\$\{/.test(String(input)) ? '; to compute a value, use "derive"' : ''),
+  });
 export const subdomain = z
   .string()
   .max(253)
@@ -70,3 +73,9 @@ export function keyed<S extends z.ZodType>(values: S): z.ZodRecord<z.ZodString, 
   const validation = { rule: `self.all(k, k.matches('${keyPattern}'))`, message: keyRule };
   return schema.meta({ ...schema.meta(), 'x-kubernetes-validations': [validation] });
 }
+
+export const namesKeys: Constraint<{ labels?: unknown; annotations?: unknown }> = {
+  message: 'give labels, annotations or both',
+  cel: 'has(self.labels) || has(self.annotations)',
+  holds: ({ labels, annotations }) => Boolean(labels ?? annotations),
+};

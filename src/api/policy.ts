@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deriveSchema, tablesSchema, tagsSchema } from './computed.ts';
 import {
   type Constraint,
   constrained,
@@ -8,18 +9,13 @@ import {
   keyGlob,
   labelValue,
   list,
+  namesKeys,
   path,
   subdomain,
 } from './fields.ts';
 import { maxAnnotationBytes } from './keys.ts';
 import { matcherSchema } from './matcher.ts';
 import { requireSchema } from './requirement.ts';
-
-const namesKeys: Constraint<{ labels?: unknown; annotations?: unknown }> = {
-  message: 'give labels, annotations or both',
-  cel: 'has(self.labels) || has(self.annotations)',
-  holds: ({ labels, annotations }) => Boolean(labels ?? annotations),
-};
 
 const inherit = constrained(
   z.strictObject({
@@ -55,7 +51,7 @@ const identify = z.strictObject({
   label: key.optional().describe('The ID label. Default: <prefix>/id.'),
 });
 
-const ruleKinds = ['inherit', 'set', 'identify', 'remove', 'require'] as const;
+const ruleKinds = ['inherit', 'set', 'derive', 'tags', 'identify', 'remove', 'require'] as const;
 
 const matchers = list(matcherSchema, 32);
 
@@ -63,6 +59,8 @@ const rule = constrained(
   z.strictObject({
     inherit: inherit.optional().describe("Hand down the sources' values."),
     set: set.optional().describe('Give literal values to every object reached, sources included.'),
+    derive: deriveSchema.optional().describe('Like set, but each value is computed by an expression.'),
+    tags: tagsSchema.optional().describe('Keep computed entries inside one annotation, beside those that it has.'),
     identify: identify.optional().describe('Give each source a permanent ID, and hand it down with its name.'),
     remove: remove.optional().describe('Remove keys from every object reached. They come back when the rule goes.'),
     require: requireSchema.optional().describe('Report, warn of or refuse the objects reached that lack a key.'),
@@ -94,6 +92,11 @@ const rule = constrained(
     message: `a rule has exactly one of ${ruleKinds.join(', ')}`,
     cel: `${ruleKinds.map((kind) => `(has(self.${kind}) ? 1 : 0)`).join(' + ')} == 1`,
     holds: (value) => ruleKinds.filter((kind) => value[kind]).length === 1,
+  },
+  {
+    message: 'derive and tags cannot be locked',
+    cel: '!(has(self.derive) || has(self.tags)) || !self.locked',
+    holds: (value) => !(value.derive || value.tags) || !value.locked,
   },
   {
     message: 'remove and require cannot be locked or a fallback',
@@ -139,6 +142,7 @@ const spec = z.strictObject({
     .describe("Whether deleting the policy takes its values back, or leaves them as the objects' own."),
   admission: z.boolean().default(true).describe('Also apply the policy at admission, if the webhook is on.'),
   safety: safety.optional().describe('Makes a mass change wait for approval.'),
+  tables: tablesSchema.optional().describe('Look-up tables, for expressions and requirements.'),
   templatePaths: list(templatePathSchema, 32).optional().describe('Where more kinds keep pod metadata.'),
   rules: list(rule, 64).describe('What to hand down. Of two rules that offer one key, the later wins.'),
 });

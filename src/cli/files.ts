@@ -1,6 +1,7 @@
 // The files that `--policy` and `--with` name, for the commands that read a cluster.
 
 import { apiGroup } from '../api/names.ts';
+import type { PolicyResource } from '../api/parse.ts';
 import { formatPath } from '../api/path.ts';
 import { type Inputs, LinkCatalogue, linkIssues, policyIssues, ReservedKeys } from '../engine/index.ts';
 import type { Discovery } from '../kube/discovery.ts';
@@ -57,6 +58,8 @@ export async function readFiles(flags: SnapshotFlags, context: Context, terminal
     throw new Error('--policy: only "heirloom render" takes kustomize and Flux files; write a ClusterMetadataPolicy');
   if (set.policies.length + set.links.length === 0)
     throw new Error(`--policy: there is no policy in ${flags.policy.join(', ')}`);
+  const homeOf = ({ kind, metadata }: PolicyResource): string | undefined =>
+    kind === 'MetadataPolicy' ? (metadata.namespace ?? flags.namespace ?? 'default') : undefined;
   // A policy in a file may follow an installed link, so it can be checked only once the links have been read.
   const check = ({ links }: Inputs): void => {
     const catalogue = new LinkCatalogue(links, false);
@@ -65,7 +68,7 @@ export async function readFiles(flags: SnapshotFlags, context: Context, terminal
       const issues =
         resource.kind === 'MetadataLink'
           ? linkIssues(resource.metadata.name, resource.spec)
-          : policyIssues(resource.spec, catalogue, reserved);
+          : policyIssues(resource.spec, catalogue, reserved, homeOf(resource));
       return issues.map(({ path, message }) => located(set.locate(resource, path), `${formatPath(path)}: ${message}`));
     });
     if (lines.length > 0) throw new Error(lines.join('\n'));

@@ -13,6 +13,7 @@ export interface ReadyReason {
     | 'ServiceAccountMissing'
     | 'ServiceAccountPowerless'
     | 'SourceNotFound'
+    | 'TableUnreadable'
     | 'Valid'
     | 'WebhookNotRegistered'
     | 'WebhookUnreachable'

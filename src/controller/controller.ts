@@ -10,6 +10,8 @@ import {
   type Engine,
   type Inputs,
   isDryRun,
+  lacksParsers,
+  loadParsers,
   type ObjectHandle,
   type Observed,
   type Policy,
@@ -36,6 +38,7 @@ import type { Sink } from './watch/kind-informer.ts';
 import { lingerMs } from './watch/kind-watch.ts';
 import { PolicyStore } from './watch/policy-store.ts';
 import { ShardLeases } from './watch/shard-leases.ts';
+import { TableWatches } from './watch/tables.ts';
 import { Tenants } from './watch/tenants.ts';
 import { ReactionDetector } from './write/reactions.ts';
 import { Writer } from './write/writer.ts';
@@ -116,6 +119,7 @@ export class Controller implements AdmissionHost {
     this.#shared = {
       engine: this.engine,
       store: this.store,
+      tables: new TableWatches(client, signal, this.wake),
       clusters: this.clusters,
       clock,
       log,
@@ -252,6 +256,8 @@ export class Controller implements AdmissionHost {
     const { engine, clusters } = this;
     const { clock, log } = this.#shared;
     if (!this.store.synced || !clusters.hub.discovered) return;
+    const inputs = this.#outdated ? this.store.policies.map(({ input }) => input) : [];
+    if (lacksParsers(inputs)) return void loadParsers(inputs).then(this.wake);
     if (this.#outdated || this.#scope !== engine.scope) this.#realign();
 
     const within = (ms: number): (() => boolean) => {
@@ -302,7 +308,9 @@ export class Controller implements AdmissionHost {
     const { policies, links } = store;
     this.#outdated = false;
     this.#realignments++;
+    const { tables } = this.#shared;
     this.#tenants.follow(policies);
+    tables.follow(policies);
 
     // A write adds to `status.kinds` only a kind that is already watched, so that is no reason to reconfigure.
     const revisions = [...policies, ...links].map(revisionOf).sort();
@@ -311,7 +319,7 @@ export class Controller implements AdmissionHost {
     const learned = policies.map((policy) => this.#disruptive.of(policy).map(({ evidence }) => evidence));
     // A member that comes from another shard brings the kinds that were written there.
     const members = clusters.members.map(({ name }) => name);
-    const configuration = JSON.stringify([revisions, access, learned, writtenKinds.version, members]);
+    const configuration = JSON.stringify([revisions, access, learned, writtenKinds.version, tables.version, members]);
     // `lastFrom` changes after every edit of `from`, but matters only to a policy that lacks its source.
     const recorded = policies.some(({ id, input }) => {
       const policy = engine.config.policy(id);
@@ -322,7 +330,7 @@ export class Controller implements AdmissionHost {
       this.#configure({
         links: links.map(({ input }) => input),
         policies: policies.map((policy) => ({
-          ...policy.input,
+          ...tables.supply(policy),
           written: writtenKinds.kindsOf(policy),
           disruptive: this.#disruptive.of(policy),
           mayList: policy.input.namespace ? mayList(this.#tenants.accessOf(policy)) : undefined,
@@ -386,6 +394,7 @@ export class Controller implements AdmissionHost {
         const policy = engine.config.policy(installed.id);
         // Counts that were made before its lists or its dry run have ended would be wrong.
         if (installed.input.namespace && this.hub.awaitsList(installed.input.namespace)) return [];
+        if (this.#shared.tables.awaits(installed)) return [];
         if (!this.#dryRunPlanned && this.#dryRun?.has(installed.id)) return [];
         return policy ? this.shards.place(installed, policy, statuses.ofPolicy(installed, policy)) : [];
       }),

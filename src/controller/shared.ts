@@ -6,11 +6,13 @@ import { type Logger, messageOf } from '../util/log.ts';
 import { Jobs } from '../util/retry.ts';
 import type { Clusters } from './watch/clusters.ts';
 import type { PolicyStore } from './watch/policy-store.ts';
+import type { TableWatches } from './watch/tables.ts';
 
 /** What the parts of the controller have in common. */
 export interface Shared {
   readonly engine: Engine;
   readonly store: PolicyStore;
+  readonly tables: TableWatches;
   readonly clusters: Clusters;
   readonly clock: Clock;
   readonly log: Logger;

@@ -37,11 +37,20 @@ const matcher = fc.constantFrom(
   { namespaceSelector: { matchLabels: { a: 'x' } } },
 );
 const matchers = fc.array(matcher, { minLength: 1, maxLength: 2 });
+// Each key reads only itself and the keys before it in `keys`, so no policies form a loop.
+const derive = fc.constantFrom(
+  { labels: { a: "labels.a + 'd'" } },
+  { labels: { a: 'object.metadata.labels.b' } },
+  { labels: { b: "labels.a + 'd'" } },
+  { labels: { b: 'labels.a' }, annotations: { a: 'labels.b' } },
+  { annotations: { b: "annotations.a + '-' + labels.b" } },
+);
 const rule = fc
   .tuple(
     fc.oneof(
-      { arbitrary: record({ inherit }), weight: 3 },
-      { arbitrary: fc.tuple(field, key, value).map(([f, k, v]) => ({ set: { [f]: { [k]: v } } })), weight: 1 },
+      { arbitrary: record({ inherit }), weight: 6 },
+      { arbitrary: record({ derive }), weight: 3 },
+      { arbitrary: fc.tuple(field, key, value).map(([f, k, v]) => ({ set: { [f]: { [k]: v } } })), weight: 2 },
     ),
     record({ onConflict, fallback: rarely(6), to: sometimes(matchers), exclude: sometimes(matchers, 8) }),
   )

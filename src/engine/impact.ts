@@ -3,8 +3,9 @@
 import { localCluster } from '../api/names.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { selecting } from '../model/selecting.ts';
-import type { ObjectType } from '../model/type.ts';
+import { isKind, kinds, type ObjectType } from '../model/type.ts';
 import { Pool } from '../util/pool.ts';
+import { changedRows } from './computed/tables.ts';
 import type { Ownership } from './ledger/ownership.ts';
 import type { Node } from './links/graph.ts';
 import type { Join } from './links/join.ts';
@@ -29,6 +30,9 @@ export class Impact {
   /** Match the sources of the changed cluster policies, as they were and as they are. */
   readonly #sources: Matcher[] = [];
   readonly #visibilityDiffers: boolean;
+  /** The marks of the tables and rows that have changed. */
+  readonly #rows: ReadonlySet<string>;
+  readonly #selectsNamespaces: boolean;
   readonly #byType = new Pool<{ readonly all: boolean; readonly sources: readonly Matcher[] }>();
 
   constructor(before: Situation, after: Situation) {
@@ -51,6 +55,11 @@ export class Impact {
       ),
     );
     this.#authors = new Set([...changed, ...servedOtherwise].map(({ id }) => id));
+    const kept = after.config.policies.filter((policy) => !changed.includes(policy));
+    this.#rows = new Set(
+      kept.flatMap((policy) => changedRows(policy, before.config.tablesOf(policy), after.config.tablesOf(policy))),
+    );
+    this.#selectsNamespaces = after.config.enforced.some((policy) => policy.usesNamespaceSelector);
     this.#before = before.visibility;
     this.#after = after.visibility;
     this.#joins = [...after.config.followed].flatMap((link) => after.config.links.joins(link));
@@ -60,7 +69,11 @@ export class Impact {
   }
 
   get isEmpty(): boolean {
-    return this.#authors.size + this.#tenants.size === 0 && !this.#visibilityDiffers;
+    return this.#authors.size + this.#tenants.size + this.#rows.size === 0 && !this.#visibilityDiffers;
+  }
+
+  get changesTable(): boolean {
+    return this.#rows.size > 0;
   }
 
   get changesClusterPolicy(): boolean {
@@ -71,6 +84,9 @@ export class Impact {
     const { object, ownership, templates } = node;
     const { type } = object;
     if (type.cluster === localCluster && this.#tenants.has(namespaceOf(object))) return true;
+    if ([node.rows, node.judgedRows].some((rows) => rows?.some((row) => this.#rows.has(row)))) return true;
+    // The evaluation that a namespaceSelector reads may have looked up other rows.
+    if (this.#rows.size > 0 && this.#selectsNamespaces && isKind(type, kinds.namespace)) return true;
     if (this.#concernsLedger(ownership) || templates.some(this.#concernsLedger)) return true;
     const { all, sources } = this.#byType.get(type.id, () => ({
       all: this.#visibilityDiffers && this.#looksDifferent(type),

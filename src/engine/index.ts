@@ -7,7 +7,24 @@ export function createEngine(settings: Partial<Settings> = {}): Engine {
   return new Implementation(settings);
 }
 
-export type { AbsenceReason, Explanation, KeyExplanation, KeyState, Provenance, Step } from './explain/explanation.ts';
+export { lacksParsers, loadParsers } from './computed/parsers.ts';
+export {
+  findConfigMap,
+  notReadYet,
+  type Supplied,
+  type TableSource,
+  tableSources,
+  withTables,
+} from './computed/tables.ts';
+export type {
+  AbsenceReason,
+  Calculation,
+  Explanation,
+  KeyExplanation,
+  KeyState,
+  Provenance,
+  Step,
+} from './explain/explanation.ts';
 export { describeMissingSource } from './explain/missing-source.ts';
 export { inputsFrom } from './inputs.ts';
 export type * from './interface.ts';
@@ -26,7 +43,7 @@ export { ownedKeys } from './objects/managed-fields.ts';
 export type { Observed } from './objects/observed.ts';
 export { Projector, type RawObject, type Reads } from './objects/project.ts';
 export { unionOf } from './objects/reads.ts';
-export { type Action, handsDown } from './plan/change.ts';
+export { type Action, handsDown, leavesEntry } from './plan/change.ts';
 export { ownersAbove } from './plan/originals.ts';
 export { describeProblem, isFinding, type Problem } from './plan/problems.ts';
 export { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
@@ -39,7 +56,7 @@ export {
   type PolicyInput,
   policyId,
 } from './policies/policy.ts';
-export { policyIssues } from './policies/validate.ts';
+export { policyIssues, policyWarnings } from './policies/validate.ts';
 export { type KeyPattern, type LockInputs, lockInputsOf, pathsRead } from './requests/lock-inputs.ts';
 export type { Breach } from './requests/locks.ts';
 export type { ParentRef } from './requests/parents.ts';

@@ -127,6 +127,8 @@ export interface Verdict {
   readonly value: string | undefined;
   /** `Missing` or `NotAllowed`; undefined if the object passes. */
   readonly finding: Problem | undefined;
+  /** Set if the requirement's expression failed. The object then passes. */
+  readonly failure?: Problem | undefined;
 }
 
 /** The ids of the policies that count an object in each way. An id may repeat. */
@@ -162,6 +164,14 @@ export interface Change {
   /** The key's entry and ID record in the ledger afterwards. */
   readonly entry?: Entry | undefined;
   readonly issued?: IssuedId | undefined;
+  /** Set if the annotation holds tags: those that this policy changes. */
+  readonly tags?: readonly TagChange[] | undefined;
+}
+
+export interface TagChange {
+  readonly name: string;
+  readonly from: string | undefined;
+  readonly to: string | undefined;
 }
 
 /** One patch, which changes keys and the ledger together. */

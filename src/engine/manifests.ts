@@ -2,6 +2,7 @@ import type { Issue, LinkResource, PolicyResource } from '../api/parse.ts';
 import type { StatusProblem } from '../api/status.ts';
 import { type Field, splitKey } from '../model/key.ts';
 import type { Location } from '../util/json.ts';
+import { findConfigMap, type Supplied, type TableSource, withTables } from './computed/tables.ts';
 import { Engine } from './engine.ts';
 import { inputsFrom } from './inputs.ts';
 import { linkIssues } from './links/catalogue.ts';
@@ -58,7 +59,10 @@ export function planManifests({
   namespace,
 }: ManifestInput): ManifestPlans {
   const engine = new Engine({ files: true, reservedKeys });
-  engine.configure(inputsFrom([...policies, ...links], namespace));
+  const inputs = inputsFrom([...policies, ...links], namespace);
+  const configMap = (source: TableSource): Supplied =>
+    findConfigMap([...objects, ...context], source) ?? 'it is not among the manifests: give it with --with';
+  engine.configure({ ...inputs, policies: inputs.policies.map((policy) => withTables(policy, configMap)) });
 
   // Files may repeat a name, as overlays do, or have only generateName. Each still counts as a separate object.
   const nodes = objects.map((raw, index) => {
@@ -82,10 +86,11 @@ export function planManifests({
 
   const invalid = [
     ...links.map((resource) => ({ resource, issues: linkIssues(resource.metadata.name, resource.spec) })),
-    ...policies.map((resource) => ({
-      resource,
-      issues: engine.config.policies.find(({ input }) => input.spec === resource.spec)?.issues ?? [],
-    })),
+    ...policies.map((resource) => {
+      const policy = engine.config.policies.find(({ input }) => input.spec === resource.spec);
+      const message = policy && engine.config.tableProblem(policy);
+      return { resource, issues: message ? [{ path: ['spec', 'tables'], message }] : (policy?.issues ?? []) };
+    }),
   ].filter(({ issues }) => issues.length > 0);
   return { plans, problems, reached, invalid };
 }

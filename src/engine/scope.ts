@@ -218,7 +218,12 @@ function chosenPaths(policy: Policy, type: ObjectType): Path[] {
   const stored = (isSourceType(policy, type) ? policy.rules : []).flatMap(({ storedAt: at }) =>
     at ? fields.map((field) => [...at, field]) : [],
   );
-  return [...matchers.filter((matcher) => matcher.matchesType(type)).flatMap(({ paths }) => paths), ...stored];
+  const computed = policy.rules.flatMap((rule) => rule.expressionPaths(type));
+  return [
+    ...matchers.filter((matcher) => matcher.matchesType(type)).flatMap(({ paths }) => paths),
+    ...stored,
+    ...computed,
+  ];
 }
 
 function chosenTemplates(policy: Policy, type: ObjectType): string[] {

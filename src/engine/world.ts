@@ -108,7 +108,7 @@ export class World {
     const concerned: Node[] = [];
     for (const node of impact.isEmpty ? [] : nodes) {
       if (impact.concerns(node) || (impact.changesClusterPolicy && this.values.lacksParent(node))) concerned.push(node);
-      if (impact.changesClusterPolicy && concerned.length > mostToAdapt) return false;
+      if ((impact.changesClusterPolicy || impact.changesTable) && concerned.length > mostToAdapt) return false;
     }
     for (const evaluator of [this.values, this.#forSelectors]) evaluator.update({ config, visibility, identities });
     this.#ledgers = new LedgerReader(config.settings.files ? undefined : config);
@@ -241,7 +241,8 @@ export class World {
     const plain = ({ ledger }: Ownership): boolean =>
       ledger.others.size === 0 &&
       [...ledger.mine.values()].every(
-        ({ policy, via, template }) => !via && !template && this.config.policy(policy)?.state === 'enforce',
+        ({ policy, via, template, tags }) =>
+          !via && !template && !tags && this.config.policy(policy)?.state === 'enforce',
       );
     return plain(before) && plain(after) && sameMap(before.ownValues(), after.ownValues());
   }

@@ -8,3 +8,4 @@ export const events = core('Event', 'events', true);
 export const namespaces = core('Namespace', 'namespaces', false);
 export const secrets = core('Secret', 'secrets', true);
 export const serviceAccounts = core('ServiceAccount', 'serviceaccounts', true);
+export const configMaps = core('ConfigMap', 'configmaps', true);

@@ -1,3 +1,4 @@
+import '../engine/eager.ts';
 import type * as z from 'zod';
 import type { linkSpecSchema } from '../api/link.ts';
 import { type Issue, parseResource } from '../api/parse.ts';

@@ -1,3 +1,4 @@
+import '../engine/eager.ts';
 import { handDown } from '../manifests/label/hand-down.ts';
 import { labelManifests, namedPairs } from '../manifests/label/label.ts';
 import { objectsOf } from '../manifests/label/objects.ts';

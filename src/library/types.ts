@@ -33,6 +33,7 @@ export interface Matcher {
 export interface AllowedValues {
   oneOf?: string[];
   pattern?: string;
+  table?: string;
 }
 
 /** Has exactly one of the fields before `to`. */
@@ -46,11 +47,15 @@ export interface Rule {
     into?: 'Labels' | 'Annotations';
   };
   set?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+  derive?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+  tags?: { annotation: string; format?: 'KeyValue' | 'JSON'; values: Record<string, string> };
   identify?: { prefix: string; label?: string };
   remove?: { labels?: string[]; annotations?: string[]; exceptKeys?: string[] };
   require?: {
     labels?: Record<string, AllowedValues>;
     annotations?: Record<string, AllowedValues>;
+    expression?: string;
+    message?: string;
     action?: 'Report' | 'Warn' | 'Deny';
   };
   to?: Matcher[];
@@ -62,6 +67,14 @@ export interface Rule {
   locked?: boolean;
 }
 
+/** Has exactly one of `configMap` and `csv`. The ConfigMap must be among the objects that are given. */
+export interface Table {
+  name: string;
+  configMap?: { namespace?: string; name: string; key?: string };
+  csv?: string;
+  keyColumn?: string;
+}
+
 export interface PolicySpec {
   from: Matcher[];
   through?: string[];
@@ -70,6 +83,7 @@ export interface PolicySpec {
   onDelete?: 'Withdraw' | 'Retain';
   admission?: boolean;
   safety?: { maxChanges: number };
+  tables?: Table[];
   templatePaths?: { group?: string; kind: string; path: string }[];
   rules: Rule[];
 }

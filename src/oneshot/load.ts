@@ -8,6 +8,7 @@ import {
   type Engine,
   entersCluster,
   type Inputs,
+  loadParsers,
   type ObjectHandle,
   type PolicyInput,
   policyId,
@@ -22,6 +23,7 @@ import { type ClusterOptions, type Clusters, openHub, openMembers } from './clus
 import type { Gap } from './gaps.ts';
 import { type Installed, readInstalled } from './installed.ts';
 import { type LoadedKind, readObjectsInto, servedBy } from './objects.ts';
+import { readTables } from './tables.ts';
 import { clusterFacts, clusterGaps, isConfined } from './visibility.ts';
 
 /** What a command is about, once it knows what the clusters serve. */
@@ -83,6 +85,7 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
   const hub = await openHub(client, options);
   const installed = await readInstalled(hub);
   const chosen = choose(installed, options);
+  await loadParsers(chosen.policies);
   options.check?.(chosen);
   const engine = createEngine({
     namespace: options.ownNamespace ?? defaultNamespace,
@@ -98,8 +101,12 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
   const served = [...clusters.all.values()].flatMap(servedBy);
   const sweepable = served.map(({ type }) => type).filter(({ group, kind }) => group !== '' || kind !== 'Event');
   const accounts = await readAccounts(hub, chosen.policies, options.signal);
-  const policies = chosen.policies.map((policy) =>
-    completed(policy, accounts.get(policyId(policy)), options.sweep === 'never' ? [] : sweepable),
+  const policies = await Promise.all(
+    chosen.policies.map((policy) => {
+      const account = accounts.get(policyId(policy));
+      const reading = { reader: account?.user, overlays: options.overlays ?? [], signal: options.signal };
+      return readTables(completed(policy, account, options.sweep === 'never' ? [] : sweepable), client, reading);
+    }),
   );
   const inputs = { policies: aim.probe ? [...policies, aim.probe(chosen.links)] : policies, links: chosen.links };
   engine.configure(inputs);

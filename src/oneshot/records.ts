@@ -11,7 +11,7 @@ import {
   releasingPatch,
   writtenKind,
 } from '../cluster/written-kinds.ts';
-import { hasWritableTemplates, type ObjectHandle, type Write } from '../engine/index.ts';
+import { hasWritableTemplates, leavesEntry, type ObjectHandle, type Write } from '../engine/index.ts';
 import type { KubeObject } from '../kube/client.ts';
 import { hasStatus, unlessStatus } from '../kube/errors.ts';
 import type { ObjectType } from '../model/type.ts';
@@ -40,8 +40,8 @@ export class PolicyRecords {
 
   /** Throws if an entry that the write leaves could not be found again. */
   async beforeWrite(type: ObjectType, write: Write): Promise<void> {
-    for (const { policy, place, entry, issued } of write.changes) {
-      const installed = (entry ?? issued) && this.#snapshot.installed.policies.get(policy);
+    for (const { policy, place } of write.changes.filter(leavesEntry)) {
+      const installed = this.#snapshot.installed.policies.get(policy);
       if (!installed) continue;
       const id = `${policy} ${type.id} ${place.template}`;
       let pending = this.#recorded.get(id);

@@ -5,6 +5,7 @@ import { describeType, isKind, kinds } from '../model/type.ts';
 import type { Gap } from '../oneshot/gaps.ts';
 import type { Snapshot } from '../oneshot/load.ts';
 import { didYouMean } from '../util/nearest.ts';
+import { policyCautions } from './policy-cautions.ts';
 import { grouped, someOf } from './words.ts';
 
 /** The warnings that qualify an answer: what could not be read, and which policies cannot work. */
@@ -13,6 +14,7 @@ export function cautionsFor(snapshot: Snapshot): string[] {
     ...describeGaps(snapshot.gaps),
     ...unknownMembers(snapshot),
     ...invalidPolicies(snapshot),
+    ...policyCautions(snapshot.engine),
     ...missingSources(snapshot),
     ...unknownKinds(snapshot),
     ...unusableAccounts(snapshot),

@@ -1,6 +1,6 @@
 import { apiGroup, readerRole } from '../api/names.ts';
 import type { StatusProblem } from '../api/status.ts';
-import type { KeyState, Provenance, Step } from '../engine/index.ts';
+import type { Calculation, KeyState, Provenance, Step } from '../engine/index.ts';
 import type { KeyForecast, ObjectForecast } from '../oneshot/forecast.ts';
 import type { Gap } from '../oneshot/gaps.ts';
 import { printable } from '../util/printable.ts';
@@ -90,6 +90,7 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
     const hub = writtenBy.hub ? `, from the hub ${printable(writtenBy.hub)}` : '';
     facts.add('written', [`by ${shownRule(writtenBy.policy)}${hub}`]);
   }
+  for (const each of explained.computed ?? []) facts.add('computed', calculationLines(each, colours));
   if (state === 'orphan' && writtenBy) {
     facts.warn('orphan', [
       'that policy is not installed',
@@ -105,7 +106,8 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
   );
   facts.add('handed on', [...handedOn, ...renamed]);
   for (const loss of explained.lost) {
-    const source = loss.source ? ` from ${shownObject(loss.source)}` : '';
+    const readAs = loss.sourceKey ? ` (its ${shownKey(loss.sourceKey)})` : '';
+    const source = loss.source ? ` from ${shownObject(loss.source)}${readAs}` : '';
     facts.add('lost', [
       `${shownValue(loss.value)}${source} (${shownRule(loss.policy, loss.rule)}): ${printable(loss.message)}`,
     ]);
@@ -143,6 +145,27 @@ function reading({ origin, sourceKey }: Provenance): string {
   if (origin === 'set') return `${renamed}, from a value that a rule sets`;
   if (origin === 'stored') return `${renamed}, from a field of the source`;
   return origin === 'held' ? `${renamed}, from a value that is held` : renamed;
+}
+
+function calculationLines(
+  { tag, expression, on, read, rows, value, message }: Calculation,
+  colours: Palette,
+): string[] {
+  const cellsOf = (cells: Readonly<Record<string, string>>): string =>
+    Object.entries(cells)
+      .map(([name, cell]) => `${name}=${shownValue(cell, 40)}`)
+      .join(', ');
+  const details = [
+    ...read.map(
+      (each) => `${each.name} ${each.value === undefined ? 'has no single value' : `is ${shownValue(each.value)}`}`,
+    ),
+    ...rows.flatMap(({ table, line, cells }) => (cells ? `table ${table}, line ${line}: ${cellsOf(cells)}` : [])),
+    value === undefined ? `no value: ${message}` : `gives ${shownValue(value)}`,
+  ];
+  return [
+    `${printable(`${tag === undefined ? '' : `the tag ${tag}: `}${expression}`)} ${colours.dim(`(on ${shownObject(on)})`)}`,
+    ...details.map((line) => `  ${printable(line)}`),
+  ];
 }
 
 const stepsShown = 12;

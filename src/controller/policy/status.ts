@@ -163,7 +163,11 @@ export class Statuses {
       return { reason: 'Withdrawing', message: finalizer.obstacle(policy) ?? checking };
     }
     const notReady =
-      invalidity ?? this.#accountProblem(installed, policy) ?? this.#sourceProblem(policy) ?? admissionProblem(policy);
+      invalidity ??
+      this.#accountProblem(installed, policy) ??
+      this.#tableProblem(policy) ??
+      this.#sourceProblem(policy) ??
+      admissionProblem(policy);
     if (notReady) return notReady;
 
     // A generation that was Ready stays Ready, even while new objects are waiting for their writes.
@@ -176,6 +180,13 @@ export class Statuses {
     const refusal = writtenKinds.refusal(installed);
     const message = refusal ? `Heirloom cannot update the policy: ${refusal}` : 'The policy is being applied.';
     return { reason: 'Applying', message };
+  }
+
+  #tableProblem(policy: Policy): ReadyReason | undefined {
+    const cause = this.#sources.shared.engine.config.tableProblem(policy);
+    return cause === undefined
+      ? undefined
+      : { reason: 'TableUnreadable', message: `Cannot read ${cause}. What came from it is held.` };
   }
 
   /** A missing source is no error for a new policy, which has written nothing that it could lose. */

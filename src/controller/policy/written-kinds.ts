@@ -5,7 +5,7 @@ import type { Unswept, WrittenKind } from '../../api/status.ts';
 import { hasFinalizer, type InstalledPolicy } from '../../cluster/resources.ts';
 import { anyMember, everything, overlaps } from '../../cluster/unswept.ts';
 import { includesKind, mergeKinds, recordingPatch, writtenKind } from '../../cluster/written-kinds.ts';
-import { type Change, entersCluster, type ObjectHandle } from '../../engine/index.ts';
+import { type Change, entersCluster, leavesEntry, type ObjectHandle } from '../../engine/index.ts';
 import type { ObjectType } from '../../model/type.ts';
 import { append } from '../../util/collections.ts';
 import { backOff, type Jobs } from '../../util/retry.ts';
@@ -68,7 +68,7 @@ export class WrittenKinds {
    * this starts to add them, and the caller should ask again.
    */
   ensureRecorded(change: Change, type: ObjectType): boolean {
-    if (!change.entry && !change.issued) return true;
+    if (!leavesEntry(change)) return true;
     const policy = this.#shared.store.policy(change.policy);
     if (!policy || policy.input.deleting) return change.policy === '';
     const kind = writtenKind(type, change.place.template);

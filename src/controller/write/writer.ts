@@ -160,13 +160,17 @@ export class Writer {
     return this.#shared.clusters.view(object.type.cluster)?.informer(object.type, namespaceOf(object));
   }
 
-  /** Puts off what another writer keeps reverting, and what concerns a tenant's policy whose lists have not ended. */
+  /** Puts off what another writer keeps reverting, and what concerns a policy whose lists or tables have not come yet. */
   #gate(handle: ObjectHandle): Gate {
     const contested = this.reverts.gate(handle);
     return (change) => {
       const { object, ownership } = handle;
       const concernsTenant = change.tenant || isTenant(ownership.ledger.mine.get(change.key)?.policy ?? '');
-      if (!concernsTenant || !this.#shared.clusters.hub.awaitsList(object.namespace, true)) return contested?.(change);
+      const { clusters, tables, store } = this.#shared;
+      const isEarly =
+        (concernsTenant && clusters.hub.awaitsList(object.namespace, true)) ||
+        tables.awaits(store.policy(change.policy));
+      if (!isEarly) return contested?.(change);
       this.#blocked.add(handle);
       return {};
     };

@@ -9,6 +9,7 @@ import type { EvaluationContext, PolicyMatch } from '../values/policy-match.ts';
 import { allCandidates, winnerOf } from '../values/ranking.ts';
 import { knownSensitivity } from '../values/sensitivity.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
+import { whyNoResult } from './calculations.ts';
 import type { Absence } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
 import { ancestors, type Decide } from './trace.ts';
@@ -90,6 +91,11 @@ function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: E
   if (why) return { reason: why, message: unwritten[why] };
   if (skips(decision.node, rule, key))
     return { reason: 'skipped', message: `the object's ${skipAnnotation} annotation matches the key` };
+  if (rule.formulas.length > 0) {
+    const results = decision.computed.filter((each) => each.rule === rule && each.formula.key === key);
+    const message = results.map(({ computation }) => whyNoResult(computation)).find(Boolean);
+    return { reason: 'no-value', message: message ?? 'its result would change nothing here' };
+  }
   return { reason: 'no-value', message: noValue(decision, rule, key, match.uncertain, decide) };
 }
 

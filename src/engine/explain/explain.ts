@@ -9,12 +9,13 @@ import type { Change, Place } from '../plan/change.ts';
 import { describeProblem } from '../plan/problems.ts';
 import type { Plan } from '../plan/result.ts';
 import type { Rule } from '../policies/rule.ts';
-import { type Decision, matchIn } from '../values/decide.ts';
+import { type Decision, matchIn, plannedValue } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { type Candidate, type Hold, type HoldCause, type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import { knownSensitivity } from '../values/sensitivity.ts';
-import type { Value } from '../values/value.ts';
+import { type Value, valueOn } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
+import { calculationsOf } from './calculations.ts';
 import type { Explanation, KeyExplanation, KeyState, Loss, LossReason, Provenance, Step } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
 import { type Decide, type Hop, handedTo, trace } from './trace.ts';
@@ -37,12 +38,15 @@ const losing: Record<LossReason, string> = {
   fallback: 'a fallback counts only where there is no other value',
   parent: 'a parent that ranks higher hands on another value',
   nearer: 'a nearer source has a value',
+  renamed: 'several keys are renamed to this one, and the first in the alphabet wins',
 };
 
 const holding: Record<HoldCause, string> = {
   paused: 'its policy is in DryRun or not valid',
   'out-of-sight': 'a parent is missing or out of sight',
   unserved: 'its policy names a kind that is not installed',
+  table: 'its table cannot be read',
+  expression: 'its expression failed',
   template: 'the object was born from a template that still has the key',
 };
 
@@ -138,6 +142,8 @@ export class Explainer {
     const held = winner?.kind === 'held' ? winner : undefined;
     const handed = handedOn(plan, place, key);
     const renamed = [...new Set(handed.map(({ written }) => written))].filter((written) => written !== key);
+    const above = first && won?.on && first.decision !== decision ? calculationsOf(first.decision, won.key) : [];
+    const computed = [...above, ...calculationsOf(decision, key)];
     return {
       ...splitKey(key),
       template,
@@ -153,6 +159,7 @@ export class Explainer {
       handedOnBy: [...new Set(handed.map(({ policy }) => policy))],
       handedOnAs: renamed.length > 0 ? renamed.map(splitKey) : undefined,
       lost: [...(ranking ? lostOffers(ranking, key, winner) : []), ...(first ? this.#lostOnTheWay(first, won) : [])],
+      computed: computed.length > 0 ? computed : undefined,
       notOffered: [],
       problems: plan.problems
         .filter((problem) => problem.key === key && problem.template === template)
@@ -172,7 +179,7 @@ export class Explainer {
         if (!losses.has(id)) losses.set(id, loss(hop.rule, hop.key, value, reason));
       }
     }
-    return [...losses.values()];
+    return [...losses.values(), ...lostInRenaming(first, won)];
   }
 }
 
@@ -208,18 +215,28 @@ function outcomeOf(
 }
 
 function provenance(rule: Rule, key: MetadataKey, value: Value): Provenance {
+  const source = value.on ?? value.source;
   return {
     value: value.value,
     policy: rule.policy.id,
     rule: rule.index,
     origin: value.origin,
-    source: value.source && refTo(value.source.object),
+    source: source && refTo(source.object),
     sourceKey: value.key === key ? undefined : splitKey(value.key),
   };
 }
 
 function loss(rule: Rule, key: MetadataKey, value: Value, reason: LossReason): Loss {
   return { ...provenance(rule, key, value), reason, message: losing[reason] };
+}
+
+/** The source's other keys that its rule writes under the same name. */
+function lostInRenaming({ decision, rule, key }: Hop, won: Value): Loss[] {
+  return rule.sourcesOf(key).flatMap((read) => {
+    const value = rule.handsOnAs(read) === key && read !== won.key ? plannedValue(decision, read) : undefined;
+    if (value === undefined || value === won.value || won.source !== decision.node) return [];
+    return loss(rule, key, valueOn(decision.node, read, value, 'own'), 'renamed');
+  });
 }
 
 function lostOffers({ candidates, fallbacks, barred }: Ranking, key: MetadataKey, winner?: Candidate): Loss[] {
@@ -252,7 +269,9 @@ function handedOn({ decision }: Plan, place: Place, key: MetadataKey): { policy:
       policy.rules.flatMap((rule) => {
         const written = rule.handsOnAs(key);
         const value = written && valueIn(matchIn(decision, policy)?.handed[rule.index]?.get(written));
-        return value && value.source === decision.node && value.key === key ? { policy: policy.id, written } : [];
+        return value && (value.on ?? value.source) === decision.node && value.key === key
+          ? { policy: policy.id, written }
+          : [];
       }),
     );
 }

@@ -13,6 +13,28 @@ export interface Step {
   readonly link?: string | undefined;
 }
 
+/** One evaluation of a `derive` or `tags` expression. */
+export interface Calculation {
+  readonly policy: string;
+  readonly rule: number;
+  /** The object on which it was evaluated. */
+  readonly on: ObjectRef;
+  readonly tag?: string | undefined;
+  readonly expression: string;
+  /** What it read, under the names that it uses. What the object lacks has no value. */
+  readonly read: readonly { readonly name: string; readonly value?: string | undefined }[];
+  /** The rows that it looked up. One that is not in its table has no line. */
+  readonly rows: readonly {
+    readonly table: string;
+    readonly key: string;
+    readonly line?: number | undefined;
+    readonly cells?: Readonly<Record<string, string>> | undefined;
+  }[];
+  readonly value?: string | undefined;
+  /** Why it gave no value, if it gave none. */
+  readonly message?: string | undefined;
+}
+
 /** Where a value comes from. */
 export interface Provenance {
   readonly value: string;
@@ -27,7 +49,7 @@ export interface Provenance {
 }
 
 /** Why a value lost: it was barred, or a better offer, a better parent or a nearer source won. */
-export type LossReason = Bar | 'outranked' | 'fallback' | 'parent' | 'nearer';
+export type LossReason = Bar | 'outranked' | 'fallback' | 'parent' | 'nearer' | 'renamed';
 
 export interface Loss extends Provenance {
   readonly reason: LossReason;
@@ -86,6 +108,8 @@ export interface KeyExplanation {
   /** The policies by which the object, as a source, hands this value on. */
   readonly handedOnBy: readonly string[];
   readonly lost: readonly Loss[];
+  /** The expressions for this key: those on the object, and those on the source whose result it is handed. */
+  readonly computed?: readonly Calculation[] | undefined;
   /** The other keys under which it is handed on. `rename` and `into` do not write those on the source itself. */
   readonly handedOnAs?: readonly { readonly field: Field; readonly key: string }[] | undefined;
   /** Filled in for the keys that were asked for. */

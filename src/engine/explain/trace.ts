@@ -44,7 +44,7 @@ export function trace(start: Hop, value: Value, decide: Decide): Hop {
 
     const source = matchIn(decision, rule.policy)?.source === true;
     const isSet = rule.content.kind === 'set';
-    if (isSet ? source : decision.node === value.source) return hop;
+    if (isSet ? source : decision.node === (value.on ?? value.source)) return hop;
     const received = [...handedTo(hop, decide)]
       .filter((each) => (isSet ? each.match.reached : each.value && sameValue(each.value, value)))
       .map(({ parent, link }): Hop => ({ decision: parent, rule, key, below: { hop, link } }));

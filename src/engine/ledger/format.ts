@@ -6,8 +6,10 @@ import { compareText } from '../../util/collections.ts';
 import { digest } from '../../util/digest.ts';
 import { child, isRecord } from '../../util/json.ts';
 import { displacedKey, entryKey, ledgerKey, ownRecordKey, removalNote, splitsEntries } from './names.ts';
+import type { Tag, TagRecord } from './tags.ts';
 
-const ledgerVersion = 1;
+/** Only a ledger that records tags has the second version, which makes an older Heirloom leave the object alone. */
+const [plainVersion, taggedVersion] = [1, 2];
 /** A longer value is recorded by its digest. */
 const longestRecorded = 63;
 
@@ -33,6 +35,8 @@ export interface Entry extends Author {
   readonly template?: boolean | undefined;
   /** Known from the object's pod template, and not stored at the top level. */
   readonly derived?: boolean | undefined;
+  /** Set if Heirloom has only some entries inside the annotation. */
+  readonly tags?: TagRecord | undefined;
 }
 
 /** The record of a source's ID. It has the name that the ID was issued to, which tells the source from a copy. */
@@ -62,6 +66,20 @@ function text(holder: unknown, key: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+function decodeTags(stored: unknown): TagRecord | undefined {
+  const [format, items] = [text(stored, 'format'), child(stored, 'entries')];
+  if ((format !== 'KeyValue' && format !== 'JSON') || !Array.isArray(items)) return undefined;
+  const entries = items.map(
+    (item): Tag => ({
+      name: text(item, 'name') ?? '',
+      value: text(item, 'value'),
+      policy: text(item, 'policy') ?? '',
+      hub: text(item, 'hub'),
+    }),
+  );
+  return entries.every(({ name, policy }) => name && policy) ? { format, entries } : undefined;
+}
+
 function decodeEntry(stored: unknown): StoredEntry | undefined {
   const entry = {
     policy: text(stored, 'policy') ?? '',
@@ -72,7 +90,9 @@ function decodeEntry(stored: unknown): StoredEntry | undefined {
     fallback: child(stored, 'fallback') === true,
     via: text(stored, 'via'),
     template: child(stored, 'template') === true,
+    tags: decodeTags(child(stored, 'tags')),
   };
+  if (!entry.tags && child(stored, 'tags') !== undefined) return undefined;
   const says = entry.value !== undefined || entry.digest !== undefined || child(stored, 'removed') === true;
   return says && entry.policy ? entry : undefined;
 }
@@ -105,11 +125,11 @@ export function decode(annotation: string): StoredLedger | Unreadable {
     return 'corrupt';
   }
   const version = child(stored, 'v');
-  if (typeof version === 'number' && version > ledgerVersion) return 'newer';
+  if (typeof version === 'number' && version > taggedVersion) return 'newer';
   const entries = new Map<MetadataKey, StoredEntry>();
   const ids = new Map<MetadataKey, IssuedId>();
   const whole =
-    version === ledgerVersion &&
+    (version === plainVersion || version === taggedVersion) &&
     decodeSection(child(stored, 'ids'), decodeId, (key, id) => ids.set(key, id)) &&
     fields.every((field) =>
       decodeSection(child(stored, field), decodeEntry, (key, entry) => entries.set(keyIn(field, key), entry)),
@@ -136,6 +156,7 @@ function encodeEntry(key: MetadataKey, entry: Entry): object {
     fallback: entry.fallback || undefined,
     via: entry.via,
     template: entry.template || undefined,
+    tags: entry.tags,
   };
 }
 
@@ -157,7 +178,8 @@ function encodeAnnotation(entries: Keyed<Entry>[], ids: Keyed<IssuedId>[]): stri
   const entriesIn = (field: Field): Keyed<Entry>[] => entries.filter(([key]) => fieldOf(key) === field);
   const sections = fields.map((field) => section(field, entriesIn(field), encodeEntry));
   sections.push(section('ids', ids, (_, { id, issuedTo, policy, hub }) => ({ id, issuedTo, policy, hub })));
-  return `{"v":${ledgerVersion}${sections.join('')}}`;
+  const version = entries.some(([, { tags }]) => tags) ? taggedVersion : plainVersion;
+  return `{"v":${version}${sections.join('')}}`;
 }
 
 /** A ReplicaSet's own value of one annotation. It is stored in the form of a removal's entry. */

@@ -37,6 +37,7 @@ import {
   type LedgerState,
   Ownership,
 } from './ownership.ts';
+import { afterEdit } from './tags.ts';
 
 /** Reads ledgers under one set of policies. With no custodian, as for files, every value is own. */
 export class LedgerReader {
@@ -207,17 +208,26 @@ class Reading {
     for (const id of stored.ids.values()) if (this.#mention(id) && copy) this.#staleLedgerKeys.add(annotation);
 
     for (const [key, stated] of stored.entries) {
-      const known = this.#mention(stated);
+      const known = [stated, ...(stated.tags?.entries ?? [])].filter((author) => this.#mention(author)).length > 0;
       const value = values.get(key);
       const inPlace = whole || (!copy && !isLabel(key) && annotation === entryKey(key, value));
-      const counts = inPlace && records(stated, value) && !isNeverWritten(key) && !(known && this.#isApplied(key));
-      const entry = counts && this.#complete(key, value, stated);
+      const mayCount = !isNeverWritten(key) && !(known && this.#isApplied(key));
+      const entry = mayCount && inPlace && records(stated, value) && this.#complete(key, value, stated);
       if (entry) this.#entries.set(key, entry);
       else if (known) this.#staleLedgerKeys.add(annotation);
+      if (!entry && mayCount && !copy && value !== undefined && !this.#entries.has(key))
+        this.#readEdited(key, value, stated);
       // An apply can end an entry without changing its label, so the displaced value might still seem to fit.
       if (!entry && known && whole && isLabel(key) && this.#metadata.appliers)
         this.#staleLedgerKeys.add(displacedKey(key, stated.value));
     }
+  }
+
+  /** Keeps what is left of an entry with tags, after someone else has changed its annotation. */
+  #readEdited(key: MetadataKey, value: string, stated: Omit<Entry, 'value'>): void {
+    const left = stated.tags && afterEdit(stated.tags, stated.displaced, value);
+    const entry = left && this.#complete(key, value, { ...stated, ...left });
+    if (entry) this.#entries.set(key, entry);
   }
 
   /** Whether an applier has since asked for the very value that Heirloom wrote, which makes it the object's own. */
@@ -241,8 +251,11 @@ class Reading {
   #complete(key: MetadataKey, value: string | undefined, stated: Omit<Entry, 'value'>): Entry | undefined {
     const displaced = isLabel(key) ? this.#displacedBy(key, value) : (stated.displaced ?? this.#ownRecords.get(key));
     if (value === undefined && displaced === undefined) return undefined;
-    const { policy, hub, fallback, via, template } = stated;
-    return { policy, hub, value, displaced, fallback, via, template };
+    const { fallback, via, template, tags } = stated;
+    // Several policies can have tags in one annotation. It is this Heirloom's to look after if one of them is.
+    const authorIn = (custody: Custody) => tags?.entries.find((tag) => this.#custody(tag) === custody);
+    const { policy, hub } = authorIn('mine') ?? authorIn('retained') ?? tags?.entries[0] ?? stated;
+    return { policy, hub, value, displaced, fallback, via, template, ...(tags && { tags }) };
   }
 
   #displacedBy(key: MetadataKey, value: string | undefined): string | undefined {

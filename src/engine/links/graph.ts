@@ -17,6 +17,10 @@ export interface Node extends Subject {
   ownership: Ownership;
   templates: readonly Ownership[];
   indexEntries: readonly IndexEntry[];
+  /** The marks of the tables and rows that its last evaluation read. */
+  rows?: readonly string[];
+  /** The same for its requirements, which are judged apart from that. */
+  judgedRows?: readonly string[];
 }
 
 export interface JoinUse {

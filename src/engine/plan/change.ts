@@ -1,9 +1,9 @@
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import type { Location } from '../../util/json.ts';
 import type { Change as PublicChange } from '../interface.ts';
-import type { Entry, IssuedId } from '../ledger/format.ts';
+import type { Author, Entry, IssuedId } from '../ledger/format.ts';
 import { displacedKey } from '../ledger/names.ts';
-import type { Ownership } from '../ledger/ownership.ts';
+import type { Custody, Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import { issuedName } from '../links/identity.ts';
 import type { Configuration } from '../policies/configuration.ts';
@@ -12,6 +12,8 @@ import type { Rule } from '../policies/rule.ts';
 import type { Decision, Rankings } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
+import type { TagRanking } from '../values/tags.ts';
+import { TagChanges } from './tags.ts';
 
 /** An object's top level, or one of its pod templates. */
 export interface Place {
@@ -43,6 +45,11 @@ export function handsDown({ action }: PublicChange): boolean {
   return action === 'add' || action === 'update' || action === 'displace' || action === 'identify';
 }
 
+/** Whether the change's policy has something in the ledger afterwards. Other policies' tags may stay in an entry. */
+export function leavesEntry({ entry, issued, action }: PublicChange): boolean {
+  return issued !== undefined || (entry !== undefined && action !== 'withdraw' && action !== 'release');
+}
+
 /** Where one key should end up. */
 interface Goal {
   readonly value: string | undefined;
@@ -57,6 +64,7 @@ function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
     a.policy === b.policy &&
     a.displaced === b.displaced &&
     a.via === b.via &&
+    !a.tags === !b.tags &&
     !a.fallback === !b.fallback
   );
 }
@@ -93,6 +101,8 @@ export class Changes {
     const { mine, others, ids } = ownership.ledger;
     const changes: Change[] = [];
     const consider = (key: MetadataKey): void => {
+      const tags = rankings.get(key)?.tags;
+      if (tags) return void changes.push(...this.#tagChanges(key, tags));
       const change = this.#identify(key) ?? this.toward(key, this.goal(key));
       if (change) changes.push(change);
     };
@@ -100,6 +110,39 @@ export class Changes {
     for (const recorded of [mine, others, ids])
       for (const key of recorded.keys()) if (!rankings.has(key)) consider(key);
     return changes;
+  }
+
+  /** Makes the changes to one annotation's tags agree on its new text, wherever one write will carry them all. */
+  together(changes: Change[]): Change[] {
+    if (!changes.some(({ tags }) => tags)) return changes;
+    return changes.map((change) => {
+      const { key, policy, tenant } = change;
+      const ranking = change.tags && this.#place.rankings.get(key)?.tags;
+      const fellows = changes.filter(
+        (each) => each.key === key && (each.tenant === tenant || this.#config.settings.files),
+      );
+      return ranking
+        ? this.#tags(key, ranking).of(
+            policy,
+            fellows.map((each) => each.policy),
+          )
+        : change;
+    });
+  }
+
+  #tags(key: MetadataKey, ranking: TagRanking): TagChanges {
+    const authors = { custody: this.#custody.bind(this), tenant: this.#tenant.bind(this) };
+    return new TagChanges(this.#place, key, ranking, authors);
+  }
+
+  #tagChanges(key: MetadataKey, ranking: TagRanking): Change[] {
+    const place = this.#place;
+    const changes = this.#tags(key, ranking).each();
+    if (changes.length > 0 || ranking.entry) return changes;
+    const change = this.toward(key, { value: ranking.own });
+    if (change || !place.ownership.metadata.claims.has(key)) return change ? [change] : [];
+    // The ledger was lost. If the claim stayed, the whole annotation would later be taken for Heirloom's.
+    return [{ place, key, action: 'release', from: ranking.own, to: ranking.own, policy: '', tenant: undefined }];
   }
 
   goal(key: MetadataKey): Goal {
@@ -251,7 +294,7 @@ export class Changes {
     return other && this.#custody(other) === 'retained' ? other : undefined;
   }
 
-  #custody(author: Entry | IssuedId): string {
+  #custody(author: Author): Custody {
     return this.#config.custody(author, this.#node.object.type.cluster);
   }
 

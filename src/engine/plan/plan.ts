@@ -20,6 +20,7 @@ import { type Change, Changes, handsDown, type Place } from './change.ts';
 import { isAddressable, isUnsettled } from './claims.ts';
 import { deploymentIdOf, isCopiedFrom, isCurrent, underCopy, withCopiedRemovals } from './copies.ts';
 import { DisruptionGuard } from './disruption.ts';
+import { formulaProblems } from './formula-problems.ts';
 import type { SelectorGuard, Withhold } from './guard.ts';
 import type { LedgerOriginals } from './originals.ts';
 import { awaitingOwnRecords, ownRecordChanges, type Relatives } from './own-records.ts';
@@ -102,11 +103,13 @@ class Planning {
     const untouchable = !files && (this.#node.object.deleting || frozen || decision.provisional);
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
+    this.#problems.push(...formulaProblems(decision));
     this.#reportLearned();
     this.#reportCost();
     const withheld = [...this.#withheld.values()];
     const verdicts = judge(decision, withheld, this.#context.evaluation);
-    for (const { finding } of verdicts) if (finding) this.#problems.push(finding);
+    for (const { finding, failure } of verdicts)
+      if (finding ?? failure) this.#problems.push((finding ?? failure) as Problem);
     const waiting =
       decision.parents.missing.some(({ link }) => this.#context.config.isFollowedOn(this.#node.object, link)) ||
       this.#lacksDeployment;
@@ -182,9 +185,8 @@ class Planning {
     const { config, guard, visibility } = this.#context;
     this.#report(place);
     const planner = new Changes(this.#decision, place, config, this.#options.adopt);
-    let wanted = this.#withCopies(place, planner)
-      .map((change) => this.#screen(change))
-      .filter((change) => change !== undefined);
+    const screened = this.#withCopies(place, planner).map((change) => this.#screen(change));
+    let wanted = planner.together(screened.filter((change) => change !== undefined));
     if (config.settings.files) return wanted;
 
     let retreated = false;
@@ -264,6 +266,7 @@ class Planning {
         this.#problems.push({ reason: 'CorruptLedger', policy: policy.id, template });
     }
     for (const [key, ranking] of rankings) {
+      for (const problem of ranking.problems ?? emptyList) this.#problems.push({ ...problem, key, template });
       let ownWins = ranking.barred.length > 0 && winnerOf(ranking)?.kind === 'own';
       for (const { offer, why } of ranking.barred) {
         const value = valueIn(offer.maybe)?.value;

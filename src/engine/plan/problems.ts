@@ -16,6 +16,10 @@ export type Reason =
   | 'TooCostly'
   | 'Sensitive'
   | 'Disruptive'
+  | 'NotInTable'
+  | 'ExpressionFailed'
+  | 'UnreadableTags'
+  | 'AwaitingApproval'
   | 'Missing'
   | 'NotAllowed';
 
@@ -83,6 +87,22 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
   Disruptive: (detail) => [
     `${detail}, so this kind is now left alone in this namespace`,
     'Leave the kind out of the rule with "exclude", or accept the reaction with allowDisruption: true.',
+  ],
+  NotInTable: (detail) => [
+    `${detail}, so it gets no value from there`,
+    'Add the row, or correct the value that is looked up.',
+  ],
+  ExpressionFailed: (detail) => [
+    `its expression failed: ${detail}. What was written before is held`,
+    'Correct the expression. "heirloom explain" shows the values that it read.',
+  ],
+  UnreadableTags: (format) => [
+    `it does not hold tags in the format ${format}, so it is left as it is`,
+    "Correct the annotation, or the rule's format.",
+  ],
+  AwaitingApproval: (_, policy) => [
+    "the change is past its policy's safety.maxChanges, and waits",
+    `Undo its cause, or run "heirloom approve ${policy}".`,
   ],
   Missing: (detail) => [`it is required${detail && `, and ${detail}`}`, 'Set it.'],
   NotAllowed: (detail) => [detail, 'Correct it.'],

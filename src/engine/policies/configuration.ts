@@ -3,8 +3,10 @@ import { localCluster } from '../../api/names.ts';
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { systemNamespaces } from '../../model/left-alone.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
-import { append, compareText, emptyList } from '../../util/collections.ts';
+import { append, compareText, emptyList, emptyMap, sameMap } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
+import { loopsAmong } from '../computed/formulas.ts';
+import { type Tables, tablesOf } from '../computed/tables.ts';
 import type { Author } from '../ledger/format.ts';
 import type { Custodian, Custody } from '../ledger/ownership.ts';
 import { LinkCatalogue, type LinkInput } from '../links/catalogue.ts';
@@ -63,6 +65,9 @@ export class Configuration implements Custodian {
   readonly followed: ReadonlySet<string>;
   readonly removable: ReadonlyMap<MetadataKey, string>;
   readonly tidiesAll: boolean;
+  /** The annotations in which some rule keeps tags. */
+  readonly tagged: ReadonlySet<MetadataKey>;
+  readonly #tables = new Map<Policy, Tables>();
   readonly #byId: ReadonlyMap<string, Policy>;
   readonly #sourcing = new Pool<readonly Policy[]>();
   readonly #linkInputs: Inputs['links'];
@@ -77,13 +82,24 @@ export class Configuration implements Custodian {
     this.settings = settings;
     this.#linkInputs = inputs.links;
     this.links = kept?.links ?? new LinkCatalogue(inputs.links, settings.files);
-    this.policies = inputs.policies.toSorted(byRank).map((input, rank) => {
+    const ranked = inputs.policies.toSorted(byRank);
+    const loops = loopsAmong(ranked);
+    this.policies = ranked.map((given, rank) => {
+      const input = { ...given, loop: loops.get(given) };
       const known = kept?.policy(policyId(input));
       return Object.assign(known?.isUnchangedBy(input) ? known : new Policy(input, this.links, reserved), {
         input,
         rank,
       });
     });
+    for (const policy of this.policies.filter(
+      ({ expressions, tableSpecs }) => expressions.length + tableSpecs.length > 0,
+    )) {
+      const [before, now] = [kept && kept.#tables.get(policy), tablesOf(policy)];
+      this.#tables.set(policy, before && sameMap(before, now) ? before : now);
+    }
+    const tagging = this.policies.flatMap(({ rules }) => rules.filter((rule) => rule.spec.tags));
+    this.tagged = new Set(tagging.flatMap((rule) => rule.exactKeys()));
     this.enforced = this.policies.filter((policy) => policy.state === 'enforce');
     this.rules = this.enforced.flatMap((policy) => policy.rules);
     for (const policy of this.enforced) append(this.#enforcedBy, policy.input.namespace ?? '', policy);
@@ -104,6 +120,16 @@ export class Configuration implements Custodian {
 
   policy(id: string): Policy | undefined {
     return this.#byId.get(id);
+  }
+
+  /** The result is the same object for as long as the policy and its tables stay the same. */
+  tablesOf(policy: Policy): Tables {
+    return this.#tables.get(policy) ?? emptyMap;
+  }
+
+  /** Why one of a policy's tables cannot be read, if one cannot. */
+  tableProblem(policy: Policy): string | undefined {
+    return [...this.tablesOf(policy).values()].find((table) => typeof table === 'string');
   }
 
   /** The enforced policies that cover an object. */
@@ -155,7 +181,8 @@ export class Configuration implements Custodian {
     const rules = this.policies.flatMap((policy) => policy.rules.filter((rule) => rule.writes(key)));
     // Anyone may write under any manager's name, so `managedFields` is not trusted for a locked key or a source's ID.
     const isId = (rule: Rule): boolean => rule.idLabel === key && rule.policy.mayBeSource(type);
-    if (this.isLocked(key) || rules.some(isId)) return undefined;
+    // Heirloom's claim on an annotation with tags covers entries that are not its own.
+    if (this.isLocked(key) || rules.some(isId) || this.tagged.has(key)) return undefined;
     const [first] = rules;
     if (!first) return doubtful || this.settings.partial || type.cluster !== localCluster ? undefined : { policy: '' };
     const retained = rules.every((rule) => rule.policy.state === 'retain');

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { TableSpec } from '../../api/computed.ts';
 import type { MatcherSpec } from '../../api/matcher.ts';
 import { localCluster } from '../../api/names.ts';
 import type { Issue } from '../../api/parse.ts';
@@ -7,6 +8,8 @@ import type { DisruptiveKind, WrittenKind } from '../../api/status.ts';
 import type { MetadataKey } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
 import { type GroupKind, isKind, kinds, type ObjectType, type TypePattern } from '../../model/type.ts';
+import type { Expression } from '../computed/expression.ts';
+import type { Supplied } from '../computed/tables.ts';
 import type { LinkCatalogue } from '../links/catalogue.ts';
 import type { Join } from '../links/join.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
@@ -35,6 +38,10 @@ export interface PolicyInput {
   readonly lastFrom?: readonly MatcherSpec[] | 'unknown' | undefined;
   /** Set by the engine while entries are held for the reason that `lastFrom` describes. */
   readonly lacksSource?: boolean | undefined;
+  /** Set by the engine if its expressions close a loop with those of a better-ranked policy. */
+  readonly loop?: Issue | undefined;
+  /** By the table's name: the ConfigMaps that `tableSources` asks for. */
+  readonly tables?: ReadonlyMap<string, Supplied> | undefined;
   /** For a MetadataPolicy: whether its service account may list a kind in its namespace. By default it may. */
   readonly mayList?: ((kind: GroupKind) => boolean) | undefined;
 }
@@ -76,12 +83,15 @@ export class Policy {
   readonly rules: readonly Rule[];
   /** Its `require` rules. */
   readonly requiring: readonly Rule[];
+  readonly expressions: readonly Expression[];
+  readonly tableSpecs: readonly TableSpec[];
   readonly usesNamespaceSelector: boolean;
 
   constructor(input: PolicyInput, links: LinkCatalogue, reserved: ReservedKeys) {
     this.id = policyId(input);
     this.input = input;
-    this.issues = input.spec ? policyIssues(input.spec, links, reserved) : [];
+    const issues = input.spec ? policyIssues(input.spec, links, reserved, input.namespace) : [];
+    this.issues = issues.length === 0 && input.loop ? [input.loop] : issues;
     const spec = this.issues.length === 0 ? input.spec : undefined;
     if (input.deleting) this.state = input.deleting === 'Retain' ? 'retain' : 'withdraw';
     else this.state = spec?.mode === 'Enforce' ? 'enforce' : 'hold';
@@ -101,6 +111,8 @@ export class Policy {
     this.heldFrom = heldFrom.map((matcher) => new Matcher(matcher));
     this.rules = (spec?.rules ?? []).map((rule, index) => new Rule(this, index, rule, reserved));
     this.requiring = this.rules.filter((rule) => rule.requirements.length > 0);
+    this.expressions = this.rules.flatMap((rule) => rule.expressions);
+    this.tableSpecs = (!input.deleting && spec?.tables) || [];
     this.usesNamespaceSelector =
       usesNamespaceSelector(this.from) || this.rules.some((rule) => rule.usesNamespaceSelector);
   }
@@ -140,13 +152,15 @@ export class Policy {
 
   /** Whether the policy would decide everything the same way with this input. */
   isUnchangedBy(input: PolicyInput): boolean {
-    const decisive = ({ spec, deleting, disruptive = [], mayList, lacksSource, lastFrom }: PolicyInput): unknown[] => [
+    const decisive = ({
       spec,
       deleting,
-      disruptive,
+      disruptive = [],
       mayList,
-      lacksSource ? lastFrom : undefined,
-    ];
+      lacksSource,
+      lastFrom,
+      loop,
+    }: PolicyInput): unknown[] => [spec, loop, deleting, disruptive, mayList, lacksSource ? lastFrom : undefined];
     return isDeepStrictEqual(decisive(this.input), decisive(input));
   }
 

@@ -1,7 +1,11 @@
+import type { TagFormat } from '../../api/computed.ts';
 import { type Path, parsePath } from '../../api/path.ts';
 import type { RuleSpec } from '../../api/policy.ts';
 import { fields, keyIn, type MetadataKey } from '../../model/key.ts';
+import type { TypePattern } from '../../model/type.ts';
 import { emptyList } from '../../util/collections.ts';
+import type { Expression } from '../computed/expression.ts';
+import { type Formula, formulasOf } from '../computed/formulas.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
 import { type Requirement, requirementsOf } from '../requirements/requirement.ts';
@@ -14,11 +18,16 @@ export type Content =
   /** A source's keys. They are read at the path `at`, or without one, from its effective metadata. */
   | { readonly kind: 'inherit'; readonly keys: InheritedKeys; readonly at: Path | undefined }
   | { readonly kind: 'set'; readonly values: ReadonlyMap<MetadataKey, Value> }
+  | { readonly kind: 'derive'; readonly formulas: readonly Formula[] }
+  | { readonly kind: 'tags'; readonly formulas: readonly Formula[]; readonly format: TagFormat }
   | { readonly kind: 'identify'; readonly keys: IdentityKeys }
   | { readonly kind: 'remove'; readonly keys: InheritedKeys }
   | { readonly kind: 'require'; readonly requirements: readonly Requirement[] };
 
-function contentOf(rule: Rule, { inherit, set, identify, remove, require }: RuleSpec, reserved: ReservedKeys): Content {
+function contentOf(rule: Rule, spec: RuleSpec, reserved: ReservedKeys): Content {
+  const { inherit, set, derive, tags, identify, remove, require } = spec;
+  if (derive) return { kind: 'derive', formulas: formulasOf(spec) };
+  if (tags) return { kind: 'tags', formulas: formulasOf(spec), format: tags.format };
   if (identify) return { kind: 'identify', keys: identityKeys(identify) };
   if (remove) return { kind: 'remove', keys: new InheritedKeys(remove, reserved) };
   if (require) return { kind: 'require', requirements: requirementsOf(rule, require) };
@@ -57,8 +66,8 @@ export class Rule {
     this.exclude = (spec.exclude ?? []).map((matcher) => new Matcher(matcher));
     this.usesNamespaceSelector = usesNamespaceSelector(this.matchers);
     this.content = contentOf(this, spec, reserved);
-    this.mayBeInvalid = this.storedAt !== undefined || spec.inherit?.into === 'Labels';
-    this.exclusive = spec.remove !== undefined || (spec.onConflict === 'Exclusive' && !spec.fallback);
+    this.mayBeInvalid = this.storedAt !== undefined || spec.inherit?.into === 'Labels' || spec.derive !== undefined;
+    this.exclusive = spec.remove !== undefined || (spec.onConflict === 'Exclusive' && !spec.fallback && !spec.tags);
   }
 
   /** The path at which sources store what the rule hands down, if that is not their own metadata. */
@@ -76,6 +85,21 @@ export class Rule {
     return this.content.kind === 'require' ? this.content.requirements : emptyList;
   }
 
+  /** Empty for any rule but `derive` and `tags`. */
+  get formulas(): readonly Formula[] {
+    return 'formulas' in this.content ? this.content.formulas : emptyList;
+  }
+
+  get expressions(): Expression[] {
+    return [...this.formulas, ...this.requirements].flatMap(({ expression }) => expression ?? []);
+  }
+
+  /** The paths that its expressions read on an object of this type. */
+  expressionPaths(type: TypePattern): Path[] {
+    const isTarget = this.to?.some((matcher) => matcher.matchesType(type)) ?? true;
+    return isTarget ? this.expressions.flatMap(({ paths }) => paths) : [];
+  }
+
   get matchers(): Matcher[] {
     return [...(this.to ?? []), ...this.exclude];
   }
@@ -90,6 +114,9 @@ export class Rule {
         return false;
       case 'set':
         return content.values.has(key);
+      case 'derive':
+      case 'tags':
+        return content.formulas.some((formula) => formula.key === key);
       case 'identify':
         return Object.values(content.keys).includes(key);
     }
@@ -118,6 +145,9 @@ export class Rule {
         return [];
       case 'set':
         return [...content.values.keys()];
+      case 'derive':
+      case 'tags':
+        return [...new Set(content.formulas.map(({ key }) => key))];
       case 'identify':
         return Object.values(content.keys);
     }

@@ -3,6 +3,7 @@ import type { Issue } from '../../api/parse.ts';
 import type { PolicySpec, RuleSpec } from '../../api/policy.ts';
 import { isExact } from '../../model/glob.ts';
 import { fields, keyIn, nameOfKey } from '../../model/key.ts';
+import { Dependencies, excessOf, formulaIssues } from '../computed/formulas.ts';
 import { type LinkCatalogue, secretIssues } from '../links/catalogue.ts';
 import type { ReservedKeys } from '../match/reserved.ts';
 import { requirementIssues } from '../requirements/requirement.ts';
@@ -10,11 +11,21 @@ import { InheritedKeys, identityKeys } from './keys.ts';
 
 type At = Issue['path'];
 
-/** What the schema cannot know: which links exist, and which keys are reserved. */
-export function policyIssues(spec: PolicySpec, links: LinkCatalogue, reserved: ReservedKeys): Issue[] {
+/** What the schema cannot know: which links exist, which keys are reserved, and whether expressions compile. */
+export function policyIssues(
+  spec: PolicySpec,
+  links: LinkCatalogue,
+  reserved: ReservedKeys,
+  namespace?: string,
+): Issue[] {
+  const excess = excessOf(spec);
+  if (excess) return [excess];
+  const loop = new Dependencies().add(spec);
   const stored = spec.rules.flatMap((rule) => rule.inherit?.at ?? []);
   return [
     ...matcherIssues(spec.from, ['spec', 'from'], stored),
+    ...formulaIssues(spec, namespace),
+    ...(loop ? [loop] : []),
     ...(spec.through ?? []).flatMap((link, index) => {
       const message = links.problem(link);
       return message ? [{ path: ['spec', 'through', index], message }] : [];
@@ -26,9 +37,20 @@ export function policyIssues(spec: PolicySpec, links: LinkCatalogue, reserved: R
       ...matcherIssues(rule.to, ['spec', 'rules', index, 'to']),
       ...matcherIssues(rule.exclude, ['spec', 'rules', index, 'exclude']),
       ...keyIssues(rule, ['spec', 'rules', index], reserved),
-      ...(rule.require ? requirementIssues(rule.require, ['spec', 'rules', index, 'require']) : []),
+      ...(rule.require ? requirementIssues(spec, rule.require, ['spec', 'rules', index, 'require']) : []),
     ]),
   ];
+}
+
+/** What is valid, but unlikely to be what its author meant. */
+export function policyWarnings({ rules }: PolicySpec): Issue[] {
+  return rules.flatMap(({ set }, index) =>
+    Object.entries(set?.annotations ?? {}).flatMap(([key, value]) => {
+      const [placeholder] = /\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\}/.exec(value) ?? [];
+      const message = `"set" writes ${placeholder} as it stands; to fill in a value, use "derive" with an expression such as labels.team`;
+      return placeholder ? { path: ['spec', 'rules', index, 'set', 'annotations', key], message } : [];
+    }),
+  );
 }
 
 function matcherIssues(
@@ -41,7 +63,11 @@ function matcherIssues(
   );
 }
 
-function keyIssues({ inherit, set, identify, remove }: RuleSpec, at: At, reserved: ReservedKeys): Issue[] {
+function keyIssues(
+  { inherit, set, derive, tags, identify, remove }: RuleSpec,
+  at: At,
+  reserved: ReservedKeys,
+): Issue[] {
   const refuse = (key: string, ...path: At): Issue[] => {
     const message = `${key} is reserved, since Kubernetes or Heirloom steers by it: use another key`;
     return reserved.neverWritten(key) ? [{ path: [...at, ...path], message }] : [];
@@ -59,8 +85,13 @@ function keyIssues({ inherit, set, identify, remove }: RuleSpec, at: At, reserve
     return Object.values(identityKeys(identify))
       .flatMap((key) => refuse(nameOfKey(key), 'identify'))
       .slice(0, 1);
-  if (!inherit)
-    return fields.flatMap((field) => Object.keys(set?.[field] ?? {}).flatMap((key) => refuse(key, 'set', field, key)));
+  if (tags) return refuse(tags.annotation, 'tags', 'annotation');
+  if (!inherit) {
+    const kind = derive ? 'derive' : 'set';
+    return fields.flatMap((field) =>
+      Object.keys((derive ?? set)?.[field] ?? {}).flatMap((key) => refuse(key, kind, field, key)),
+    );
+  }
 
   const keys = new InheritedKeys(inherit, reserved);
   return [

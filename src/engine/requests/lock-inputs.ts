@@ -81,11 +81,13 @@ function placement(rule: Rule, type: ObjectType): { keys: KeyPattern[]; paths: P
   const read = [
     ...matching.flatMap((matcher) => matcher.paths),
     ...policy.joins.flatMap((join) => join.reads?.(type) ?? []),
+    ...rule.expressionPaths(type),
     ...(at && policy.mayBeSource(type) ? fields.map((field) => [...at, field]) : []),
   ];
   const keys = [
     ...matching.flatMap(({ spec }) => selectorKeys(spec.selector)),
-    ...read.flatMap(([first, field, key]) =>
+    ...rule.formulas.flatMap(({ expression }) => expression.keys.map((key) => pattern(fieldOf(key), nameOfKey(key)))),
+    ...read.flatMap(([first, field, key = '*']) =>
       first === 'metadata' && (field === 'labels' || field === 'annotations') && typeof key === 'string'
         ? [pattern(field, key)]
         : [],

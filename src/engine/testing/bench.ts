@@ -1,3 +1,4 @@
+import '../eager.ts';
 import type { WrittenKind } from '../../api/status.ts';
 import { Engine } from '../engine.ts';
 import type { LinkInput } from '../links/catalogue.ts';

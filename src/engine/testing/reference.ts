@@ -57,20 +57,32 @@ export class Reference {
     return known.get(key);
   }
 
-  #ranker(thing: Thing, key: string, withFallbacks: boolean): Maybe {
+  /** The expressions in tests join keys and literals with `+`. The key being computed reads as without `derive`. */
+  #derived(thing: Thing, key: string, expression: string): Maybe {
+    const terms = expression.split(' + ').map((term) => {
+      if (term.startsWith("'")) return term.slice(1, -1);
+      if (term.startsWith('object.')) return thing.own.get(term.slice('object.metadata.'.length));
+      return term === key ? this.#ranker(thing, key, true, false) : this.value(thing, term);
+    });
+    return terms.includes(undefined) ? undefined : terms.join('');
+  }
+
+  #ranker(thing: Thing, key: string, withFallbacks: boolean, withDerive = true): Maybe {
     const own = thing.own.get(key);
     let fallback: Maybe;
     for (const policy of this.#policies) {
       for (const rule of policy.spec.rules.toReversed()) {
-        if (!this.#writes(policy, rule, thing)) continue;
+        if (!this.#writes(policy, rule, thing) || (rule.derive && !withDerive)) continue;
         if (rule.onConflict === 'Keep' && thing.own.get('annotations.heirloom.dev/skip') === key.split('.')[1])
           continue;
-        const offer = rule.set ? literal(rule, key) : this.#received(policy, rule, thing, key);
+        const text = literal(rule, key);
+        const given = rule.derive && text !== undefined ? this.#derived(thing, key, text) : text;
+        const offer = rule.inherit ? this.#received(policy, rule, thing, key) : given;
         if (rule.fallback) {
           fallback ??= offer;
         } else if (rule.onConflict === 'Exclusive') {
-          const named = rule.set ? offer !== undefined : this.#sourceKeys(rule, key).length > 0;
-          if (named && (rule.set || !this.#topmost(policy, thing))) return offer;
+          const named = rule.inherit ? this.#sourceKeys(rule, key).length > 0 : text !== undefined;
+          if (named && (!rule.inherit || !this.#topmost(policy, thing))) return offer;
         } else if (offer !== undefined) {
           const displaces =
             rule.onConflict === 'Overwrite' || (rule.onConflict === 'KeepSources' && !this.#source(policy, thing));
@@ -147,7 +159,7 @@ function covers({ namespace }: Known, thing: Thing): boolean {
   return !namespace || (thing.namespace || thing.name) === namespace;
 }
 
-function literal({ set }: RuleSpec, key: string): Maybe {
+function literal({ set, derive }: RuleSpec, key: string): Maybe {
   const [field, name] = key.split('.') as ['labels' | 'annotations', string];
-  return set?.[field]?.[name];
+  return (set ?? derive)?.[field]?.[name];
 }

@@ -3,7 +3,7 @@ import type { Entry } from '../ledger/format.ts';
 import type { Node } from '../links/graph.ts';
 import type { Rankings } from './decide.ts';
 import { CyclePlaceholder, first } from './placeholder.ts';
-import { type Candidate, type Hold, type Ranker, type Ranking, winnerOf } from './ranking.ts';
+import { type Candidate, type HoldOf, type Ranker, type Ranking, winnerOf } from './ranking.ts';
 
 /**
  * Says which held values count in a cycle.
@@ -22,11 +22,7 @@ export class CycleHolds {
   #ignored: { readonly node: Node; readonly key: MetadataKey; readonly entry: Entry }[] = [];
 
   /** Ranks a member's keys, with only the held values that count. */
-  rank(
-    node: Node,
-    ranker: Ranker,
-    holdOf: (key: MetadataKey, entry: Entry) => Hold | undefined,
-  ): Map<MetadataKey, Ranking> {
+  rank(node: Node, ranker: Ranker, holdOf: HoldOf): Map<MetadataKey, Ranking> {
     const held = new Set<MetadataKey>();
     const rankings = ranker.rank((key, entry) => {
       const hold = holdOf(key, entry);

@@ -65,6 +65,10 @@ export function* decideCycle(
     }
     yield;
   }
+  for (const { resume } of decisions) {
+    resume?.();
+    yield;
+  }
   const unshared: EvaluationContext = {
     ...outside,
     flowOf: (node) => (flows.has(node) ? emptyFlow : outside.flowOf(node)),

@@ -8,10 +8,11 @@ import { lockedRules, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
-import { handedOn, handOn, receive } from './hand-on.ts';
+import { type Computed, FormulaRanker } from './formulas.ts';
+import { handedOn, handOn, handOnLate, receive } from './hand-on.ts';
 import { type MaybeValue, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch, Visit } from './policy-match.ts';
-import { type Hold, Ranker, type Ranking, winnerOf, writerOf } from './ranking.ts';
+import { type Hold, type HoldOf, Ranker, type Ranking, winnerOf, writerOf } from './ranking.ts';
 import { knownSensitivity } from './sensitivity.ts';
 import { hasWritableTemplates, skips, sparedBy, templatePathsOf, whyUnwritten } from './targets.ts';
 import { mayHaveDroppedOut } from './unserved.ts';
@@ -33,6 +34,10 @@ export interface Decision {
   readonly locks: readonly Rule[];
   /** The rules that have something for it, and leave it alone because it is sensitive. */
   readonly spared: readonly Rule[];
+  /** The `derive` and `tags` formulas that were evaluated on it. */
+  readonly computed: readonly Computed[];
+  /** Set if some formula reads a value that comes round a cycle. Call it once the cycle is settled. */
+  readonly resume?: (() => void) | undefined;
   /** Set if its ancestors are not up to date yet, so that nothing may be written because of it. */
   readonly provisional?: true;
 }
@@ -81,18 +86,69 @@ export function decide(
   const holdAtTop = (key: MetadataKey, entry: Entry): Hold | undefined => unlessLocked(holdOf(key, entry), key, ranker);
   const rankings = cycle ? cycle.rank(node, ranker, holdAtTop) : ranker.rank(holdAtTop);
   // A key with no ranking goes back to its own value, whatever is offered or held.
-  if (!context.config.settings.files)
-    for (const key of knownSensitivity(node)?.reservedLabels ?? []) rankings.delete(key);
+  const reserved = (!context.config.settings.files && knownSensitivity(node)?.reservedLabels) || emptyList;
+  for (const key of reserved) rankings.delete(key);
   const identified = identify(node, applied, rankings, context, context.config.settings.files ? '' : seed);
+
+  const isFixed = (key: MetadataKey): boolean => identified.has(key) || reserved.includes(key);
+  const top = withFormulas(ranker, rankings, applied, holdAtTop, isFixed);
 
   for (const { rule, match, received } of applied) {
     match.handed[rule.index] = handOn({ node, rule, match, received, rankings });
   }
 
+  const formulas = top ? [top] : [];
+  const rankTemplate = (index: number): Rankings => {
+    const given = givenToTemplate(node, index, applied);
+    const inTemplate = new Ranker(node, node.templates[index] ?? node.ownership, context.config);
+    for (const each of given) enter(inTemplate, node, each, false);
+    const ranked = inTemplate.rank(holdOf);
+    formulas.push(...[withFormulas(inTemplate, ranked, given, holdOf, () => false, top) ?? []].flat());
+    return ranked;
+  };
   const templates = hasWritableTemplates(node.object)
-    ? node.templates.map((_, index) => templateRanker(node, index, applied, context).rank(holdOf))
+    ? node.templates.map((_, index) => rankTemplate(index))
     : emptyList;
-  return { node, parents, matches, rankings, templates, identified, locks: ranker.locks, spared };
+
+  const noteRows = (): void => {
+    if (!context.forSelectors && (node.rows || top?.rows.length)) node.rows = top?.rows ?? emptyList;
+  };
+  noteRows();
+  const resume = (): void => {
+    for (const each of formulas) each.resume();
+    for (const each of applied) handOnLate({ node, rankings, ...each }, top?.postponed ?? emptySet);
+    noteRows();
+  };
+  return {
+    node,
+    parents,
+    matches,
+    rankings,
+    templates,
+    identified,
+    locks: ranker.locks,
+    spared,
+    computed: top?.computed ?? emptyList,
+    resume: formulas.some(({ postponed }) => postponed.size > 0) ? resume : undefined,
+  };
+}
+
+/** Undefined if the place has nothing to do with `derive` or `tags`. */
+function withFormulas(
+  ranker: Ranker,
+  rankings: Map<MetadataKey, Ranking>,
+  applied: readonly Applied[],
+  holdOf: HoldOf,
+  isFixed: (key: MetadataKey) => boolean,
+  top?: FormulaRanker,
+): FormulaRanker | undefined {
+  let needed = applied.some(computes);
+  for (const { tags } of ranker.ownership.ledger.mine.values()) needed ||= tags !== undefined;
+  return needed ? new FormulaRanker(ranker, rankings, holdOf, top).rank(applied.filter(computes), isFixed) : undefined;
+}
+
+function computes({ rule, written, match }: Applied): boolean {
+  return written && match.reached && rule.formulas.length > 0;
 }
 
 function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, keepsOwn: boolean): void {
@@ -101,21 +157,17 @@ function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, k
       rule.content.kind === 'identify' && rule.content.keys.namespace === key && valueIn(maybe)?.value === '';
     if (!noNamespace && !skips(node, rule, key)) ranker.offer(key, maybe, rule, match);
   }
-  if (rule.exclusive && match.reached && !keepsOwn) ranker.exclude(rule, match);
+  if (rule.exclusive && !rule.spec.derive && match.reached && !keepsOwn) ranker.exclude(rule, match);
 }
 
 /** A template is offered what its workload hands on, since that is what the pods would be offered. */
-function templateRanker(node: Node, index: number, applied: readonly Applied[], context: EvaluationContext): Ranker {
-  const { type, templates } = node.object;
-  const ranker = new Ranker(node, node.templates[index] ?? node.ownership, context.config);
-  for (const each of applied) {
-    const { rule, match } = each;
-    if (!each.written || !rule.spec.podTemplates) continue;
-    if (!templatePathsOf(rule.policy, type).includes(templates[index]?.path ?? '')) continue;
-    const received = handedOn(rule, match);
-    enter(ranker, node, { ...each, received }, false);
-  }
-  return ranker;
+function givenToTemplate({ object: { type, templates } }: Node, index: number, applied: readonly Applied[]): Applied[] {
+  const path = templates[index]?.path ?? '';
+  return applied
+    .filter(
+      ({ rule, written }) => written && rule.spec.podTemplates && templatePathsOf(rule.policy, type).includes(path),
+    )
+    .map((each) => ({ ...each, received: handedOn(each.rule, each.match) }));
 }
 
 /** Makes a source's ID its own value, which no offer displaces. */

@@ -1,11 +1,11 @@
 import type { MetadataKey } from '../../model/key.ts';
-import { append, compareText, emptyMap } from '../../util/collections.ts';
+import { append, compareText, emptyMap, setOrDelete } from '../../util/collections.ts';
 import type { Node } from '../links/graph.ts';
 import { metadataAt } from '../match/read.ts';
 import type { IdentityKeys, InheritedKeys } from '../policies/keys.ts';
 import { isTenant, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { CyclePlaceholder, first, type MaybeValue, valueIn } from './placeholder.ts';
+import { CyclePlaceholder, first, type MaybeValue, settledValues, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch } from './policy-match.ts';
 import { type Ranking, winnerOf } from './ranking.ts';
 import { valueOn } from './value.ts';
@@ -46,7 +46,7 @@ export function receive(rule: Rule, match: PolicyMatch, context: EvaluationConte
 }
 
 /** The inputs from which `handOn` works out what an object hands on by one rule. */
-interface Passage {
+export interface Passage {
   readonly node: Node;
   readonly rule: Rule;
   readonly match: PolicyMatch;
@@ -61,6 +61,8 @@ export function handOn(passage: Passage): MaybeValues {
     case 'set':
       // Every object that is reached gets the same values, so none need travel.
       return emptyMap;
+    case 'derive':
+    case 'tags':
     case 'remove':
     case 'require':
       return emptyMap;
@@ -72,6 +74,17 @@ export function handOn(passage: Passage): MaybeValues {
       return merge(spec.onConflict === 'Overwrite' ? [received, read, held] : [read, received, held], false);
     }
   }
+}
+
+/** Hands on the keys that were derived after their cycle was settled. Only objects outside the cycle receive them. */
+export function handOnLate(passage: Passage, late: ReadonlySet<MetadataKey>): void {
+  const { rule, match, received } = passage;
+  const keys = [...late].flatMap((key) => (match.source && rule.handsOnAs(key)) || []);
+  if (keys.length === 0) return;
+  const again = handOn({ ...passage, received: settledValues(received) });
+  const handed = new Map(match.handed[rule.index]);
+  for (const key of keys) setOrDelete(handed, key, valueIn(again.get(key)));
+  match.handed[rule.index] = handed;
 }
 
 /** What a rule gives to the objects below one that has been decided. */

@@ -1,14 +1,16 @@
 import { keyProblem, labelValueProblem } from '../../api/keys.ts';
 import { isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
-import { append } from '../../util/collections.ts';
+import { append, emptyList } from '../../util/collections.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
+import type { Problem } from '../plan/problems.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { CyclePlaceholder, first, type MaybeValue, valueIn } from './placeholder.ts';
 import type { PolicyMatch } from './policy-match.ts';
+import type { TagRanking } from './tags.ts';
 import { valueOn } from './value.ts';
 
 export interface Offer {
@@ -19,11 +21,19 @@ export interface Offer {
 }
 
 /** Why a value is held. `holding` in explain.ts puts each cause into words. */
-export type HoldCause = 'paused' | 'out-of-sight' | 'unserved' | 'template';
+export type HoldCause = 'paused' | 'out-of-sight' | 'unserved' | 'template' | 'table' | 'expression';
 
 export interface Hold {
   readonly policy: Policy;
   readonly cause: HoldCause;
+}
+
+export type HoldOf = (key: MetadataKey, entry: Entry) => Hold | undefined;
+
+/** A rule that leaves no own value. While it is `uncertain` of its offer, it removes none. */
+export interface Exclusion {
+  readonly rule: Rule;
+  readonly uncertain: boolean;
 }
 
 export type Candidate =
@@ -48,6 +58,23 @@ export interface Ranking {
   /** The policy that keeps the own value displaced even if nothing is handed down. */
   clearedBy: Policy | undefined;
   readonly lock: Rule | undefined;
+  readonly hold?: Hold | undefined;
+  /** These two are set for an annotation in which rules keep tags. */
+  readonly tags?: TagRanking;
+  readonly problems?: readonly Pick<Problem, 'reason' | 'policy' | 'detail'>[];
+}
+
+export function isOffer(candidate: Candidate): candidate is Offer {
+  return candidate.kind === 'offer';
+}
+
+function byRank(a: { readonly rule: Rule }, b: { readonly rule: Rule }): number {
+  return Number(b.rule.outranks(a.rule)) - Number(a.rule.outranks(b.rule));
+}
+
+/** A derived value depends on what a tenant can set, so it never counts for a locked key. */
+function countsUnderLock({ policy, spec }: Rule): boolean {
+  return policy.mayOfferLocked && !spec.derive;
 }
 
 export function invalidity(key: MetadataKey, value: string): string | undefined {
@@ -92,16 +119,16 @@ function awaitsSource({ rule, maybe }: Offer, entry: Entry | undefined, hold: Ho
 export class Ranker {
   /** The locked rules for which the object is a source or a target. */
   readonly locks: Rule[] = [];
-  readonly #node: Node;
-  readonly #ownership: Ownership;
-  readonly #config: Configuration;
+  readonly node: Node;
+  readonly ownership: Ownership;
+  readonly config: Configuration;
   readonly #offers = new Map<MetadataKey, Offer[]>();
-  readonly #exclusives: { readonly rule: Rule; readonly uncertain: boolean }[] = [];
+  readonly #exclusives: Exclusion[] = [];
 
   constructor(node: Node, ownership: Ownership, config: Configuration) {
-    this.#node = node;
-    this.#ownership = ownership;
-    this.#config = config;
+    this.node = node;
+    this.ownership = ownership;
+    this.config = config;
   }
 
   /** Call with the best rule first. */
@@ -114,32 +141,47 @@ export class Ranker {
     this.#exclusives.push({ rule, uncertain });
   }
 
-  rank(holdOf: (key: MetadataKey, entry: Entry) => Hold | undefined): Map<MetadataKey, Ranking> {
+  rank(holdOf: HoldOf): Map<MetadataKey, Ranking> {
     const rankings = new Map<MetadataKey, Ranking>();
     const add = (key: MetadataKey): void => {
       if (rankings.has(key)) return;
-      const entry = this.#ownership.ledger.mine.get(key);
-      rankings.set(key, this.#rank(key, entry, entry && holdOf(key, entry)));
+      const entry = this.ownership.ledger.mine.get(key);
+      rankings.set(
+        key,
+        this.#rank(key, this.#offers.get(key) ?? emptyList, entry && holdOf(key, entry), this.#exclusives),
+      );
     };
     for (const key of this.#offers.keys()) add(key);
-    for (const key of this.#ownership.ledger.mine.keys()) add(key);
+    for (const key of this.ownership.ledger.mine.keys()) add(key);
     if (this.#exclusives.length > 0) {
-      for (const key of this.#ownership.ownValues().keys())
+      for (const key of this.ownership.ownValues().keys())
         if (this.#exclusives.some(({ rule }) => rule.writes(key))) add(key);
     }
     return rankings;
   }
 
-  #rank(key: MetadataKey, entry: Entry | undefined, hold: Hold | undefined): Ranking {
+  /** Ranks one key with other offers, in any order, and more exclusions. */
+  rankAgain(
+    key: MetadataKey,
+    offers: readonly Offer[],
+    hold: Hold | undefined,
+    more: readonly Exclusion[] = emptyList,
+  ): Ranking {
+    const exclusives = more.length === 0 ? this.#exclusives : [...this.#exclusives, ...more].sort(byRank);
+    return this.#rank(key, offers.length > 1 ? offers.toSorted(byRank) : offers, hold, exclusives);
+  }
+
+  #rank(key: MetadataKey, offers: readonly Offer[], hold: Hold | undefined, exclusives: readonly Exclusion[]): Ranking {
+    const entry = this.ownership.ledger.mine.get(key);
     const lock = this.locks.find((rule) => rule.writes(key));
-    const other = this.#ownership.ledger.others.get(key);
-    const foreign = other !== undefined && this.#config.custody(other, this.#node.object.type.cluster) === 'foreign';
-    const exclusive = this.#exclusives.find(
-      ({ rule }) => rule.writes(key) && (!foreign || rule.spec.locked) && (!lock || rule.policy.mayOfferLocked),
+    const other = this.ownership.ledger.others.get(key);
+    const foreign = other !== undefined && this.config.custody(other, this.node.object.type.cluster) === 'foreign';
+    const exclusive = exclusives.find(
+      ({ rule }) => rule.writes(key) && (!foreign || rule.spec.locked) && (!lock || countsUnderLock(rule)),
     );
     // A locked key never gets its displaced value back, or leaving a tree would restore what the tree forbade.
     const staysDisplaced = lock !== undefined && entry !== undefined;
-    const own = staysDisplaced ? undefined : this.#ownership.get(key);
+    const own = staysDisplaced ? undefined : this.ownership.get(key);
     const ranking: Ranking = {
       candidates: [],
       fallbacks: [],
@@ -148,9 +190,10 @@ export class Ranker {
       own,
       clearedBy: undefined,
       lock,
+      hold,
     };
 
-    for (const offer of this.#offers.get(key) ?? []) {
+    for (const offer of offers) {
       if (awaitsSource(offer, entry, hold)) continue;
       const why = this.#bar(offer, key, ranking, foreign, exclusive?.rule);
       if (why) ranking.barred.push({ offer, why });
@@ -158,13 +201,15 @@ export class Ranker {
     }
 
     if (hold && entry?.value !== undefined) {
-      const held = { kind: 'held', maybe: valueOn(this.#node, key, entry.value, 'held'), ...hold } as const;
+      // A namespaceSelector reads no held value, but must go on reading this one, or a broken table would remove keys.
+      const origin = hold.cause === 'table' || hold.cause === 'expression' ? 'derived' : 'held';
+      const held = { kind: 'held', maybe: valueOn(this.node, key, entry.value, origin), ...hold } as const;
       (entry.fallback ? ranking.fallbacks : ranking.candidates).push(held);
     }
     if (hold && (entry?.value === undefined || entry.fallback)) ranking.clearedBy = hold.policy;
     else if (exclusive && !exclusive.uncertain) ranking.clearedBy = exclusive.rule.policy;
     else if (staysDisplaced) ranking.clearedBy = lock.policy;
-    else if (own !== undefined) ranking.candidates.push({ kind: 'own', maybe: valueOn(this.#node, key, own, 'own') });
+    else if (own !== undefined) ranking.candidates.push({ kind: 'own', maybe: valueOn(this.node, key, own, 'own') });
 
     ranking.effective = first(ranking.candidates.map(({ maybe }) => maybe));
     return ranking;
@@ -175,18 +220,18 @@ export class Ranker {
     const { fallback, locked } = rule.spec;
     const needsCheck = !(maybe instanceof CyclePlaceholder) && (rule.mayBeInvalid || maybe.origin === 'stored');
     if (needsCheck && invalidity(key, maybe.value)) return 'invalid';
-    if (lock && !rule.policy.mayOfferLocked) return 'locked';
+    if (lock && !countsUnderLock(rule)) return 'locked';
     if (exclusive && (fallback || exclusive.outranks(rule))) return 'exclusive';
     if (foreign) return locked && !fallback ? undefined : 'foreign';
     // A value that a lock keeps displaced still decides who competes, or displacing it would change the winner.
-    const rival = fallback ? own : this.#ownership.get(key);
+    const rival = fallback ? own : this.ownership.get(key);
     return rival === undefined || this.#displaces(offer, key, rival) ? undefined : 'own';
   }
 
   #displaces({ rule, match }: Offer, key: MetadataKey, own: string): boolean {
     if (rule.spec.fallback) return false;
     if (own === '' && rule.idLabel === key) return true;
-    const isTemplate = this.#ownership !== this.#node.ownership;
+    const isTemplate = this.ownership !== this.node.ownership;
     switch (rule.spec.onConflict) {
       case 'Keep':
         return false;

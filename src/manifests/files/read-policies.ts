@@ -31,6 +31,7 @@ export async function policyReaderFor(paths: readonly string[], options: ReadOpt
     if (others > 0) throw new Error(message);
     report({ severity: 'warning', message });
   }
+  if (reader.set.policies.length > 0) await (await import('../../engine/index.ts')).loadParsers(reader.set.policies);
   return reader;
 }
 

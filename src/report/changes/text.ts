@@ -1,4 +1,4 @@
-import type { Action } from '../../engine/index.ts';
+import { type Action, isFinding } from '../../engine/index.ts';
 import type { ObjectProblem, SensitiveObject } from '../../oneshot/outcome.ts';
 import { printable } from '../../util/printable.ts';
 import { callout } from '../table.ts';
@@ -64,11 +64,15 @@ function sensitiveBlock(heading: string, objects: readonly SensitiveObject[], st
   );
 }
 
+function leavesAlone(reason: string): boolean {
+  return !isFinding({ reason }) && reason !== 'NotInTable';
+}
+
 function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], style: Style): string[] {
   const [{ reason, remedy, withheld }] = problems;
   const heading = withheld
     ? `Withheld (${reason}): ${count(problems.length, 'change')}`
-    : `${reason === 'Conflict' ? 'Conflicts' : reason}: ${count(problems.length, 'key')} left alone`;
+    : `${reason === 'Conflict' ? 'Conflicts' : reason}: ${count(problems.length, 'key')}${leavesAlone(reason) ? ' left alone' : ''}`;
   const lines = callout(
     heading,
     problems,
@@ -94,6 +98,6 @@ function totals({ totals, failures }: ChangeSummary, { colours }: Style, tense: 
   const headline = done ? `Changed ${objects}` : `Would change ${objects}`;
   const nothing = failures.length > 0 || tense === 'stopped' ? 'Nothing was changed.' : 'Nothing to change.';
   const line = totals.objects === 0 ? nothing : `${headline}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}.`;
-  const held = `Values are held on ${count(totals.held, 'object')}: a source or a parent is missing or out of sight, or a policy is paused.`;
+  const held = `Values are held on ${count(totals.held, 'object')}: a source, a parent or a table is missing or out of sight, or a policy is paused.`;
   return [...(totals.held > 0 ? [held] : []), colours.bold(line)];
 }

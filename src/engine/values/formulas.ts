@@ -1,0 +1,209 @@
+import type { MetadataKey } from '../../model/key.ts';
+import { append, emptyList } from '../../util/collections.ts';
+import { type Computation, Computer } from '../computed/computer.ts';
+import type { Formula } from '../computed/formulas.ts';
+import type { Ownership } from '../ledger/ownership.ts';
+import type { Node } from '../links/graph.ts';
+import { isTenant, type Policy } from '../policies/policy.ts';
+import type { Rule } from '../policies/rule.ts';
+import { CyclePlaceholder, valueIn } from './placeholder.ts';
+import type { PolicyMatch } from './policy-match.ts';
+import {
+  allCandidates,
+  type Candidate,
+  type Exclusion,
+  type Hold,
+  type HoldOf,
+  isOffer,
+  type Offer,
+  type Ranker,
+  type Ranking,
+  winnerOf,
+  writerOf,
+} from './ranking.ts';
+import { rankTags } from './tags.ts';
+import { skips } from './targets.ts';
+import { type Value, valueOn } from './value.ts';
+
+interface Wanted {
+  readonly formula: Formula;
+  readonly rule: Rule;
+  readonly match: PolicyMatch;
+}
+
+/** One formula, evaluated on one object. It has an offer if it gave a value, and a hold if it could not be evaluated. */
+export interface Computed extends Wanted {
+  readonly computation: Computation;
+  readonly offer: Offer | undefined;
+  readonly hold: Hold | undefined;
+}
+
+function awaitsCycle(ranking: Ranking | undefined): boolean {
+  return ranking !== undefined && allCandidates(ranking).some(({ maybe }) => maybe instanceof CyclePlaceholder);
+}
+
+/**
+ * Adds `derive` and `tags` rules to the rankings that the other rules have made of one place. A key is ranked after
+ * the keys that it reads. The policies have no loop, or they would not be valid.
+ */
+export class FormulaRanker {
+  readonly computed: Computed[] = [];
+  /** The keys that read a value which is still going round a cycle of objects. They get no offer until `resume`. */
+  readonly postponed = new Set<MetadataKey>();
+  readonly #node: Node;
+  readonly #ownership: Ownership;
+  readonly #ranker: Ranker;
+  readonly #rankings: Map<MetadataKey, Ranking>;
+  readonly #holdOf: HoldOf;
+  readonly #computer: Computer;
+  /** A pod template evaluates nothing itself. It is given its workload's results. */
+  readonly #top: FormulaRanker | undefined;
+  readonly #wanted = new Map<MetadataKey, Wanted[]>();
+  readonly #due = new Set<MetadataKey>();
+  #settled = false;
+
+  constructor(ranker: Ranker, rankings: Map<MetadataKey, Ranking>, holdOf: HoldOf, top?: FormulaRanker) {
+    this.#node = ranker.node;
+    this.#ownership = ranker.ownership;
+    this.#ranker = ranker;
+    this.#rankings = rankings;
+    this.#holdOf = holdOf;
+    this.#computer = new Computer(ranker.node, ranker.config);
+    this.#top = top;
+  }
+
+  /** The marks of the tables and rows that were read. */
+  get rows(): readonly string[] {
+    return this.#computer.rows;
+  }
+
+  /** Give the rules best first. The keys for which `isFixed` is true keep the rankings that they have. */
+  rank(rules: readonly Omit<Wanted, 'formula'>[], isFixed: (key: MetadataKey) => boolean): this {
+    for (const { rule, match } of rules) {
+      for (const formula of rule.formulas) {
+        if (!isFixed(formula.key) && !skips(this.#node, rule, formula.key))
+          append(this.#wanted, formula.key, { formula, rule, match });
+      }
+    }
+    for (const key of this.#wanted.keys()) this.#due.add(key);
+    for (const [key, { tags }] of this.#ownership.ledger.mine) if (tags) this.#due.add(key);
+    for (const key of this.#due) this.#rankingOf(key);
+    return this;
+  }
+
+  /** Ranks the postponed keys, once the cycle's placeholders are settled. */
+  resume(): void {
+    this.#settled = true;
+    for (const key of this.postponed) this.#due.add(key);
+    for (const key of this.#due) this.#rankingOf(key);
+  }
+
+  #rankingOf(key: MetadataKey): Ranking | undefined {
+    if (this.#due.delete(key)) this.#rankings.set(key, this.#rank(key));
+    return this.#rankings.get(key);
+  }
+
+  #rank(key: MetadataKey): Ranking {
+    const wanted = this.#wanted.get(key) ?? emptyList;
+    const before = this.#rankings.get(key);
+    const entry = this.#ownership.ledger.mine.get(key);
+    const hasTags = entry?.tags !== undefined || wanted.some(({ rule }) => rule.spec.tags);
+    let offers = before ? allCandidates(before).filter(isOffer) : [];
+    if (this.#mustWait(key, wanted, hasTags)) {
+      this.postponed.add(key);
+      return this.#ranker.rankAgain(key, offers, undefined);
+    }
+    let hold = before?.hold;
+    if (this.#settled) {
+      offers = offers.flatMap((offer) =>
+        valueIn(offer.maybe) ? { ...offer, maybe: valueIn(offer.maybe) as Value } : [],
+      );
+      hold = entry && this.#holdOf(key, entry);
+    }
+    // Tags are held one by one.
+    if (entry?.tags) hold = undefined;
+    const plain = (): Ranking => this.#ranker.rankAgain(key, offers, hold);
+    const results = wanted.flatMap((each) => this.#compute(each, plain) ?? []);
+    this.computed.push(...results);
+
+    const derived = results.filter(({ rule }) => rule.spec.derive);
+    const failed = derived.find(
+      ({ hold, rule }) =>
+        hold &&
+        entry &&
+        !entry.tags &&
+        [rule.policy.id, ''].includes(entry.policy) &&
+        !entry.fallback === !rule.spec.fallback,
+    );
+    // What a failed rule wrote keeps that rule's rank.
+    const isBeaten = ({ rule }: Offer): boolean =>
+      failed?.rule.outranks(rule) === true && rule.spec.fallback === failed.rule.spec.fallback;
+    const exclusions = derived
+      .filter(({ rule }) => rule.exclusive)
+      .map(({ rule, match, hold }): Exclusion => ({ rule, uncertain: match.uncertain || hold !== undefined }));
+    const all = [...offers, ...derived.flatMap(({ offer }) => offer ?? [])].filter((offer) => !isBeaten(offer));
+    const whole = this.#ranker.rankAgain(key, all, failed?.hold ?? hold, exclusions);
+    const tags = results.filter(({ rule }) => rule.spec.tags);
+    return hasTags ? rankTags(this.#ranker, key, whole, tags, this.#holdOf) : whole;
+  }
+
+  #mustWait(key: MetadataKey, wanted: readonly Wanted[], hasTags: boolean): boolean {
+    if (this.#settled) return false;
+    if (this.#top?.postponed.has(key) || (hasTags && awaitsCycle(this.#rankings.get(key)))) return true;
+    if (this.#top) return false;
+    const waits = (read: MetadataKey): boolean => awaitsCycle(this.#rankingOf(read)) || this.postponed.has(read);
+    return wanted.some(({ formula }) => formula.expression.keys.some(waits));
+  }
+
+  #compute(wanted: Wanted, plain: () => Ranking): Computed | undefined {
+    const { formula, rule, match } = wanted;
+    if (this.#top) return this.#top.computed.find((each) => each.formula === formula);
+    const { key, expression } = formula;
+    const inputs = new Map<MetadataKey, string | undefined>();
+    let source: Node | undefined;
+    for (const read of expression.keys) {
+      const ranking = read === key ? plain() : this.#rankingOf(read);
+      // The held value may be this formula's own earlier result.
+      if (read === key && winnerOf(ranking)?.kind === 'held') return undefined;
+      const value = ranking ? this.#read(read, ranking, match, read === key) : undefined;
+      inputs.set(read, ranking ? value?.value : this.#ownership.get(read));
+      source ??= value?.source;
+    }
+    const computation = this.#computer.compute(rule.policy, expression, inputs);
+    const { outcome } = computation;
+    const on = this.#node;
+    const maybe: Value | undefined =
+      outcome.kind === 'value'
+        ? { value: outcome.value, origin: 'derived', key, source: source ?? on, rule, on }
+        : undefined;
+    const cause = outcome.kind === 'failed' ? 'expression' : outcome.kind === 'no-table' ? 'table' : undefined;
+    if (cause) match.readsWritten = true;
+    return {
+      formula,
+      rule,
+      match,
+      computation,
+      offer: maybe && { kind: 'offer', maybe, rule, match },
+      hold: cause && { policy: rule.policy, cause },
+    };
+  }
+
+  /**
+   * A key's final value. Another policy reads a tenant's only once the tenant's account has written it, and never under
+   * the key that is being computed, where each write would undo the other.
+   */
+  #read(key: MetadataKey, ranking: Ranking, match: PolicyMatch, isSameKey: boolean): Value | undefined {
+    const unproven = (policy: Policy | undefined): boolean =>
+      policy !== match.policy && Boolean(policy?.input.namespace);
+    const winner = winnerOf(ranking);
+    if (!unproven(winner ? writerOf(ranking) : ranking.clearedBy)) return valueIn(winner?.maybe);
+    match.readsWritten = true;
+    const stored = (value: string | undefined): Value | undefined =>
+      value === undefined ? undefined : valueOn(this.#node, key, value, 'own');
+    if (!isSameKey && isTenant(this.#ownership.ledger.mine.get(key)?.policy ?? ''))
+      return stored(this.#ownership.present(key));
+    const counts = (each: Candidate): boolean => isOffer(each) && !unproven(each.rule.policy) && !!valueIn(each.maybe);
+    const best = (list: Candidate[]): Value | undefined => valueIn(list.find(counts)?.maybe);
+    return best(ranking.candidates) ?? stored(ranking.own) ?? best(ranking.fallbacks);
+  }
+}
