@@ -34,7 +34,7 @@ function renameClashes(engine: Engine, policy: Policy): string[] {
       if (clashing.length === 0) return [];
       const keys = [...new Set(read)].map(describeKey).join(', ');
       const where = someObjects(clashing.map(({ object }) => refTo(object)));
-      return `writes several keys (${keys}) as one, and their values differ on ${where}. Of the renamed keys, the first in the alphabet wins; to choose the order, use "derive" with first()`;
+      return `writes several keys (${keys}) as one, and their values differ on ${where}. A renamed key wins, and of several the last in the alphabet; to choose the order, use "derive" with first()`;
     }),
   );
 }

@@ -258,6 +258,54 @@ spec:
                       format: int32
                   required:
                     - maxChanges
+                tables:
+                  description: Look-up tables, for expressions and requirements.
+                  minItems: 1
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                        description: Expressions read it as tables.NAME.
+                      configMap:
+                        description: The ConfigMap that holds the CSV.
+                        type: object
+                        properties:
+                          namespace:
+                            description: Required in a cluster policy. A MetadataPolicy's is its own.
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The name of the ConfigMap.
+                          key:
+                            description: The entry that holds the table, if there are several.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                        required:
+                          - name
+                      csv:
+                        description: The CSV itself.
+                        type: string
+                        maxLength: 1048576
+                      keyColumn:
+                        description: "The column by which rows are found. Default: the first."
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: has(self.configMap) != has(self.csv)
+                        message: a table has exactly one of configMap and csv
                 templatePaths:
                   description: Where more kinds keep pod metadata.
                   minItems: 1
@@ -377,6 +425,65 @@ spec:
                         x-kubernetes-validations:
                           - rule: has(self.labels) || has(self.annotations)
                             message: give labels, annotations or both
+                      derive:
+                        description: Like set, but each value is computed by an expression.
+                        type: object
+                        properties:
+                          labels:
+                            description: For each label, the CEL expression that gives its value.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          annotations:
+                            description: The same for annotations.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                        x-kubernetes-validations:
+                          - rule: has(self.labels) || has(self.annotations)
+                            message: give labels, annotations or both
+                      tags:
+                        description: Keep computed entries inside one annotation, beside those that it has.
+                        type: object
+                        properties:
+                          annotation:
+                            type: string
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            maxLength: 317
+                            description: The annotation that holds the tags.
+                          format:
+                            default: KeyValue
+                            description: KeyValue is k=v,k=v. JSON is one object.
+                            type: string
+                            enum:
+                              - KeyValue
+                              - JSON
+                          values:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            maxProperties: 50
+                            minProperties: 1
+                            description: For each tag, the CEL expression for its value.
+                        required:
+                          - annotation
+                          - values
                       identify:
                         description: Give each source a permanent ID, and hand it down with its name.
                         type: object
@@ -450,6 +557,11 @@ spec:
                                   type: string
                                   minLength: 1
                                   maxLength: 1024
+                                table:
+                                  description: A table of the policy, which must have a row for the value.
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxProperties: 64
                             minProperties: 1
                             x-kubernetes-validations:
@@ -474,11 +586,26 @@ spec:
                                   type: string
                                   minLength: 1
                                   maxLength: 1024
+                                table:
+                                  description: A table of the policy, which must have a row for the value.
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxProperties: 64
                             minProperties: 1
                             x-kubernetes-validations:
                               - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                                 message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          expression:
+                            description: A CEL expression that must be true.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          message:
+                            description: What to tell whoever fails the expression.
+                            type: string
+                            minLength: 1
+                            maxLength: 512
                           action:
                             default: Report
                             description: Every failure is reported. Warn and Deny also act on a request that adds one.
@@ -488,8 +615,10 @@ spec:
                               - Warn
                               - Deny
                         x-kubernetes-validations:
-                          - rule: has(self.labels) || has(self.annotations)
-                            message: give labels, annotations or both
+                          - rule: has(self.labels) || has(self.annotations) || has(self.expression)
+                            message: give labels, annotations or an expression
+                          - rule: "!has(self.message) || has(self.expression)"
+                            message: message goes with expression
                       to:
                         description: "The reached objects that are written. Default: all. Values pass through the rest."
                         minItems: 1
@@ -811,8 +940,10 @@ spec:
                         description: Refuse changes to these keys from those who may not update the policy.
                         type: boolean
                     x-kubernetes-validations:
-                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) + (has(self.remove) ? 1 : 0) + (has(self.require) ? 1 : 0) == 1"
-                        message: a rule has exactly one of inherit, set, identify, remove, require
+                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.derive) ? 1 : 0) + (has(self.tags) ? 1 : 0) + (has(self.identify) ? 1 : 0) + (has(self.remove) ? 1 : 0) + (has(self.require) ? 1 : 0) == 1"
+                        message: a rule has exactly one of inherit, set, derive, tags, identify, remove, require
+                      - rule: "!(has(self.derive) || has(self.tags)) || !self.locked"
+                        message: derive and tags cannot be locked
                       - rule: "!(has(self.remove) || has(self.require)) || !(self.locked || self.fallback)"
                         message: remove and require cannot be locked or a fallback
                       - rule: "!has(self.require) || !self.podTemplates"
@@ -1917,6 +2048,54 @@ spec:
                       format: int32
                   required:
                     - maxChanges
+                tables:
+                  description: Look-up tables, for expressions and requirements.
+                  minItems: 1
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                        description: Expressions read it as tables.NAME.
+                      configMap:
+                        description: The ConfigMap that holds the CSV.
+                        type: object
+                        properties:
+                          namespace:
+                            description: Required in a cluster policy. A MetadataPolicy's is its own.
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The name of the ConfigMap.
+                          key:
+                            description: The entry that holds the table, if there are several.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                        required:
+                          - name
+                      csv:
+                        description: The CSV itself.
+                        type: string
+                        maxLength: 1048576
+                      keyColumn:
+                        description: "The column by which rows are found. Default: the first."
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: has(self.configMap) != has(self.csv)
+                        message: a table has exactly one of configMap and csv
                 templatePaths:
                   description: Where more kinds keep pod metadata.
                   minItems: 1
@@ -2036,6 +2215,65 @@ spec:
                         x-kubernetes-validations:
                           - rule: has(self.labels) || has(self.annotations)
                             message: give labels, annotations or both
+                      derive:
+                        description: Like set, but each value is computed by an expression.
+                        type: object
+                        properties:
+                          labels:
+                            description: For each label, the CEL expression that gives its value.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          annotations:
+                            description: The same for annotations.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            maxProperties: 64
+                            minProperties: 1
+                            x-kubernetes-validations:
+                              - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                                message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                        x-kubernetes-validations:
+                          - rule: has(self.labels) || has(self.annotations)
+                            message: give labels, annotations or both
+                      tags:
+                        description: Keep computed entries inside one annotation, beside those that it has.
+                        type: object
+                        properties:
+                          annotation:
+                            type: string
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            maxLength: 317
+                            description: The annotation that holds the tags.
+                          format:
+                            default: KeyValue
+                            description: KeyValue is k=v,k=v. JSON is one object.
+                            type: string
+                            enum:
+                              - KeyValue
+                              - JSON
+                          values:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            maxProperties: 50
+                            minProperties: 1
+                            description: For each tag, the CEL expression for its value.
+                        required:
+                          - annotation
+                          - values
                       identify:
                         description: Give each source a permanent ID, and hand it down with its name.
                         type: object
@@ -2109,6 +2347,11 @@ spec:
                                   type: string
                                   minLength: 1
                                   maxLength: 1024
+                                table:
+                                  description: A table of the policy, which must have a row for the value.
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxProperties: 64
                             minProperties: 1
                             x-kubernetes-validations:
@@ -2133,11 +2376,26 @@ spec:
                                   type: string
                                   minLength: 1
                                   maxLength: 1024
+                                table:
+                                  description: A table of the policy, which must have a row for the value.
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                             maxProperties: 64
                             minProperties: 1
                             x-kubernetes-validations:
                               - rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                                 message: a key is an optional DNS prefix and "/", then up to 63 letters, digits, "-", "_" or ".", with a letter or digit at each end
+                          expression:
+                            description: A CEL expression that must be true.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          message:
+                            description: What to tell whoever fails the expression.
+                            type: string
+                            minLength: 1
+                            maxLength: 512
                           action:
                             default: Report
                             description: Every failure is reported. Warn and Deny also act on a request that adds one.
@@ -2147,8 +2405,10 @@ spec:
                               - Warn
                               - Deny
                         x-kubernetes-validations:
-                          - rule: has(self.labels) || has(self.annotations)
-                            message: give labels, annotations or both
+                          - rule: has(self.labels) || has(self.annotations) || has(self.expression)
+                            message: give labels, annotations or an expression
+                          - rule: "!has(self.message) || has(self.expression)"
+                            message: message goes with expression
                       to:
                         description: "The reached objects that are written. Default: all. Values pass through the rest."
                         minItems: 1
@@ -2470,8 +2730,10 @@ spec:
                         description: Refuse changes to these keys from those who may not update the policy.
                         type: boolean
                     x-kubernetes-validations:
-                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.identify) ? 1 : 0) + (has(self.remove) ? 1 : 0) + (has(self.require) ? 1 : 0) == 1"
-                        message: a rule has exactly one of inherit, set, identify, remove, require
+                      - rule: "(has(self.inherit) ? 1 : 0) + (has(self.set) ? 1 : 0) + (has(self.derive) ? 1 : 0) + (has(self.tags) ? 1 : 0) + (has(self.identify) ? 1 : 0) + (has(self.remove) ? 1 : 0) + (has(self.require) ? 1 : 0) == 1"
+                        message: a rule has exactly one of inherit, set, derive, tags, identify, remove, require
+                      - rule: "!(has(self.derive) || has(self.tags)) || !self.locked"
+                        message: derive and tags cannot be locked
                       - rule: "!(has(self.remove) || has(self.require)) || !(self.locked || self.fallback)"
                         message: remove and require cannot be locked or a fallback
                       - rule: "!has(self.require) || !self.podTemplates"

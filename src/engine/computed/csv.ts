@@ -19,8 +19,8 @@ function snakeCase(header: string): string {
   return words.join('_').toLowerCase();
 }
 
-function linesOf(csv: string | Uint8Array, delimiter: string, to = -1): Line[] {
-  const lines: Line[] = [];
+/** Adds the rows to `lines`, which keeps those that came before an error. */
+function linesOf(csv: string | Uint8Array, delimiter: string, to = -1, lines: Line[] = []): Line[] {
   parse(csv, {
     delimiter,
     to,
@@ -51,9 +51,9 @@ function usualWidth(lines: readonly Line[]): number {
 
 /** The header under one delimiter: the first row with the columns that are read, or else the first that is no title. */
 function headerBy(csv: string | Uint8Array, delimiter: string, columns: readonly string[]) {
-  let lines: Line[] = [];
+  const lines: Line[] = [];
   try {
-    lines = linesOf(csv, delimiter, headRows);
+    linesOf(csv, delimiter, headRows, lines);
   } catch {
     // If this is the delimiter after all, reading the whole table reports the error.
   }

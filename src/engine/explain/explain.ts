@@ -38,7 +38,7 @@ const losing: Record<LossReason, string> = {
   fallback: 'a fallback counts only where there is no other value',
   parent: 'a parent that ranks higher hands on another value',
   nearer: 'a nearer source has a value',
-  renamed: 'several keys are renamed to this one, and the first in the alphabet wins',
+  renamed: 'several keys are written as this one: a renamed key wins, and of those the last in the alphabet',
 };
 
 const holding: Record<HoldCause, string> = {

@@ -165,7 +165,7 @@ describe('a ledger that cannot be read', () => {
   );
 
   test('a newer one leaves the object alone, except for locks, and is never overwritten', () => {
-    const newer = '{"v":2,"unheard":"of"}';
+    const newer = '{"v":3,"unheard":"of"}';
     const bench = start()
       .annotate(ref, { [ledger]: newer })
       .label('Namespace/shop', { team: 'b' });

@@ -95,7 +95,7 @@ export class Configuration implements Custodian {
     for (const policy of this.policies.filter(
       ({ expressions, tableSpecs }) => expressions.length + tableSpecs.length > 0,
     )) {
-      const [before, now] = [kept && kept.#tables.get(policy), tablesOf(policy)];
+      const [before, now] = [kept ? kept.#tables.get(policy) : undefined, tablesOf(policy)];
       this.#tables.set(policy, before && sameMap(before, now) ? before : now);
     }
     const tagging = this.policies.flatMap(({ rules }) => rules.filter((rule) => rule.spec.tags));

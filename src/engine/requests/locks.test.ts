@@ -100,7 +100,7 @@ describe('an update', () => {
     );
     const forged = fc.oneof(
       entry.map((level) => JSON.stringify({ v: 1, labels: { level } })),
-      fc.constantFrom('{', '{"v":2}'),
+      fc.constantFrom('{', '{"v":3}'),
     );
     const maybe = (...values: string[]) => fc.constantFrom(undefined, ...values);
     const keys = fc.record(
