@@ -25,11 +25,16 @@ async function teams(recipe, objects) {
 
 const refs = (objects) => objects.map(refOf).sort();
 
-test.each(['karmada-operator', 'klusterlet', 'flux-tenants', 'cost', 'own-operator'])(
+const shown = {
+  recipes: ['karmada-operator', 'klusterlet', 'flux-tenants', 'cost', 'own-operator'],
+  computed: ['clean-team', 'cost-center', 'cloud-tags', 'names'],
+};
+
+test.each(Object.entries(shown).flatMap(([page, names]) => names.map((name) => [name, page])))(
   'the manual shows %s.yaml as it is',
-  (name) => {
+  (name, page) => {
     const text = readFileSync(path(`examples/recipes/${name}.yaml`), 'utf8');
-    expect(readFileSync(path('docs/recipes.md'), 'utf8')).toContain(`\`\`\`yaml\n${text}\`\`\`\n`);
+    expect(readFileSync(path(`docs/${page}.md`), 'utf8')).toContain(`\`\`\`yaml\n${text}\`\`\`\n`);
   },
 );
 
