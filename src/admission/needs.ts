@@ -8,6 +8,7 @@ import { type ServedKind, servedKinds } from '../cluster/served.ts';
 import { writtenKind } from '../cluster/written-kinds.ts';
 import {
   Configuration,
+  identityLink,
   lockedRules,
   lockInputsOf,
   type Policy,
@@ -18,7 +19,7 @@ import {
 import type { Resource } from '../kube/objects.ts';
 import { fields } from '../model/key.ts';
 import { systemNamespaces } from '../model/left-alone.ts';
-import type { ObjectType } from '../model/type.ts';
+import { isKind, kinds, type ObjectType } from '../model/type.ts';
 import { compareText } from '../util/collections.ts';
 import { anyOf, byKind, lockInputsChange, metadataChanges, pathChanges } from './conditions.ts';
 
@@ -62,8 +63,10 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
 
   const admitted = config.enforced.filter(isAdmitted);
   const rules = admitted.flatMap((policy) => policy.rules);
-  const writtenBy = (policy: Policy): ServedKind[] => served.filter(({ type }) => scope.mayWrite(policy, type));
-  const written = served.filter(({ type }) => admitted.some((policy) => scope.mayWrite(policy, type)));
+  const writtenBy = (policy: Policy): ServedKind[] =>
+    inReach(policy, served, config).filter(({ type }) => scope.mayWrite(policy, type));
+  const writtenByAny = new Set(admitted.flatMap(writtenBy));
+  const written = served.filter((kind) => writtenByAny.has(kind));
   const otherChanges = (type: ObjectType): string => {
     const templates = admitted.flatMap((policy) => templatesOf(policy, type));
     const inTemplates = templates.flatMap((path) => fields.map((field) => [...parsePath(path), field]));
@@ -73,7 +76,7 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
     rules.some(({ idLabel, policy }) => idLabel && policy.from.some((matcher) => matcher.matchesType(type)));
 
   const lockOf = (policy: Policy): RequestFilter => {
-    const tests = served.flatMap(({ type, resource }) => {
+    const tests = inReach(policy, served, config).flatMap(({ type, resource }) => {
       const inputs = scope.involves(policy, type) ? lockInputsOf(config, policy, type) : undefined;
       return inputs ? [[resource, lockInputsChange(inputs)] as const] : [];
     });
@@ -103,6 +106,24 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
       ]),
     ),
   };
+}
+
+/**
+ * Leaves out the kinds with no namespace, such as Node, that a policy has no way to. The link `namespace` never leads
+ * to one, and `owner` does so only from another. Since a Namespace hardly ever owns one, that is left to the controller
+ * unless a rule names the kind.
+ */
+function inReach(policy: Policy, served: readonly ServedKind[], { links }: Configuration): ServedKind[] {
+  const others = policy.through.filter((link) => link !== 'namespace' && link !== 'owner');
+  const isLinked = (type: ObjectType): boolean =>
+    policy.mayBeSource(type) ||
+    others.some((link) => link === identityLink || links.joins(link).some((join) => join.childType(type)));
+  const optional = served.filter(({ resource, type }) => !resource.namespaced && !isKind(type, kinds.namespace));
+  const hasOwners = optional.some(({ type }) => isLinked(type));
+  const isOwned = ({ kind }: ObjectType): boolean =>
+    policy.through.includes('owner') && (hasOwners || policy.rules.some((rule) => policy.namesKind(kind, rule)));
+  const unreached = new Set(optional.filter(({ type }) => !isLinked(type) && !isOwned(type)));
+  return served.filter((kind) => !unreached.has(kind));
 }
 
 function templatesOf(policy: Policy, type: ObjectType): string[] {

@@ -32,7 +32,7 @@ export { encode } from './ledger/format.ts';
 export { entryKey, ledgerKey, splitsEntries } from './ledger/names.ts';
 export type { Custodian, Ownership } from './ledger/ownership.ts';
 export { LedgerReader } from './ledger/reader.ts';
-export { bundledLinkNames, LinkCatalogue, type LinkInput, linkIssues } from './links/catalogue.ts';
+export { bundledLinkNames, identityLink, LinkCatalogue, type LinkInput, linkIssues } from './links/catalogue.ts';
 export { hncParents, isExternalToHnc } from './links/hnc.ts';
 export type { Join } from './links/join.ts';
 export { karmadaIdLabels } from './links/karmada.ts';

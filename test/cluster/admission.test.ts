@@ -137,6 +137,28 @@ describe('the mutating webhook', () => {
     expect((await statusOf(cluster, 'shop')).kinds.map(({ kind }) => kind)).toContain('Widget');
   });
 
+  test('is registered, like a lock, for a kind with no namespace only if the policy has a way to it', async () => {
+    const registered = async (side) =>
+      (await webhooksOf(cluster, side)).flatMap(({ rules }) => rules.flatMap((rule) => rule.resources));
+    const rule = { inherit: { labels: ['wide'] }, to: [{ builtIn: true }] };
+    await enforce(cluster, treePolicy('wide', [rule]));
+    expect(await registered('mutating')).toEqual(expect.arrayContaining(['namespaces', 'pods', 'secrets']));
+    expect(await registered('mutating')).not.toContain('nodes');
+    expect(await registered('mutating')).not.toContain('certificatesigningrequests');
+
+    await enforce(cluster, treePolicy('wide', [{ ...rule, to: [{ kind: 'ClusterRole' }] }]));
+    expect(await registered('mutating')).toContain('clusterroles');
+    await enforce(cluster, treePolicy('wide', [rule], { from: [{ kind: 'Node' }], through: ['owner'] }));
+    expect(await registered('mutating')).toEqual(expect.arrayContaining(['nodes', 'csinodes']));
+
+    const locked = { ...rule, onConflict: 'Overwrite', locked: true };
+    await enforce(cluster, treePolicy('wide', [locked], { through: ['namespace'] }));
+    expect(await registered('validating')).toContain('pods');
+    expect(await registered('validating')).not.toContain('nodes');
+    await deletePolicy(cluster, 'wide');
+    await expect.poll(() => registered('mutating')).not.toContain('pods');
+  });
+
   test("is not called for system namespaces, for other changes or for Heirloom's own writes", async () => {
     const calls = async () =>
       [
