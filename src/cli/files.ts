@@ -25,8 +25,9 @@ interface Files {
 
 export async function readFiles(flags: SnapshotFlags, context: Context, terminal: Terminal): Promise<Files> {
   const paths = [...(flags.policy ?? []), ...(flags.with ?? [])];
+  if ([...paths, ...(flags.from ?? [])].filter((path) => path === '-').length > 1)
+    throw new Error('standard input can be read only once');
   if (paths.length === 0) return {};
-  if (paths.filter((path) => path === '-').length > 1) throw new Error('standard input can be read only once');
   const { located, readObjects, readPolicies, remarkText } = await import('../manifests/index.ts');
   const options: Parameters<typeof readObjects>[1] = {
     stdin: paths.includes('-') ? context.stdin : undefined,

@@ -10,6 +10,7 @@ export interface SnapshotFlags extends ConnectionFlags {
   readonly namespace?: string;
   readonly policy?: readonly string[];
   readonly with?: readonly string[];
+  readonly from?: readonly string[];
   readonly reservedKey?: readonly string[];
   /** The kubeconfig context of each member, by the member's name. */
   readonly member?: ReadonlyMap<string, string>;
@@ -23,6 +24,8 @@ interface FlagChoices {
   /** The help for `--policy`, or false to leave it out. */
   readonly policy?: string | false;
   readonly with?: boolean;
+  /** Whether manifests may stand for the cluster, as they can for a command that writes nothing. */
+  readonly from?: boolean;
 }
 
 /** Adds `-n`, which narrows a command that covers all namespaces, and `-A`, which kubectl's users expect. */
@@ -36,11 +39,18 @@ export function reservedKeyOption(): Option {
   return new Option('--reserved-key <glob>', 'a key that no rule may write (repeatable)').argParser(repeated);
 }
 
+export function fromOption(): Option {
+  return new Option('--from <path>', 'read these manifests in place of a cluster (repeatable)')
+    .argParser(repeated)
+    .conflicts(['member', 'kubeconfig', 'context', 'cluster', 'user', 'server', 'token', 'as', 'asGroup']);
+}
+
 /** Adds the flags that `withSession` reads, the connection flags included. */
 export function addSnapshotFlags(command: Command, choices: FlagChoices = {}): Command {
   const { namespace, policy = 'use these policies in place of installed ones of the same name' } = choices;
   if (policy) command.option('--policy <file>', `${policy} (repeatable)`, repeated);
   if (choices.with) command.option('--with <file>', 'act as if these objects were applied (repeatable)', repeated);
+  if (choices.from) command.addOption(fromOption());
   if (namespace === undefined) addScopeFlags(command);
   else if (namespace) command.option('-n, --namespace <name>', namespace, namespaceName);
 

@@ -32,7 +32,9 @@ export async function withSession<T>(
 ): Promise<T> {
   const terminal = new Terminal(context);
   const files = await readFiles(flags, context, terminal);
-  const client = await connect(flags, context);
+  const client = flags.from
+    ? await (await import('./from.ts')).clientFrom(flags.from, flags.namespace, context, terminal)
+    : await connect(flags, context);
   const members = new Map<string, Client>();
   try {
     const { kubeconfig, requestTimeout } = flags;

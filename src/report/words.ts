@@ -1,4 +1,5 @@
 import type { Sides } from '../engine/index.ts';
+import { pluralOf } from '../model/built-in-kinds.ts';
 import type { Field } from '../model/key.ts';
 import { describeRef, type ObjectRef } from '../model/object-ref.ts';
 import { append } from '../util/collections.ts';
@@ -49,11 +50,7 @@ export function grouped<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, 
 
 /** As in `3 NetworkPolicies`. */
 export function countOfKind(number: number, kind: string): string {
-  const plural = kind
-    .replace(/([^aeiou])y$/, '$1ie')
-    .replace(/(ss|x|ch|sh)$/, '$1e')
-    .replace(/s$/, '');
-  return printable(count(number, kind, `${plural}s`));
+  return printable(count(number, kind, pluralOf(kind)));
 }
 
 /** Names one or two objects. Any more are counted by their commonest kinds. */

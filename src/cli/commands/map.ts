@@ -25,7 +25,7 @@ export const addMap: AddCommand = (program, context) => {
     .addOption(
       new Option('-o, --output <format>', 'the page, or its data').choices(['html', 'json', 'yaml']).default('html'),
     );
-  addSnapshotFlags(command, { with: true })
+  addSnapshotFlags(command, { with: true, from: true })
     .addHelpText('after', examples)
     .action(async (flags: Flags) => {
       const out = flags.out ?? (flags.output === 'html' ? '' : '-');
