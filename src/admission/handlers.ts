@@ -2,7 +2,7 @@
 import { localCluster, parentLabel } from '../api/names.ts';
 import type { AdmissionHost, WatchedKind } from '../cluster/admission-host.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
-import { lockedRules, type Observed, type Policy, settleClaims } from '../engine/index.ts';
+import { lockedRules, type Observed, type Policy, settleClaims, type Verdict } from '../engine/index.ts';
 import { namespaces } from '../kube/core.ts';
 import { unlessStatus } from '../kube/errors.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
@@ -13,7 +13,9 @@ import { quoted } from '../util/printable.ts';
 import { pause } from '../util/waiting.ts';
 import { Ancestry, isPathSegment } from './ancestry.ts';
 import { managers } from './conditions.ts';
-import { describeBreach } from './refusals.ts';
+import { isAdmitted } from './needs.ts';
+import { editWarnings } from './policy-edits.ts';
+import { describeBreach, describeFinding } from './refusals.ts';
 import type { Answer, Review } from './review.ts';
 import type { Handler } from './server.ts';
 
@@ -50,19 +52,19 @@ export class Handlers {
       ['mutate', (review, deadline) => this.#mutate(review, deadline)],
       ['lock', (review, deadline, policy) => this.#lock(review, deadline, policy)],
       ['tree', (review, deadline) => this.#tree(review, deadline)],
+      ['require', (review, deadline) => this.#require(review, deadline)],
+      ['policy', async (review, deadline) => ({ warnings: await editWarnings(this.#host, review, deadline) })],
       ['probe', async (_, __, revision) => ({ refusal: { code: 403, message: probeAnswer(revision) } })],
     ]);
   }
 
   /** Whatever cannot be done in time is left to the controller. */
   async #mutate(review: Review, deadline: AbortSignal): Promise<Answer> {
-    const { engine, writtenKinds } = this.#host;
+    const { engine, writtenKinds, brake } = this.#host;
     const keepsLedger = managers.includes(review.fieldManager);
     if (keepsLedger && review.user === this.#ownUser()) return this.#settle(review);
-    if (!(await until(() => this.#host.inSync && engine.state !== 'rebuilding', deadline))) return {};
-    const informer = this.#informer(review.kind);
-    // In another version, the fields that a policy reads may lie elsewhere.
-    if (!informer || (informer.reads.full && informer.resource.version !== review.kind.version)) return {};
+    const informer = await this.#inView(review, deadline);
+    if (!informer) return {};
     const objects = this.#observe(review, informer);
 
     const { parents } = await this.#ancestry.fetch({ ...objects, old: undefined }, deadline, isMove(review));
@@ -73,10 +75,39 @@ export class Handlers {
       now: this.#clock.timestamp(),
       seed: this.#newSeed(),
       keepsLedger,
+      brake,
       ensureRecorded: (change) => writtenKinds.ensureRecorded(change, informer.type),
       refused: (policy) => this.#host.wasRefused(objects.object, policy),
     });
     return { patch, warnings: keptIds.map((key) => `the ${describeKey(key)} is a permanent ID, and keeps its value`) };
+  }
+
+  /** The watch of a request's kind, once the engine can judge the request. */
+  async #inView({ kind }: Review, deadline: AbortSignal): Promise<WatchedKind | undefined> {
+    if (!(await until(() => this.#host.inSync && this.#host.engine.state !== 'rebuilding', deadline))) return undefined;
+    const informer = this.#informer(kind);
+    // In another version, the fields that a policy reads may lie elsewhere.
+    return informer?.reads.full && informer.resource.version !== kind.version ? undefined : informer;
+  }
+
+  /** Whatever cannot be judged is allowed, and the report catches up. */
+  async #require(review: Review, deadline: AbortSignal): Promise<Answer> {
+    const informer = await this.#inView(review, deadline);
+    if (!informer) return {};
+    const objects = this.#observe(review, informer);
+    const judge = async (afresh: boolean): Promise<Verdict[]> => {
+      const { parents, complete } = await this.#ancestry.fetch(objects, deadline, afresh);
+      const found = complete ? this.#host.engine.newFindings({ ...objects, parents }) : [];
+      return found.filter(({ requirement }) => isAdmitted(requirement.rule.policy));
+    };
+    // A developer who has just labelled the namespace, as a refusal told them to, must not be refused again.
+    const failed = (await judge(false)).length > 0 ? await judge(true) : [];
+    const of = (action: string): string[] =>
+      failed
+        .filter(({ requirement }) => requirement.action === action)
+        .map((each) => describeFinding(objects.object, each));
+    const denied = of('Deny');
+    return { refusal: denied.length > 0 ? { code: 403, message: denied.join('\n') } : undefined, warnings: of('Warn') };
   }
 
   /** The controller's own write is already planned. Giving up its claims here saves it a second patch. */

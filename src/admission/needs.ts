@@ -32,6 +32,8 @@ export interface RequestFilter {
 
 export interface Needs {
   readonly mutation: RequestFilter;
+  /** For the requirements that warn or deny. */
+  readonly requirements: RequestFilter;
   /** The kinds that are given IDs. */
   readonly identified: readonly Resource[];
   /** By policy. */
@@ -75,6 +77,17 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
   const identifies = (type: ObjectType): boolean =>
     rules.some(({ idLabel, policy }) => idLabel && policy.from.some((matcher) => matcher.matchesType(type)));
 
+  const requiring = admitted
+    .flatMap((policy) => policy.requiring)
+    .filter(({ spec }) => spec.require?.action !== 'Report');
+  const judged = admitted.flatMap((policy) => {
+    const own = requiring.filter((rule) => rule.policy === policy);
+    return own.length > 0 ? inReach(policy, served, config).filter(({ type }) => scope.judges(policy, type, own)) : [];
+  });
+  const required = served.filter((kind) => judged.includes(kind));
+  const judgedChanges = (type: ObjectType): string =>
+    anyOf([...pathsRead(requiring, type), ...requiring.flatMap((rule) => rule.expressionPaths(type))].map(pathChanges));
+
   const lockOf = (policy: Policy): RequestFilter => {
     const tests = inReach(policy, served, config).flatMap(({ type, resource }) => {
       const inputs = scope.involves(policy, type) ? lockInputsOf(config, policy, type) : undefined;
@@ -91,6 +104,11 @@ export function needsOf({ engine, store, hub }: AdmissionHost): Needs {
     mutation: {
       resources: written.map(({ resource }) => resource),
       updates: anyOf([metadataChanges, byKind(written.map(({ type }) => [type, otherChanges(type)]))]),
+      exceptNamespaces: system,
+    },
+    requirements: {
+      resources: required.map(({ resource }) => resource),
+      updates: anyOf([metadataChanges, byKind(required.map(({ type }) => [type, judgedChanges(type)]))]),
       exceptNamespaces: system,
     },
     identified: written.filter(({ type }) => identifies(type)).map(({ resource }) => resource),

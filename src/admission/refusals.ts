@@ -1,4 +1,5 @@
 import type { Breach } from '../engine/index.ts';
+import { describeProblem, type Observed, type Problem, type Verdict } from '../engine/index.ts';
 import { describeKey, isLabel, type MetadataKey } from '../model/key.ts';
 import { quoted } from '../util/printable.ts';
 
@@ -30,4 +31,10 @@ export function describeBreach({ kind, key, planned }: Breach, policy: string, c
     case 'crowded':
       return `${locked} here, and the annotations leave no room to record that: shorten them`;
   }
+}
+
+/** Says which key a requirement asks for, which values it allows, and where to set it. */
+export function describeFinding(object: Observed, { finding }: Verdict): string {
+  const { key, message, remedy } = describeProblem(object, finding as Problem);
+  return `${key ? `the ${key}: ` : ''}${message} (policy ${finding?.policy}). ${remedy}`;
 }

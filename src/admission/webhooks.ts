@@ -1,6 +1,6 @@
 // The webhooks as they are registered. Every default is spelled out, so that they equal what the API server stores.
 import { apiGroup } from '../api/names.ts';
-import { clusterPolicies } from '../cluster/resources.ts';
+import { clusterPolicies, namespacedPolicies } from '../cluster/resources.ts';
 import { probeLabel, serviceName, servicePort } from '../cluster/webhook-names.ts';
 import { namespaces } from '../kube/core.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
@@ -106,6 +106,25 @@ function lock(policy: string, { resources, updates, exceptNamespaces }: RequestF
   ];
 }
 
+function requirements({ requirements: { resources, updates, exceptNamespaces } }: Needs, user: string): Draft {
+  return {
+    name: `required.${apiGroup}`,
+    path: '/require',
+    rules: rulesFor(resources, ['CREATE', 'UPDATE'], { anyVersion: true }),
+    condition: `${notOwnWrite(user)} && (request.operation == 'CREATE' || ${updates})`,
+    failurePolicy: 'Ignore',
+    exceptNamespaces,
+  };
+}
+
+const policyEdits: Draft = {
+  name: `policy-edits.${apiGroup}`,
+  path: '/policy',
+  rules: rulesFor([clusterPolicies, namespacedPolicies], ['CREATE', 'UPDATE']),
+  condition: "request.operation == 'CREATE' || object.spec != oldObject.spec",
+  failurePolicy: 'Ignore',
+};
+
 const tree: Draft = {
   name: `namespace-tree.${apiGroup}`,
   path: '/tree',
@@ -151,7 +170,12 @@ export function registrationFor(needs: Needs, endpoint: Endpoint): Registration 
   const { user } = endpoint;
   const drafts = {
     mutating: [mutation(needs, user)],
-    validating: [tree, ...[...needs.locks].flatMap(([policy, interest]) => lock(policy, interest, user))],
+    validating: [
+      tree,
+      policyEdits,
+      requirements(needs, user),
+      ...[...needs.locks].flatMap(([policy, interest]) => lock(policy, interest, user)),
+    ],
   };
   const revision = digest(JSON.stringify([drafts, endpoint]));
   const probed = needs.writes.size + needs.locks.size > 0;

@@ -1,6 +1,8 @@
 // The parts of a policy's status that are about the brake and the history of changes.
 import * as z from 'zod';
 
+export const mostHistory = 50;
+
 const time = z.string().meta({ format: 'date-time' });
 
 const changeGroup = z.object({

@@ -32,7 +32,8 @@ function warnIfNoPolicy({ inputs }: Snapshot, terminal: Terminal): void {
 
 /** Warns of policies from files that have nothing to give. That is known only if every object was read. */
 function warnIfIdle(snapshot: Snapshot, outcome: Outcome, { files }: SnapshotOptions, terminal: Terminal): void {
-  if (!files || outcome.written.length > 0 || snapshot.namespace || snapshot.gaps.length > 0) return;
+  if (!files || outcome.written.length + outcome.waiting.length > 0 || snapshot.namespace || snapshot.gaps.length > 0)
+    return;
   for (const line of idlePolicies(snapshot.engine, files.policies.map(policyId))) terminal.warn(line, 'notice');
 }
 
@@ -41,7 +42,7 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
     const snapshot = await load();
     warnIfNoPolicy(snapshot, terminal);
     terminal.status('Planning…');
-    const result = await forecast(snapshot);
+    const result = await forecast(snapshot, 'approve');
     const { outcome } = result;
     if (outcome.written.length > 0) context.reportFindings();
     warnIfIdle(snapshot, outcome, options, terminal);
@@ -50,7 +51,11 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
   });
 }
 
-export function runSync(flags: ChangeFlags, context: Context): Promise<void> {
+export interface SyncFlags extends ChangeFlags {
+  readonly approve?: boolean;
+}
+
+export function runSync(flags: SyncFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal, options: { files } }) => {
     const snapshot = await load({ only: files && (() => files.policies) });
     refuseLocks(snapshot);
@@ -61,7 +66,9 @@ export function runSync(flags: ChangeFlags, context: Context): Promise<void> {
       if (installed && !isDeepStrictEqual(installed.spec, input.spec))
         terminal.warn(`another version of the policy ${id} is installed, and a running controller will return to it`);
     }
-    const outcome = await sync(snapshot, load, writing('Syncing', flags, terminal, context));
+    const pastLimit = flags.approve ? 'approve' : 'wait';
+    const outcome = await sync(snapshot, load, { ...writing('Syncing', flags, terminal, context), pastLimit });
+    if (outcome.waiting.length > 0 && !flags.approve) context.reportFindings();
     warnIfIdle(snapshot, outcome, { files }, terminal);
     await printOutcome(terminal, snapshot, outcome, flags);
     const failed = failedLists(snapshot).map(describeType);

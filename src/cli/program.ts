@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { printableLines } from '../util/printable.ts';
 import { version } from '../version.ts';
+import { addApprove, addHistory } from './commands/brake.ts';
 import { addAdopt, addPlan, addSync, addWithdraw } from './commands/changes.ts';
 import { addCompletion } from './commands/completion.ts';
 import { addAudit, addExplain, addTree } from './commands/inspect.ts';
@@ -29,6 +30,8 @@ const commands: AddCommand[] = [
   addTree,
   addAudit,
   addMap,
+  addApprove,
+  addHistory,
   addAdopt,
   addWithdraw,
   addMigrate,

@@ -1,5 +1,5 @@
 import type { WrittenKind } from '../api/status.ts';
-import type { Change, Engine, ObjectHandle, Observed, Policy, Reads } from '../engine/index.ts';
+import type { Brake, Change, Engine, ObjectHandle, Observed, Policy, Reads } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
@@ -22,6 +22,7 @@ export interface WatchedKind {
 /** What the webhooks need of the controller that runs beside them. */
 export interface AdmissionHost {
   readonly engine: Engine;
+  readonly brake: Brake;
   /** Whether the first lists are in and evaluated. It stays true, even while the API server is away. */
   readonly ready: boolean;
   /** Whether the engine has the present policies, and all the hub's objects that they need. */

@@ -6,6 +6,7 @@ import type { Metrics } from '../cluster/metrics.ts';
 import type { ReadyReason } from '../cluster/ready-reason.ts';
 import { revisionOf } from '../cluster/resources.ts';
 import {
+  Brake,
   createEngine,
   type Engine,
   type Inputs,
@@ -24,6 +25,8 @@ import { namespaceOf } from '../model/object-ref.ts';
 import { objectId } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import type { Logger } from '../util/log.ts';
+import { History } from './history/history.ts';
+import { Approvals } from './policy/approvals.ts';
 import { DisruptiveKinds } from './policy/disruptive-kinds.ts';
 import { DryRunEvaluator } from './policy/dry-run.ts';
 import { Finalizer } from './policy/finalizer.ts';
@@ -77,6 +80,7 @@ function noWebhook(policy: Policy): ReadyReason | undefined {
  */
 export class Controller implements AdmissionHost {
   readonly engine: Engine;
+  readonly brake: Brake;
   readonly store: PolicyStore;
   readonly clusters: Clusters;
   readonly shards: Shards;
@@ -85,6 +89,8 @@ export class Controller implements AdmissionHost {
   admissionProblem: (policy: Policy) => ReadyReason | undefined = noWebhook;
 
   readonly #shared: Shared;
+  readonly #approvals: Approvals;
+  readonly #history: History;
   readonly #tenants: Tenants;
   readonly #disruptive: DisruptiveKinds;
   readonly #reactions: ReactionDetector;
@@ -114,10 +120,12 @@ export class Controller implements AdmissionHost {
     const { signal } = this.#stop;
     this.#leaderSignal.abort();
     this.engine = createEngine({ ...options.settings, mostInOneStep });
+    this.brake = new Brake(this.engine);
     this.store = new PolicyStore(client, log, shard, { ...watch, signal, onChange: this.wake });
     this.clusters = new Clusters(client, { sink: this.#sink(), clock, log, watch, onChange: this.wake }, shard);
     this.#shared = {
       engine: this.engine,
+      brake: this.brake,
       store: this.store,
       tables: new TableWatches(client, signal, this.wake),
       clusters: this.clusters,
@@ -127,6 +135,8 @@ export class Controller implements AdmissionHost {
       leaderSignal: () => this.#leaderSignal.signal,
       wake: this.#schedule,
     };
+    this.#approvals = new Approvals(this.#shared);
+    this.#history = new History(this.#shared);
     this.#tenants = new Tenants({
       client,
       clock,
@@ -143,7 +153,7 @@ export class Controller implements AdmissionHost {
     this.writtenKinds = new WrittenKinds({ ...this.#shared, wake: this.wake });
     this.#disruptive = new DisruptiveKinds({ ...this.#shared, wake: this.wake });
     this.#reactions = new ReactionDetector(this.engine, clock, this.#disruptive.learn);
-    this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, options.concurrency);
+    this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, this.#history, options.concurrency);
     this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer, this.shards);
     this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
   }
@@ -223,14 +233,14 @@ export class Controller implements AdmissionHost {
         this.#schedule();
         if (!this.#isServed(handle)) return handle;
         if (before && before.object.uid !== object.uid) this.writer.forget(handle);
-        else if (before && !ours && (before.ownership !== handle.ownership || before.templates !== handle.templates))
+        else if (before && !ours && (before.ownership !== handle.ownership || before.templates !== handle.templates)) {
           this.writer.reverts.changedByOthers(handle, raw);
-        if (
-          !ours &&
-          this.leading &&
-          this.clusters.view(type.cluster)?.informer(type, namespaceOf(object))?.state === 'synced'
-        )
-          this.#reactions.seen(handle, before);
+          this.#history.causes.edited(handle, before.ownership, raw, this.#shared.clock.now());
+        }
+        if (ours || this.clusters.view(type.cluster)?.informer(type, namespaceOf(object))?.state !== 'synced')
+          return handle;
+        if (before?.object.uid !== object.uid) this.writer.arrived(handle);
+        if (this.leading) this.#reactions.seen(handle, before);
         return handle;
       },
       remove: (handle) => {
@@ -274,6 +284,7 @@ export class Controller implements AdmissionHost {
     if (evaluated && !this.#wasReady)
       log.info({ objects: engine.size, policies: engine.config.policies.length }, 'ready');
     this.#wasReady ||= evaluated;
+    if (evaluated && this.leading) this.#approvals.review();
 
     // Writing starts while a large change is still being planned.
     const inTime = within(sliceMs);
@@ -338,6 +349,8 @@ export class Controller implements AdmissionHost {
       });
     }
 
+    this.#approvals.follow(this.leading);
+    this.#history.follow(this.leading);
     this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
     clusters.servedElsewhere = this.shards.servedElsewhere;
@@ -377,10 +390,12 @@ export class Controller implements AdmissionHost {
 
   #report(): boolean {
     const { engine, store, writtenKinds } = this;
+    this.#history.advance((id) => this.writer.counts.count(id, 'pending') > 0);
     this.#finalizer.advance();
     const statuses = new Statuses({
       shared: this.#shared,
       counts: this.writer.counts,
+      history: this.#history,
       dryRun: this.#dryRun,
       writtenKinds,
       finalizer: this.#finalizer,

@@ -11,7 +11,7 @@ function countBy<State extends string>(states: readonly State[], found: readonly
 
 /** The controller's state, read when scraped. No label names an object, a kind or a policy. */
 export function addGauges(metrics: Metrics, controller: Controller): void {
-  const { engine, writer, clusters, store } = controller;
+  const { engine, brake, writer, clusters, store } = controller;
   const policies = (): Map<string, number> =>
     countBy(
       ['true', 'false'],
@@ -27,6 +27,10 @@ export function addGauges(metrics: Metrics, controller: Controller): void {
   metrics.gauge('heirloom_leader', '1 on the replica that may write.', () => Number(controller.leading));
   metrics.gauge('heirloom_objects', 'Objects in view.', () => engine.size);
   metrics.gauge('heirloom_queue_depth', 'Objects that wait for a write, or have one in flight.', () => writer.queued);
+  metrics.gauge('heirloom_objects_waiting', 'Objects whose changes wait for approval.', () =>
+    brake.policies.reduce((sum, { id }) => sum + (brake.of(id)?.pending?.objects ?? 0), 0),
+  );
+  metrics.gauge('heirloom_objects_held', 'Objects on which a value is held.', () => writer.counts.total('held'));
   metrics.gauge('heirloom_problems', 'Problems with single objects.', () => writer.counts.problemsByReason(), 'reason');
   metrics.gauge('heirloom_policies', 'Policies, by their Ready condition.', policies, 'ready');
   metrics.gauge('heirloom_kinds', 'Kinds that are watched, over all clusters.', kinds, 'state');

@@ -1,5 +1,5 @@
 import type { Metrics } from '../cluster/metrics.ts';
-import type { Engine } from '../engine/index.ts';
+import type { Brake, Engine } from '../engine/index.ts';
 import { ApiError, hasStatus } from '../kube/errors.ts';
 import type { Clock } from '../util/clock.ts';
 import { type Logger, messageOf } from '../util/log.ts';
@@ -11,6 +11,7 @@ import type { TableWatches } from './watch/tables.ts';
 /** What the parts of the controller have in common. */
 export interface Shared {
   readonly engine: Engine;
+  readonly brake: Brake;
   readonly store: PolicyStore;
   readonly tables: TableWatches;
   readonly clusters: Clusters;

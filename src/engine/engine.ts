@@ -6,7 +6,7 @@ import { Pool } from '../util/pool.ts';
 import { FairQueue, UniqueQueue } from '../util/queue.ts';
 import { Explainer, type ExplainOptions, outlineOf } from './explain/explain.ts';
 import type { Explanation } from './explain/explanation.ts';
-import type { Outline, Engine as PublicEngine } from './interface.ts';
+import type { Outline, Engine as PublicEngine, Verdict } from './interface.ts';
 import type { Node } from './links/graph.ts';
 import { OwnerTypes } from './links/owner-types.ts';
 import { fullVisibility, type Visibility } from './links/visibility.ts';
@@ -23,6 +23,7 @@ import { admit, newlyDisplaced } from './requests/admit.ts';
 import { type Breach, breachByCreate, breachByUpdate } from './requests/locks.ts';
 import { missingParents, type ParentRef } from './requests/parents.ts';
 import type { AdmissionRequest, Admitted, Arrival } from './requests/request.ts';
+import { newFindings } from './requests/requirements.ts';
 import { type ClusterFacts, Scope } from './scope.ts';
 import type { EvaluationContext } from './values/policy-match.ts';
 import { World } from './world.ts';
@@ -231,6 +232,10 @@ export class Engine implements PublicEngine {
     return this.#with(request, () =>
       old ? breachByUpdate(this, policy, old, object) : breachByCreate(this, policy, object),
     );
+  }
+
+  newFindings(request: AdmissionRequest): Verdict[] {
+    return this.#with(request, () => newFindings(this, request));
   }
 
   displacedValues(request: AdmissionRequest): Map<MetadataKey, string> {

@@ -7,6 +7,9 @@ export function createEngine(settings: Partial<Settings> = {}): Engine {
   return new Implementation(settings);
 }
 
+export { Brake } from './brake/brake.ts';
+export { limitOf, mendsDrift, sourceOf } from './brake/counted.ts';
+export { describeSort } from './brake/policy-brake.ts';
 export { lacksParsers, loadParsers } from './computed/parsers.ts';
 export {
   findConfigMap,
@@ -29,7 +32,7 @@ export { describeMissingSource } from './explain/missing-source.ts';
 export { inputsFrom } from './inputs.ts';
 export type * from './interface.ts';
 export { encode } from './ledger/format.ts';
-export { entryKey, ledgerKey, splitsEntries } from './ledger/names.ts';
+export { entryKey, isBookkeeping, ledgerKey, splitsEntries } from './ledger/names.ts';
 export type { Custodian, Ownership } from './ledger/ownership.ts';
 export { LedgerReader } from './ledger/reader.ts';
 export { bundledLinkNames, identityLink, LinkCatalogue, type LinkInput, linkIssues } from './links/catalogue.ts';
@@ -38,6 +41,7 @@ export type { Join } from './links/join.ts';
 export { karmadaIdLabels } from './links/karmada.ts';
 export { isUnserved } from './links/visibility.ts';
 export { type ManifestPlan, type ManifestPlans, planManifests } from './manifests.ts';
+export { ownershipIn } from './match/read.ts';
 export { isNeverWritten, ReservedKeys } from './match/reserved.ts';
 export { ownedKeys } from './objects/managed-fields.ts';
 export type { Observed } from './objects/observed.ts';
@@ -47,6 +51,7 @@ export { type Action, handsDown, leavesEntry } from './plan/change.ts';
 export { ownersAbove } from './plan/originals.ts';
 export { describeProblem, isFinding, type Problem } from './plan/problems.ts';
 export { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
+export { droppedKeys, unknownKeys } from './policies/edit.ts';
 export {
   enforced,
   isDryRun,

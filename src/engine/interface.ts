@@ -74,6 +74,8 @@ export interface Engine {
   admit(request: Arrival): Admitted;
   /** Says how a request would get round one of a policy's locks, if it would. */
   checkLock(request: AdmissionRequest, policy: Policy): Breach | undefined;
+  /** The failed `Warn` and `Deny` requirements that a request would add. */
+  newFindings(request: AdmissionRequest): Verdict[];
   /** The own values that would be displaced after a request, and were not before. */
   displacedValues(request: AdmissionRequest): Map<MetadataKey, string>;
 }
@@ -84,7 +86,11 @@ export interface PlanOptions {
   readonly adopt?: string | undefined;
   /** Take keys back from sensitive objects too. */
   readonly allowDisruption?: boolean | undefined;
+  /** The values that the object gets, where it has none, in place of what is offered. The brake sets them. */
+  readonly interim?: Interim | undefined;
 }
+
+export type Interim = ReadonlyMap<MetadataKey, Pick<Entry, 'value' | 'policy' | 'fallback'>>;
 
 /** Lets a host put off a change. The plan leaves it out, and also whatever would be harmful without it. */
 export type Gate = (change: Change) => Deferral | undefined;

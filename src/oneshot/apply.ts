@@ -1,5 +1,6 @@
 import { isOutdated } from '../cluster/send.ts';
 import {
+  type Brake,
   type Engine,
   type Gate,
   type ObjectHandle,
@@ -14,6 +15,7 @@ import { refTo } from '../model/object-ref.ts';
 import { append, compareText } from '../util/collections.ts';
 import { components } from '../util/components.ts';
 import { inParallel } from '../util/parallel.ts';
+import { brakeFor, review } from './brake.ts';
 import type { Snapshot } from './load.ts';
 import {
   type Failure,
@@ -22,6 +24,7 @@ import {
   type Outcome,
   problemsOf,
   type SensitiveObject,
+  type Waiting,
   type Written,
 } from './outcome.ts';
 import { PolicyRecords } from './records.ts';
@@ -34,6 +37,8 @@ export interface ApplyOptions extends SendOptions {
   readonly adopt?: string | undefined;
   /** Take keys back from sensitive objects too. */
   readonly allowDisruption?: boolean | undefined;
+  /** What becomes of changes past a policy's `safety.maxChanges`. By default they are not counted. */
+  readonly pastLimit?: 'wait' | 'approve' | undefined;
   /** Stops it. Each write is whole, so the next run carries on from wherever this one got to. */
   readonly signal?: AbortSignal | undefined;
   /** In objects. The total can grow. */
@@ -63,6 +68,9 @@ class SyncRun {
   readonly #options: ApplyOptions;
   readonly #planOptions: PlanOptions;
   readonly #records: PolicyRecords;
+  readonly #brake: Brake | undefined;
+  /** By policy. With `approve`, it has what would have waited. */
+  readonly #waiting = new Map<string, Waiting>();
   readonly #written = new Map<ObjectHandle, Written>();
   readonly #problems = new Map<ObjectHandle, ObjectProblem[]>();
   readonly #held = new Set<ObjectHandle>();
@@ -77,6 +85,7 @@ class SyncRun {
     this.#engine = snapshot.engine;
     this.#options = options;
     this.#records = new PolicyRecords(snapshot, options.signal);
+    this.#brake = options.pastLimit && brakeFor(snapshot);
     const { adopt, allowDisruption } = options;
     // To adopt, every other change is put off.
     const defer: Gate = ({ action, policy }) => (action === 'record' && policy === adopt ? undefined : {});
@@ -106,6 +115,7 @@ class SyncRun {
       held: this.#held.size,
       leftAlone: inOrder(this.#leftAlone),
       failures: inOrder(this.#failures),
+      waiting: [...this.#waiting.values()],
       stopped: signal?.aborted ? 'interrupted' : [...this.#lost.values()][0],
     };
   }
@@ -118,9 +128,18 @@ class SyncRun {
         const next = this.#snapshot.covers(handle) && this.#next(handle);
         if (next) due.set(handle, next.plan.writeAfter);
       }
-      if (due.size === 0) this.#engine.writesFinished();
+      this.#review();
+      if (due.size === 0 && this.#engine.state === 'idle') this.#engine.writesFinished();
     } while (this.#engine.state !== 'idle');
     return due;
+  }
+
+  #review(): void {
+    if (!this.#brake) return;
+    const approve = this.#options.pastLimit === 'approve';
+    if (!approve) this.#waiting.clear();
+    for (const each of review(this.#brake, this.#snapshot, approve))
+      if (!this.#waiting.has(each.policy)) this.#waiting.set(each.policy, each);
   }
 
   /** Groups the objects by depth, so that each is written after all of its ancestors. */
@@ -144,7 +163,7 @@ class SyncRun {
   /** Plans an object as it is now, and notes what the plan reports. */
   #next(handle: ObjectHandle): { plan: Plan; write: Write } | undefined {
     if (!this.#engine.has(handle) || this.#lost.has(handle.object.type.cluster)) return undefined;
-    const plan = this.#engine.plan(handle, this.#planOptions);
+    const plan = (this.#brake ?? this.#engine).plan(handle, this.#planOptions);
     this.#note(handle, plan);
     const refused = this.#attempts.get(handle)?.refused;
     const write = plan.writes.find(
@@ -215,12 +234,15 @@ class SyncRun {
     written.after = after;
     written.changes.push(...write.changes.map(keyChange));
     this.#written.set(handle, written);
+    const unapproved = write.changes.filter((change) => !this.#brake?.isApproved(handle, change));
+    this.#brake?.wrote(handle, unapproved, 0);
     this.#engine.upsert(after);
     return true;
   }
 
   #forget(handle: ObjectHandle): void {
     this.#engine.remove(handle);
+    this.#brake?.forget(handle);
     this.#problems.delete(handle);
     this.#held.delete(handle);
   }

@@ -6,14 +6,14 @@ import {
   isDryRun,
   type KeyExplanation,
   type ObjectHandle,
-  type Ownership,
+  ownershipIn,
   policyId,
 } from '../engine/index.ts';
 import { describeKey, keyIn } from '../model/key.ts';
 import { idOfRef, refTo } from '../model/object-ref.ts';
 import { describeObject } from '../model/type.ts';
 import { append } from '../util/collections.ts';
-import { applyOnce } from './apply.ts';
+import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot } from './load.ts';
 import { type KeyChange, type ObjectProblem, type Outcome, problemsOf } from './outcome.ts';
 import { reportedProblems } from './reported.ts';
@@ -47,11 +47,15 @@ interface Past {
 }
 
 /** Takes the steps of a sync on the snapshot alone. Its engine then holds the cluster as the sync would leave it. */
-export function forecast(snapshot: Snapshot): Promise<Forecast> {
-  return forecastFrom(snapshot, new Map());
+export function forecast(snapshot: Snapshot, pastLimit: ApplyOptions['pastLimit'] = 'wait'): Promise<Forecast> {
+  return forecastFrom(snapshot, new Map(), pastLimit);
 }
 
-async function forecastFrom(snapshot: Snapshot, earlier: ReadonlyMap<string, Past>): Promise<Forecast> {
+async function forecastFrom(
+  snapshot: Snapshot,
+  earlier: ReadonlyMap<string, Past>,
+  pastLimit: ApplyOptions['pastLimit'],
+): Promise<Forecast> {
   const { engine } = snapshot;
   const read = new Map<string, Past>();
   for (const handle of engine.objects()) {
@@ -60,7 +64,7 @@ async function forecastFrom(snapshot: Snapshot, earlier: ReadonlyMap<string, Pas
     const mended = isCorrupt ? problemsOf(engine.plan(handle)).filter(({ reason }) => reason === 'CorruptLedger') : [];
     read.set(object.id, { handle: { object, ownership, templates }, changes: [], mended });
   }
-  const outcome = await applyOnce(snapshot, { dryRun: true });
+  const outcome = await applyOnce(snapshot, { dryRun: true, pastLimit });
   const pasts = new Map(earlier);
   for (const { before, changes } of outcome.written) {
     const past = earlier.get(before.id) ?? read.get(before.id);
@@ -145,7 +149,7 @@ export class Forecast {
     const policies = this.snapshot.inputs.policies.filter(isDryRun).map(policyId);
     if (policies.length === 0) return undefined;
     enforce(this.snapshot, policies);
-    return { policies, forecast: await forecastFrom(this.snapshot, this.#pasts) };
+    return { policies, forecast: await forecastFrom(this.snapshot, this.#pasts, 'approve') };
   }
 
   #withPresent(settled: KeyExplanation, handle: ObjectHandle, changes: readonly KeyChange[]): KeyForecast {
@@ -170,10 +174,6 @@ export class Forecast {
 /** As a problem names its key. */
 function describePlace({ field, key, template }: KeyPlace): string {
   return describeKey(keyIn(field, key)) + (template ? ` in ${template}` : '');
-}
-
-function ownershipIn({ object, ownership, templates }: ObjectHandle, template?: string): Ownership | undefined {
-  return template === undefined ? ownership : templates[object.templates.findIndex(({ path }) => path === template)];
 }
 
 function takenBack({ field, key, template }: KeyPlace, handle: ObjectHandle): KeyExplanation {

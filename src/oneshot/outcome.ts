@@ -1,3 +1,4 @@
+import type { Pending } from '../api/brake.ts';
 import type { StatusProblem } from '../api/status.ts';
 import { type Action, type Change, describeProblem, type Observed, type Plan, type Sides } from '../engine/index.ts';
 import { type Field, fieldOf, nameOfKey } from '../model/key.ts';
@@ -50,6 +51,13 @@ export interface Failure {
   readonly message: string;
 }
 
+/** A policy's changes that are past its limit. The id is known only if the controller has stopped the same ones. */
+export interface Waiting extends Omit<Pending, 'id'> {
+  readonly policy: string;
+  readonly id: string | undefined;
+  readonly maxChanges: number;
+}
+
 /** What was done, or in a dry run would be. Each list is in the order of the objects' ids. */
 export interface Outcome {
   readonly written: readonly Written[];
@@ -59,6 +67,7 @@ export interface Outcome {
   /** The sensitive objects that a rule would otherwise write. */
   readonly leftAlone: readonly SensitiveObject[];
   readonly failures: readonly Failure[];
+  readonly waiting: readonly Waiting[];
   /** Why it ended early, if it did. */
   readonly stopped?: string | undefined;
 }

@@ -24,7 +24,9 @@ export function refuseLocks({ engine }: Snapshot): void {
 export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions): Promise<Synced> {
   if (!options.dryRun) await new PolicyRecords(snapshot, options.signal).recordSources();
   const outcome = await applyOnce(snapshot, options);
-  const waiting = waitingPolicies(snapshot);
+  const waiting = waitingPolicies(snapshot).filter(
+    (id) => options.pastLimit === 'approve' || !outcome.waiting.some(({ policy }) => policy === id),
+  );
   if (waiting.length === 0 || options.dryRun || outcome.stopped) return { ...outcome, released: [] };
   // One that has been created again since must not be withdrawn.
   const stillWaiting: Load = (extra) =>

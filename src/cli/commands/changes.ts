@@ -1,6 +1,6 @@
 // The flags of the commands that print changes: plan, sync, adopt and withdraw.
 import { policyName } from '../arguments.ts';
-import type { WithdrawFlags } from '../changes.ts';
+import type { SyncFlags, WithdrawFlags } from '../changes.ts';
 import type { AddCommand } from '../context.ts';
 import { addSnapshotFlags, allHelp, type ChangeFlags, dryRunHelp, outputOption } from '../flags.ts';
 
@@ -30,16 +30,18 @@ Examples:
   heirloom sync --policy cost.yaml --dry-run
   heirloom sync -n shop                         the installed policies, in one namespace
 
-It is safe to interrupt and to repeat. Exit status: 0 when done, 2 if a write failed or it was cut short.`;
+It is safe to interrupt and to repeat. Exit status: 0 when done, 1 if changes wait for approval, 2 if a write failed
+or it was cut short.`;
 
 export const addSync: AddCommand = (program, context) => {
   addSnapshotFlags(program.command('sync'), { policy: "apply only these policies, and touch no other's entries" })
     .description('Apply policies once, and exit')
+    .option('--approve', "also write the changes that are past a policy's safety.maxChanges")
     .option('--dry-run', dryRunHelp)
     .option('--all', allHelp)
     .addOption(outputOption())
     .addHelpText('after', syncHelp)
-    .action(async (flags: ChangeFlags) => (await host()).runSync(flags, context));
+    .action(async (flags: SyncFlags) => (await host()).runSync(flags, context));
 };
 
 const adoptHelp = `

@@ -52,6 +52,11 @@ export class StatusCounts {
     return this.#counts.get(`${counter} ${policy}`) ?? 0;
   }
 
+  /** The objects that count for a policy, summed over all policies. */
+  total(counter: Counter): number {
+    return [...this.#counts].reduce((sum, [mark, count]) => sum + (mark.startsWith(`${counter} `) ? count : 0), 0);
+  }
+
   record(
     plan: Plan,
     config: Configuration,
@@ -117,9 +122,10 @@ export class StatusCounts {
     return counts;
   }
 
-  /** Failed requirements and conflicts can be many, so they come last and leave room for what stops Heirloom. */
+  /** Failed requirements, waiting changes and conflicts can be many, so they come last and leave room for what stops Heirloom. */
   #list(policy: string, handles: ReadonlySet<ObjectHandle>, most: number): StatusProblem[] {
-    const placeOf = (finding: Finding): number => (finding.reason === 'Conflict' ? 2 : Number(isFinding(finding)));
+    const placeOf = (finding: Finding): number =>
+      finding.reason === 'Conflict' ? 2 : Number(isFinding(finding) || finding.reason === 'AwaitingApproval');
     const pick = (place: number): StatusProblem[] => {
       const of = (handle: ObjectHandle): Finding[] =>
         (this.#findings.get(handle) ?? []).filter((each) => each.policy === policy && placeOf(each) === place);

@@ -46,11 +46,13 @@ function noticesFor(item: Installed, status: Status): Notice[] {
   const before = readyCondition(item);
   const [ready] = status.conditions ?? [];
   const known = new Set([ready?.reason, ...(item.status.problems ?? []).map(({ reason }) => reason)]);
+  const waitOf = (each: Status): string | undefined => (each as PolicyStatus).pending?.id;
+  const isNewWait = waitOf(status) !== undefined && waitOf(status) !== waitOf(item.status);
   const notices: Notice[] = [];
   if (
     ready &&
     !transientReasons.includes(ready.reason) &&
-    (ready.reason !== before?.reason || ready.observedGeneration !== before.observedGeneration)
+    (ready.reason !== before?.reason || ready.observedGeneration !== before.observedGeneration || isNewWait)
   ) {
     notices.push({
       type: ready.status === 'True' ? 'Normal' : 'Warning',

@@ -1,4 +1,6 @@
+import type { Pending } from '../../api/brake.ts';
 import type { LinkStatus, PolicyStatus, ShardReport, StatusProblem } from '../../api/status.ts';
+import { countOfObjects, describeGroup } from '../../cluster/change-words.ts';
 import type { ReadyReason } from '../../cluster/ready-reason.ts';
 import {
   accountOf,
@@ -10,8 +12,9 @@ import {
   readyCondition,
 } from '../../cluster/resources.ts';
 import { unsweptProblems } from '../../cluster/unswept.ts';
-import { describeMissingSource, entersCluster, type Policy } from '../../engine/index.ts';
+import { describeMissingSource, entersCluster, limitOf, type Policy } from '../../engine/index.ts';
 import { isExact } from '../../model/glob.ts';
+import type { History } from '../history/history.ts';
 import type { Shared } from '../shared.ts';
 import type { Tenants } from '../watch/tenants.ts';
 import type { DisruptiveKinds } from './disruptive-kinds.ts';
@@ -28,6 +31,7 @@ import type { WrittenKinds } from './written-kinds.ts';
 export interface StatusSources {
   readonly shared: Shared;
   readonly counts: StatusCounts;
+  readonly history: History;
   readonly dryRun: DryRunEvaluator | undefined;
   readonly writtenKinds: WrittenKinds;
   readonly finalizer: Finalizer;
@@ -54,6 +58,15 @@ function invalid(
   return {
     readyReason: first ? { reason, message: first } : undefined,
     problems: messages.map((message) => ({ reason, message, remedy })),
+  };
+}
+
+function awaitingApproval(policy: Policy, { objects, changes: [first, ...more], omitted = 0 }: Pending): ReadyReason {
+  const others = more.length + omitted > 0 ? `, and ${more.length + omitted} more` : '';
+  const what = `Changes to ${countOfObjects(objects)} wait for approval (${first && describeGroup(first)}${others})`;
+  return {
+    reason: 'AwaitingApproval',
+    message: `${what}: safety.maxChanges is ${limitOf(policy)}. Undo the cause, or run "heirloom approve ${policy.id}".`,
   };
 }
 
@@ -88,7 +101,11 @@ export class Statuses {
     const involved = [...members, ...this.#sources.shards.membersOf(installed, policy)];
     const known = [...shared.clusters.members.map(({ name }) => name), ...shared.clusters.elsewhere.keys()];
 
-    const notReady = this.#notReady(installed, policy, validity.readyReason);
+    const brake = shared.brake.of(id);
+    const pending = brake?.pending;
+    const notReady = pending
+      ? awaitingApproval(policy, pending)
+      : this.#notReady(installed, policy, validity.readyReason);
     const applied = policy.lacksSource
       ? `The policy is waiting for its source: ${describeMissingSource(policy)}.`
       : appliedMessage(policy.input.spec, involved, known);
@@ -110,6 +127,9 @@ export class Statuses {
       disruptive: this.#sources.disruptive.toStore(installed),
       changes: outcome?.changes.length ? outcome.changes : undefined,
       members: members.length > 0 ? members : undefined,
+      pending,
+      brake: brake?.record,
+      history: this.#sources.history.entriesOf(id),
       withdrawn: this.#sources.finalizer.withdrawn(installed),
     };
   }

@@ -70,8 +70,10 @@ export class WrittenKinds {
   ensureRecorded(change: Change, type: ObjectType): boolean {
     if (!leavesEntry(change)) return true;
     const policy = this.#shared.store.policy(change.policy);
-    if (!policy || policy.input.deleting) return change.policy === '';
+    if (!policy) return change.policy === '';
     const kind = writtenKind(type, change.place.template);
+    // While a deletion waits for approval, a new object still gets what its siblings have.
+    if (policy.input.deleting) return policy.status.pending !== undefined && includesKind(policy.status.kinds, kind);
     if (includesKind(policy.status.kinds, kind)) return hasFinalizer(policy);
     this.want(policy, [kind]);
     return false;

@@ -5,6 +5,7 @@ import { type Gate, isTenant, type ObjectHandle, type Observed, type Plan, type 
 import { describeKey } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
 import { describeObject } from '../../model/type.ts';
+import type { History } from '../history/history.ts';
 import { StatusCounts } from '../policy/status-counts.ts';
 import type { WrittenKinds } from '../policy/written-kinds.ts';
 import type { Shared } from '../shared.ts';
@@ -27,6 +28,7 @@ export class Writer {
   readonly #shared: Shared;
   readonly #writtenKinds: WrittenKinds;
   readonly #reactions: ReactionDetector;
+  readonly #history: History;
   readonly #concurrency: number;
   readonly #backoff: WriteBackoff;
   readonly #queues = new Map<string, WriteQueue>();
@@ -35,14 +37,23 @@ export class Writer {
   /** Objects that wait for a list, or for their policy to record their kind. */
   readonly #blocked = new Set<ObjectHandle>();
   readonly #tooEarly = new Set<ObjectHandle>();
+  /** The objects that were made while Heirloom was watching, until they have all their keys. */
+  readonly #new = new WeakSet<ObjectHandle>();
   /** The writes in flight, each with the name of its cluster. */
   readonly #inFlight = new Map<Promise<void>, string>();
 
-  constructor(shared: Shared, writtenKinds: WrittenKinds, reactions: ReactionDetector, concurrency: number) {
+  constructor(
+    shared: Shared,
+    writtenKinds: WrittenKinds,
+    reactions: ReactionDetector,
+    history: History,
+    concurrency: number,
+  ) {
     const { clock, store } = shared;
     this.#shared = shared;
     this.#writtenKinds = writtenKinds;
     this.#reactions = reactions;
+    this.#history = history;
     this.#concurrency = concurrency;
     this.#backoff = new WriteBackoff(clock, this.#retry);
     this.reverts = new RevertTracker({
@@ -74,6 +85,10 @@ export class Writer {
     await Promise.all(writes.map(([sending]) => sending));
   }
 
+  arrived(handle: ObjectHandle): void {
+    this.#new.add(handle);
+  }
+
   /** Plans an affected object, counts it, and queues it if it needs a write. */
   triage(handle: ObjectHandle): void {
     const queue = this.#queueOf(handle);
@@ -88,8 +103,8 @@ export class Writer {
    * again if a later object affects it. Any other object waits until `listed` is called.
    */
   triageEarly(handle: ObjectHandle): void {
-    const { engine } = this.#shared;
-    const plan = engine.plan(handle);
+    const { engine, brake } = this.#shared;
+    const plan = brake.plan(handle);
     this.#writtenKinds.noteCopies(handle);
     const upToDate = plan.writes.length + plan.problems.length === 0 && !this.reverts.wasChangedByOthers(handle);
     if (upToDate) this.counts.record(plan, engine.config);
@@ -133,6 +148,7 @@ export class Writer {
   forget(handle: ObjectHandle): void {
     const queue = this.#queueOf(handle);
     if (!queue.isTaken(handle)) queue.delete(handle);
+    this.#shared.brake.forget(handle);
     this.counts.forget(handle);
     this.reverts.forget(handle);
     this.#backoff.clear(handle);
@@ -178,9 +194,10 @@ export class Writer {
 
   /** Plans an object. Returns the write that may be sent now; if there is none, the object loses its turn. */
   #assess(handle: ObjectHandle, queue: WriteQueue): { write: Write; parents: readonly ObjectHandle[] } | undefined {
-    const { engine, clock } = this.#shared;
-    const plan = engine.plan(handle, { defer: this.#gate(handle) });
+    const { engine, brake, clock } = this.#shared;
+    const plan = brake.plan(handle, { defer: this.#gate(handle) }, (each) => this.#new.has(each));
     if (plan.writes.length === 0) {
+      if (!plan.waiting) this.#new.delete(handle);
       this.#backoff.clear(handle);
       if (plan.withheld.length === 0) this.reverts.upToDate(handle);
     }
@@ -258,7 +275,7 @@ export class Writer {
     informer: KindInformer,
     queuedAt: number,
   ): Promise<void> {
-    const { engine, store, metrics, log, clock } = this.#shared;
+    const { engine, brake, store, metrics, log, clock } = this.#shared;
     const { object } = handle;
     const { resource, reads } = informer;
     const signal = this.#shared.leaderSignal();
@@ -266,6 +283,9 @@ export class Writer {
     const tenant = write.tenant === undefined ? undefined : store.policy(write.tenant);
     if (write.tenant !== undefined && !tenant) return;
     this.#reactions.writing(handle, write);
+    // The watch may bring the written object before the answer does.
+    const before = { object, ownership: handle.ownership, templates: handle.templates };
+    const approved = write.changes.filter((change) => brake.isApproved(handle, change));
     try {
       const as = tenant && accountOf(tenant).user;
       const written = await sendWrite(write, object, { client, discovery, resource, full: reads.full, as, signal });
@@ -277,6 +297,9 @@ export class Writer {
         },
         'wrote',
       );
+      const unapproved = write.changes.filter((change) => !approved.includes(change));
+      brake.wrote(before, unapproved, clock.now());
+      this.#history.wrote({ handle, before, changes: write.changes, approved, isNew: this.#new.has(handle) });
       if (!engine.has(handle)) return;
       this.reverts.wrote(handle, write, repairing);
       informer.accept(handle, written, true);

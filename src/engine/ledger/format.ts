@@ -50,7 +50,7 @@ interface Ledger {
   readonly ids: ReadonlyMap<MetadataKey, IssuedId>;
 }
 
-interface StoredEntry extends Entry {
+export interface StoredEntry extends Entry {
   /** Stored in place of a long `value`. */
   readonly digest?: string | undefined;
 }
@@ -138,7 +138,7 @@ export function decode(annotation: string): StoredLedger | Unreadable {
 }
 
 /** Whether the key is as Heirloom left it. */
-export function records(entry: StoredEntry, present: string | undefined): boolean {
+export function records(entry: Pick<StoredEntry, 'value' | 'digest'>, present: string | undefined): boolean {
   if (entry.digest === undefined) return entry.value === present;
   return present !== undefined && digest(present) === entry.digest;
 }

@@ -1,7 +1,7 @@
 import type { Labels, MetadataKey } from '../../model/key.ts';
 import { emptyList, emptyMap } from '../../util/collections.ts';
 import type { Metadata } from '../objects/observed.ts';
-import type { Author, Entry, IssuedId, Unreadable } from './format.ts';
+import type { Author, Entry, IssuedId, StoredEntry, Unreadable } from './format.ts';
 import { isBookkeeping } from './names.ts';
 
 /**
@@ -29,6 +29,8 @@ export interface LedgerState {
   readonly ids: ReadonlyMap<MetadataKey, IssuedId>;
   /** The ledger's labels and annotations that are out of date. They are a reason to write the object. */
   readonly staleLedgerKeys: readonly MetadataKey[];
+  /** What Heirloom wrote, and someone else has changed since. */
+  readonly undone: readonly (readonly [MetadataKey, Pick<StoredEntry, 'value' | 'digest'>])[];
   readonly copies: readonly LedgerCopy[];
   /** The known policies that the ledger names, even in stale entries. `copies` do not count. */
   readonly mentions: readonly string[];
@@ -44,6 +46,7 @@ export const emptyLedgerState: LedgerState = {
   others: emptyMap,
   ids: emptyMap,
   staleLedgerKeys: emptyList,
+  undone: emptyList,
   copies: emptyList,
   mentions: emptyList,
   unreadable: undefined,

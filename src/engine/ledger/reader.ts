@@ -112,6 +112,7 @@ class Reading {
   readonly #decode: (text: string) => StoredLedger | Unreadable;
   readonly #entries = new Map<MetadataKey, Entry>();
   readonly #staleLedgerKeys = new Set<MetadataKey>();
+  readonly #undone: LedgerState['undone'][number][] = [];
   readonly #copies: LedgerCopy[] = [];
   readonly #authors = new Set<string>();
   #readsRules = false;
@@ -145,6 +146,7 @@ class Reading {
       others: others.length === 0 ? emptyMap : new Map(others),
       ids: this.#ids.size === 0 ? emptyMap : this.#ids,
       staleLedgerKeys: this.#staleLedgerKeys.size === 0 ? emptyList : [...this.#staleLedgerKeys],
+      undone: this.#undone.length === 0 ? emptyList : this.#undone,
       copies: this.#copies.length === 0 ? emptyList : this.#copies,
       mentions: [...this.#mentions],
       unreadable: this.#unreadable,
@@ -215,6 +217,7 @@ class Reading {
       const entry = mayCount && inPlace && records(stated, value) && this.#complete(key, value, stated);
       if (entry) this.#entries.set(key, entry);
       else if (known) this.#staleLedgerKeys.add(annotation);
+      if (!entry && known && !copy) this.#undone.push([key, { value: stated.value, digest: stated.digest }]);
       if (!entry && mayCount && !copy && value !== undefined && !this.#entries.has(key))
         this.#readEdited(key, value, stated);
       // An apply can end an entry without changing its label, so the displaced value might still seem to fit.

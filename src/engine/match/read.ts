@@ -13,6 +13,11 @@ export interface Subject {
   readonly templates: readonly Ownership[];
 }
 
+/** The ledger of the top level, or of the pod template with this path. */
+export function ownershipIn({ object, ownership, templates }: Subject, template?: string): Ownership | undefined {
+  return template === undefined ? ownership : templates[object.templates.findIndex(({ path }) => path === template)];
+}
+
 /** Whether a path reads only the object's cluster, kind, namespace or name. */
 export function readsIdentity([first, second]: Path): boolean {
   if (first === 'metadata') return second === 'name' || second === 'namespace';

@@ -1,6 +1,6 @@
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import type { Location } from '../../util/json.ts';
-import type { Change as PublicChange } from '../interface.ts';
+import type { Interim, Change as PublicChange } from '../interface.ts';
 import type { Author, Entry, IssuedId } from '../ledger/format.ts';
 import { displacedKey } from '../ledger/names.ts';
 import type { Custody, Ownership } from '../ledger/ownership.ts';
@@ -13,6 +13,7 @@ import type { Decision, Rankings } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import { type Offer, type Ranking, winnerOf } from '../values/ranking.ts';
 import type { TagRanking } from '../values/tags.ts';
+import { asksToSkip } from '../values/targets.ts';
 import { TagChanges } from './tags.ts';
 
 /** An object's top level, or one of its pod templates. */
@@ -96,20 +97,32 @@ export class Changes {
     this.#hub = config.hubIn(decision.node.object.type.cluster);
   }
 
-  all(): Change[] {
+  all(interim?: Interim): Change[] {
     const { rankings, ownership } = this.#place;
     const { mine, others, ids } = ownership.ledger;
     const changes: Change[] = [];
     const consider = (key: MetadataKey): void => {
       const tags = rankings.get(key)?.tags;
       if (tags) return void changes.push(...this.#tagChanges(key, tags));
-      const change = this.#identify(key) ?? this.toward(key, this.goal(key));
+      const change = this.#identify(key) ?? this.toward(key, this.#orInterim(key, this.goal(key), interim));
       if (change) changes.push(change);
     };
     for (const key of rankings.keys()) consider(key);
     for (const recorded of [mine, others, ids])
       for (const key of recorded.keys()) if (!rankings.has(key)) consider(key);
+    if (this.#place.template === undefined)
+      for (const key of interim?.keys() ?? [])
+        if (![rankings, mine, others, ids].some((map) => map.has(key))) consider(key);
     return changes;
+  }
+
+  #orInterim(key: MetadataKey, goal: Goal, interim: Interim | undefined): Goal {
+    const given = interim?.get(key);
+    if (!given) return goal;
+    const { ownership, rankings } = this.#place;
+    if (ownership.present(key) !== undefined || rankings.get(key)?.lock) return goal;
+    if (!goal.offer && asksToSkip(this.#node, key)) return goal;
+    return { value: given.value, entry: { ...this.entry(key, given.value, given.policy), fallback: given.fallback } };
   }
 
   /** Makes the changes to one annotation's tags agree on its new text, wherever one write will carry them all. */

@@ -218,7 +218,7 @@ class Planning {
 
   /** A place's changes, with those that a ReplicaSet needs because Kubernetes copies annotations to it. */
   #withCopies(place: Place, planner: Changes): Change[] {
-    const changes = planner.all();
+    const changes = planner.all(this.#options.interim);
     if (place.template !== undefined || !isKind(this.#node.object.type, kinds.replicaSet)) return changes;
     if (this.#context.config.settings.files || this.#options.admission) return changes;
     return [

@@ -100,8 +100,8 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
     `it does not hold tags in the format ${format}, so it is left as it is`,
     "Correct the annotation, or the rule's format.",
   ],
-  AwaitingApproval: (_, policy) => [
-    "the change is past its policy's safety.maxChanges, and waits",
+  AwaitingApproval: (policy) => [
+    `the change is past safety.maxChanges of the policy ${policy}, and waits`,
     `Undo its cause, or run "heirloom approve ${policy}".`,
   ],
   Missing: (detail) => [`it is required${detail && `, and ${detail}`}`, 'Set it.'],

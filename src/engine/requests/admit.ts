@@ -4,11 +4,12 @@ import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { setOrDelete } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
-import type { Deferral } from '../interface.ts';
+import type { Deferral, Interim } from '../interface.ts';
 import { fieldSet, owns } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
 import { topLevel } from '../objects/project.ts';
 import type { Change } from '../plan/change.ts';
+import type { Plan } from '../plan/result.ts';
 import type { Edit, Write } from '../plan/write.ts';
 import type { Decision } from '../values/decide.ts';
 import { edited, forcedEdits, isLocked } from './locks.ts';
@@ -34,9 +35,22 @@ export function admit(engine: Engine, arrival: Arrival): Admitted {
 
   const kept = old ? keep(engine, old, arrival) : nothing;
   const isFinal = (change: Change): boolean => old !== undefined && isNewKey(change) && arrival.refused(change.policy);
-  const defer = (change: Change): Deferral | undefined =>
-    repairsLock(change, arrival) || isFinal(change) || !arrival.ensureRecorded(change) ? {} : undefined;
-  return answer(kept, engine.preview(edited(object, kept.edits), { admission: true, defer }, seed).writes[0]);
+  const { brake } = arrival;
+  const stored = old && brake?.policies.length ? engine.visitor(old) : undefined;
+  const isBraked = (change: Change): boolean =>
+    stored !== undefined &&
+    brake?.defers(stored, change, change.place.rankings.get(change.key)?.lock !== undefined) === true;
+  const mustWait = (change: Change): boolean =>
+    repairsLock(change, arrival) || isFinal(change) || !arrival.ensureRecorded(change);
+  const plan = (defers: (change: Change) => boolean, interim?: Interim): Plan => {
+    const defer = (change: Change): Deferral | undefined => (defers(change) ? {} : undefined);
+    return engine.preview(edited(object, kept.edits), { admission: true, defer, interim }, seed);
+  };
+  const free = plan(mustWait);
+  const interim = brake?.interim(free, (handle) => !old && handle === free.handle);
+  const final =
+    interim || free.changes.some(isBraked) ? plan((each) => mustWait(each) || isBraked(each), interim) : free;
+  return answer(kept, final.writes[0]);
 }
 
 /** Whether the sender applied this key before, so that an apply without it prunes it. */

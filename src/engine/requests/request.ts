@@ -1,4 +1,5 @@
 import type { MetadataKey } from '../../model/key.ts';
+import type { Brake } from '../brake/brake.ts';
 import type { Change } from '../interface.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { RawObject } from '../objects/project.ts';
@@ -27,6 +28,7 @@ export interface Arrival extends AdmissionRequest {
   readonly seed: string;
   /** Set if the writer keeps ledgers itself, as `heirloom sync` does. A record that it drops is then not put back. */
   readonly keepsLedger: boolean;
+  readonly brake?: Brake | undefined;
   /** Whether a change could be taken back if it were made now. */
   ensureRecorded(change: Change): boolean;
   /** Whether the controller has been refused a write to this object, so that it could take no new key back. */

@@ -59,9 +59,12 @@ const skipKey = keyIn('annotations', skipAnnotation);
 
 /** Whether the object has opted out of this rule for this key. */
 export function skips(node: Node, rule: Rule, key: MetadataKey): boolean {
+  return rule.spec.onConflict === 'Keep' && !rule.spec.locked && asksToSkip(node, key);
+}
+
+export function asksToSkip(node: Node, key: MetadataKey): boolean {
   const globs = node.ownership.present(skipKey);
-  if (globs === undefined || rule.spec.onConflict !== 'Keep' || rule.spec.locked) return false;
-  return anyGlob(globs.split(',').map((glob) => glob.trim()))(nameOfKey(key));
+  return globs !== undefined && anyGlob(globs.split(',').map((glob) => glob.trim()))(nameOfKey(key));
 }
 
 /** A Job's template is immutable, and an owned ReplicaSet's tells its Deployment which revision it is. */

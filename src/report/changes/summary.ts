@@ -1,7 +1,15 @@
 import type { Action, Observed } from '../../engine/index.ts';
 import { type ObjectRef, refTo } from '../../model/object-ref.ts';
 import type { NetworkChange } from '../../oneshot/network.ts';
-import type { Failure, KeyChange, ObjectProblem, Outcome, SensitiveObject, Written } from '../../oneshot/outcome.ts';
+import type {
+  Failure,
+  KeyChange,
+  ObjectProblem,
+  Outcome,
+  SensitiveObject,
+  Waiting,
+  Written,
+} from '../../oneshot/outcome.ts';
 import { sameMap } from '../../util/collections.ts';
 import { grouped } from '../words.ts';
 
@@ -31,6 +39,8 @@ export interface ChangeSummary {
   readonly networkPolicies: readonly NetworkChange[];
   readonly problems: readonly ObjectProblem[];
   readonly failures: readonly Failure[];
+  /** The policies whose changes are past their limit. */
+  readonly waiting: readonly Waiting[];
 }
 
 /** Whether a write restarts pods. A CronJob's template does not, since it affects only future Jobs. */
@@ -41,7 +51,7 @@ function rollsOut({ before, after }: Written): boolean {
 }
 
 export function summarize(outcome: Outcome, networkPolicies: readonly NetworkChange[]): ChangeSummary {
-  const { written, problems, held, leftAlone, failures } = outcome;
+  const { written, problems, held, leftAlone, failures, waiting } = outcome;
   const changes = written.flatMap(({ before, changes }) => {
     const object = refTo(before);
     return changes.map((change) => ({ object, ...change }));
@@ -64,5 +74,6 @@ export function summarize(outcome: Outcome, networkPolicies: readonly NetworkCha
     networkPolicies,
     problems,
     failures,
+    waiting,
   };
 }

@@ -6,12 +6,15 @@ import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObjects } from '../words.ts';
 import { describeAlike, diffBlocks, looks } from './diff.ts';
 import type { ChangeSummary } from './summary.ts';
+import { waitingBlock } from './waiting.ts';
 
 type Tense = 'planned' | 'done' | 'stopped';
 
 /** The diff, then what deserves a second look, then the totals. */
 export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense): string[][] {
   const { changes, tidied, rollouts, disruptions, leftAlone, networkPolicies, problems, failures } = summary;
+  const waits = ({ reason }: ObjectProblem): boolean => reason === 'AwaitingApproval';
+  const [withheld, listed] = [problems.some(waits), problems.filter((each) => style.all || !waits(each))];
   const displaced = changes.filter(({ action }) => action === 'displace' || action === 'remove');
   const workloads = count(rollouts.length, 'workload gets', 'workloads get');
   return [
@@ -40,7 +43,8 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
       ],
       style,
     ),
-    ...grouped(problems, ({ reason }) => reason).map((alike) => problemBlock(alike, style)),
+    ...grouped(listed, ({ reason }) => reason).map((alike) => problemBlock(alike, style)),
+    ...summary.waiting.map((each) => waitingBlock(each, withheld, tense === 'planned', style)),
     callout(
       `Failed: ${count(failures.length, 'object')}`,
       failures,
@@ -88,7 +92,7 @@ function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], st
   return [...lines, `  ${style.colours.dim(remedy)}`];
 }
 
-function totals({ totals, failures }: ChangeSummary, { colours }: Style, tense: Tense): string[] {
+function totals({ totals, failures, waiting }: ChangeSummary, { colours }: Style, tense: Tense): string[] {
   const done = tense !== 'planned';
   const parts = Object.entries(looks).flatMap(([action, look]) => {
     const number = totals.byAction[action as Action]?.toLocaleString('en');
@@ -96,7 +100,8 @@ function totals({ totals, failures }: ChangeSummary, { colours }: Style, tense: 
   });
   const objects = count(totals.objects, 'object');
   const headline = done ? `Changed ${objects}` : `Would change ${objects}`;
-  const nothing = failures.length > 0 || tense === 'stopped' ? 'Nothing was changed.' : 'Nothing to change.';
+  const nothing =
+    failures.length + waiting.length > 0 || tense === 'stopped' ? 'Nothing was changed.' : 'Nothing to change.';
   const line = totals.objects === 0 ? nothing : `${headline}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}.`;
   const held = `Values are held on ${count(totals.held, 'object')}: a source, a parent or a table is missing or out of sight, or a policy is paused.`;
   return [...(totals.held > 0 ? [held] : []), colours.bold(line)];

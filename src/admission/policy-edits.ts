@@ -1,0 +1,65 @@
+// The warnings that kubectl prints when a policy is applied.
+import { localCluster } from '../api/names.ts';
+import type { AdmissionHost } from '../cluster/admission-host.ts';
+import { describeIssue, readResource } from '../cluster/resources.ts';
+import { servedKinds } from '../cluster/served.ts';
+import {
+  Configuration,
+  droppedKeys,
+  limitOf,
+  loadParsers,
+  type Observed,
+  type Policy,
+  policyWarnings,
+  unknownKeys,
+} from '../engine/index.ts';
+import { describeKey } from '../model/key.ts';
+import type { Review } from './review.ts';
+
+/** Taking a key from this many objects deserves a warning. */
+const many = 10;
+const mostKindsListed = 3;
+const pageSize = 500;
+
+export async function editWarnings(host: AdmissionHost, review: Review, deadline: AbortSignal): Promise<string[]> {
+  const edited = readResource({ ...review.object, kind: review.kind.kind });
+  if (edited.kind !== 'policy' || edited.input.deleting || !edited.input.spec) return [];
+  const { engine, store } = host;
+  await loadParsers([edited.input]);
+  const inputs = { policies: [{ ...edited.input, lastFrom: undefined }], links: store.links.map(({ input }) => input) };
+  const policy = new Configuration(inputs, engine.config.settings).policy(edited.id) as Policy;
+  const slips = [...policy.issues, ...policyWarnings(edited.input.spec)].map(describeIssue);
+  if (policy.issues.length > 0 || !host.inSync) return slips;
+
+  const dropped = policy.state === 'enforce' ? [...droppedKeys(policy, engine.objects())] : [];
+  const losses = dropped
+    .filter(([, objects]) => objects >= many)
+    .map(([key, objects]) => {
+      const waits =
+        objects > (limitOf(policy) ?? Infinity) ? `, once "heirloom approve ${policy.id}" has been run` : '';
+      return `this takes the ${describeKey(key)} from ${objects} objects${waits}`;
+    });
+  const sources = await sourcesOf(host, policy, deadline).catch(() => []);
+  return [...losses, ...unknownKeys(policy, sources), ...slips];
+}
+
+/** The objects of the kinds in `from`. The list is empty if they cannot all be seen at little cost. */
+async function sourcesOf({ engine, hub }: AdmissionHost, policy: Policy, signal: AbortSignal): Promise<Observed[]> {
+  const { namespace } = policy.input;
+  const unwatched = servedKinds(localCluster, hub.discovery).filter(
+    ({ type }) => policy.mayBeSource(type) && hub.informer(type)?.state !== 'synced',
+  );
+  // A tenant must learn nothing of objects that its account has not been shown to see.
+  if (unwatched.length > (namespace ? 0 : mostKindsListed)) return [];
+  const reader = namespace ? engine.config.policy(policy.id) : policy;
+  const sources: Observed[] = [];
+  for (const { object } of engine.objects())
+    if (reader?.covers(object) && policy.mayBeSource(object.type) && reader.mayRead(object.type)) sources.push(object);
+  for (const { type, resource } of unwatched) {
+    for await (const { items } of hub.client.list(resource, { metadataOnly: true, pageSize, signal, retry: false })) {
+      if (items.length === pageSize) return [];
+      sources.push(...items.map((item) => engine.project(item, type)));
+    }
+  }
+  return sources;
+}

@@ -1,0 +1,32 @@
+import type { Pending } from '../../api/brake.ts';
+import { describeGroup } from '../../cluster/change-words.ts';
+import type { Waiting } from '../../oneshot/outcome.ts';
+import { printable } from '../../util/printable.ts';
+import { callout } from '../table.ts';
+import type { Style } from '../terminal.ts';
+import { count } from '../words.ts';
+
+export function pendingBlock(heading: string, { changes, omitted }: Omit<Pending, 'id'>, style: Style): string[] {
+  const lines = callout(
+    heading,
+    changes,
+    (group) => [
+      count(group.objects, 'object'),
+      printable(describeGroup(group)),
+      printable(group.source ? `from ${group.source}` : ''),
+    ],
+    style,
+  );
+  return omitted ? [...lines, `  … and ${count(omitted, 'smaller group')}`] : lines;
+}
+
+/** `withheld` is set if the changes are left out of the rest of the output. */
+export function waitingBlock(waiting: Waiting, withheld: boolean, planned: boolean, style: Style): string[] {
+  const { policy, objects, maxChanges, id } = waiting;
+  const limit = `${count(objects, 'object')} under the policy ${printable(policy)}, whose safety.maxChanges is ${maxChanges}`;
+  if (!withheld && !planned) return pendingBlock(`Approved: ${limit}`, waiting, style);
+  const command = id ? `heirloom approve ${printable(policy)}` : 'heirloom sync --approve';
+  const remedy = `Undo the cause, or run "${command}"${id ? '' : '. With a controller, it is "heirloom approve"'}.`;
+  const heading = id || !planned ? 'Waiting for approval' : 'Would wait for approval';
+  return [...pendingBlock(`${heading}: ${limit}`, waiting, style), `  ${style.colours.dim(remedy)}`];
+}
