@@ -66,7 +66,7 @@ export class Brake {
   /** What an object gets while changes wait, in place of the values that its plan would add. */
   interim(plan: Plan, isNew: IsNew): Interim | undefined {
     if (!isNew(plan.handle) && !plan.changes.some(({ action }) => action === 'add')) return undefined;
-    const groups = [...this.#brakes.values()].flatMap((brake) => (brake.waiting ? [...brake.groups()] : emptyList));
+    const groups = [...this.#brakes.values()].filter(({ waiting }) => waiting).flatMap((brake) => [...brake.groups()]);
     return interimFor(
       this.#engine,
       plan,
