@@ -232,9 +232,28 @@ class Player {
     }
   }
 
+  expectReference() {
+    const things = this.things();
+    const parents = (thing) => Object.values(thing.parents).flat();
+    expect(components(things.values(), parents)).toHaveLength(refs.length);
+    const reference = new Reference(this.bench.policies, keys);
+    for (const [ref, thing] of things)
+      expect([ref, this.present(ref)]).toEqual([ref, keys.map((key) => reference.value(thing, key))]);
+  }
+
+  /** Settles, and approves until nothing waits. One approval can uncover more, as when a value is given back. */
+  approveAll() {
+    for (let times = 0; times < 10; times++) {
+      const waiting = this.bench.settle().brake.policies.filter(({ id }) => this.bench.pending(id));
+      if (waiting.length === 0) return;
+      for (const { id } of waiting) this.bench.approve(id);
+    }
+    throw new Error('changes still wait');
+  }
+
   expectRestored() {
     for (const each of this.bench.policies) this.bench.deletePolicy(policyId(each));
-    this.bench.settle();
+    this.approveAll();
     for (const [ref, own] of this.own) {
       expect([ref, this.present(ref)]).toEqual([ref, keys.map((key) => own.get(key))]);
       const { labels, annotations } = this.store.get(ref).metadata;
@@ -256,12 +275,7 @@ test('without cycles or missing parents, every history ends at the values of the
     fc.property(history(false), (story) => {
       const player = new Player(false, story);
       player.play(story.rounds, (writes) => {
-        const things = player.things();
-        const parents = (thing) => Object.values(thing.parents).flat();
-        expect(components(things.values(), parents)).toHaveLength(refs.length);
-        const reference = new Reference(player.bench.policies, keys);
-        for (const [ref, thing] of things)
-          expect([ref, player.present(ref)]).toEqual([ref, keys.map((key) => reference.value(thing, key))]);
+        player.expectReference();
         expectQuiet(writes);
       });
       player.expectRestored();
@@ -275,6 +289,66 @@ test('with them, every history comes to rest where a new engine would, and all i
     fc.property(history(true), fc.constantFrom(undefined, undefined, 1, 3), (story, mostInOneStep) => {
       const player = new Player(true, story, { mostInOneStep });
       player.play(story.rounds, expectQuiet);
+      player.expectRestored();
+    }),
+    runs(20),
+  );
+}, 600_000);
+
+/** Every policy has the same limit. It knows which objects may change freely: those with drift or an approval. */
+class BrakedPlayer extends Player {
+  static maxChanges = 2;
+  edited = new Set();
+  approvedIn = new Set();
+
+  apply({ name, spec }) {
+    super.apply({ name, spec: { ...spec, safety: { maxChanges: BrakedPlayer.maxChanges } } });
+  }
+
+  edit(step) {
+    super.edit(step);
+    this.edited.add(`${step.ref} ${step.field === 'labels' ? '' : '@'}${step.key}`);
+  }
+
+  approve({ name, namespace }) {
+    this.bench.approve(name, [namespace]);
+    this.approvedIn.add(namespace);
+  }
+
+  expectWithinLimit(writes) {
+    const isApproved = (ref) => this.approvedIn.has(parseRef(ref).namespace || parseRef(ref).name);
+    const counts = (ref, { key, from, to }) =>
+      from !== undefined && from !== to && !key.includes('heirloom.dev') && !this.edited.has(`${ref} ${key}`);
+    const changed = writes.filter(({ ref, changes }) => !isApproved(ref) && changes.some((each) => counts(ref, each)));
+    const most = BrakedPlayer.maxChanges * this.bench.policies.length;
+    expect(new Set(changed.map(({ ref }) => ref)).size).toBeLessThanOrEqual(most);
+  }
+}
+
+test('with a brake, no history writes past the limit unapproved, and approval ends at the same values', () => {
+  const approval = sometimes(record({ name, namespace: fc.constantFrom('n0', 'n1', 'n2') }), 3);
+  const between = fc.array(record({ approval, restart: rarely(3), all: rarely(5) }), { minLength: 7, maxLength: 7 });
+  fc.assert(
+    fc.property(history(false), between, (story, pauses) => {
+      const player = new BrakedPlayer(false, story);
+      const { bench } = player;
+      [[], ...story.rounds].forEach((round, index) => {
+        const { approval, restart, all } = pauses[index];
+        const before = bench.writes.length;
+        if (approval) player.approve(approval);
+        if (restart) bench.restart();
+        // A restart begins the minute's count afresh, so here it comes only before a round's changes.
+        for (const step of round) if (step.op !== 'restart') player[step.op](step);
+        player.expectWithinLimit(bench.settle().writes.slice(before));
+        bench.now += 30_000;
+        if (!all) return;
+        player.approveAll();
+        player.expectReference();
+        player.approvedIn.clear();
+      });
+      player.approveAll();
+      player.expectReference();
+      expectFresh(bench);
       player.expectRestored();
     }),
     runs(20),

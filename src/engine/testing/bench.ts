@@ -1,4 +1,6 @@
+import { Brake } from '../brake/brake.ts';
 import '../eager.ts';
+import type { Pending } from '../../api/brake.ts';
 import type { WrittenKind } from '../../api/status.ts';
 import { Engine } from '../engine.ts';
 import type { LinkInput } from '../links/catalogue.ts';
@@ -30,6 +32,9 @@ function withoutBookkeeping(values: Strings = {}): Strings {
 export class Bench {
   readonly store: Store;
   engine: Engine;
+  brake: Brake;
+  /** The time that the brake is told, in milliseconds. */
+  now = 0;
   policies: readonly PolicyInput[] = [];
   links: readonly LinkInput[] = [];
   /** Every write that was accepted. Empty it to count from a point. */
@@ -52,6 +57,7 @@ export class Bench {
     this.#settings = settings;
     this.store = store;
     this.engine = new Engine(settings);
+    this.brake = new Brake(this.engine);
   }
 
   /** Replaces all policies. One that is left out leaves orphans: see `deletePolicy`. */
@@ -77,12 +83,28 @@ export class Bench {
     return this.configure(this.policies);
   }
 
-  /** A new engine, which lists everything again. */
+  /** A new engine, which lists everything again. Of the brake, only what a status holds is kept. */
   restart(): this {
+    const { brake, paused } = this;
     this.engine = new Engine(this.#settings);
+    this.brake = new Brake(this.engine);
     this.#nodes.clear();
     this.plans.clear();
-    return this.setVisibility(this.#facts);
+    this.paused = true;
+    this.setVisibility(this.#facts);
+    for (const { id } of brake.policies) this.brake.of(id)?.restore(brake.of(id)?.record);
+    this.paused = paused;
+    return this.#changed();
+  }
+
+  pending(id: string): Pending | undefined {
+    return this.brake.of(id)?.pending;
+  }
+
+  /** Approves what waits now, or the part of it in some namespaces. */
+  approve(id: string, namespaces?: readonly string[]): this {
+    this.brake.of(id)?.approve({ id: this.pending(id)?.id ?? '', namespaces });
+    return this.#changed();
   }
 
   /** A second engine with the same configuration, settled on the same store. */
@@ -158,10 +180,12 @@ export class Bench {
     const [node] = this.engine.changed();
     if (!node) {
       this.engine.writesFinished();
+      if (this.engine.state === 'idle' && this.store.undelivered.size === 0)
+        this.brake.review(this.now, () => String(this.now));
       return this.engine.state !== 'idle';
     }
     const ref = refOf(node.object);
-    const plan = this.engine.plan(node, this.options);
+    const plan = this.brake.plan(node, this.options);
     this.plans.set(ref, plan);
     const write = plan.writes.find((each) => !this.refuses(ref, each));
     if (!write) return true;
@@ -169,6 +193,8 @@ export class Bench {
     const live = this.store.objects.get(ref);
     if (this.store.patch(ref, write.mergePatch(node.object, live), write.manager)) {
       if (this.store.get(ref) === live) throw new Error(`a write to ${ref} changed nothing`);
+      const unapproved = write.changes.filter((change) => !this.brake.isApproved(node, change));
+      this.brake.wrote(node, unapproved, this.now);
       this.writes.push(Object.assign(write, { ref }));
       const settling = write.settlingPatch(this.store.get(ref));
       if (settling) this.store.patch(ref, settling, write.manager);
@@ -217,7 +243,10 @@ export class Bench {
       return;
     }
     const node = this.#nodes.get(ref);
-    if (node) this.engine.remove(node);
+    if (node) {
+      this.engine.remove(node);
+      this.brake.forget(node);
+    }
     this.#nodes.delete(ref);
     this.plans.delete(ref);
   }

@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { Bench } from '../testing/bench.ts';
+import { namespace, object, treePolicy } from '../testing/objects.ts';
+
+const team = (labels = ['team'], maxChanges = 3) =>
+  treePolicy('p', [{ inherit: { labels } }], { safety: { maxChanges } });
+const maps = (name, count) => Array.from({ length: count }, (_, index) => object(`ConfigMap/${name}/c${index}`));
+const teams = (bench, name, count) =>
+  Array.from({ length: count }, (_, index) => bench.labels(`ConfigMap/${name}/c${index}`).team);
+
+/** Namespaces with `team: web`, each with so many ConfigMaps. */
+function labelled(sizes) {
+  const bench = new Bench().configure([team()]);
+  for (const [name, count] of Object.entries(sizes)) bench.add(namespace(name, { team: 'web' }), maps(name, count));
+  bench.writes = [];
+  return bench;
+}
+
+test('adding a key never waits, and a change within the limit is written', () => {
+  const bench = labelled({ big: 10, small: 3 }).label('Namespace/small', { team: 'api' });
+  expect(teams(bench, 'big', 10)).toEqual(Array(10).fill('web'));
+  expect(teams(bench, 'small', 3)).toEqual(['api', 'api', 'api']);
+  expect(bench.pending('p')).toBeUndefined();
+});
+
+test('past the limit nothing is written, and undoing the cause ends the wait', () => {
+  const bench = labelled({ a: 4 }).label('Namespace/a', { team: 'wbe' });
+  expect(bench.pending('p')).toMatchObject({
+    objects: 4,
+    changes: [{ key: 'label team', from: 'web', to: 'wbe', source: 'Namespace a', objects: 4 }],
+  });
+  bench.label('Namespace/a', { team: 'web' });
+  expect([bench.pending('p'), bench.writes]).toEqual([undefined, []]);
+});
+
+test('a mistyped key and the deletion of the policy both wait', () => {
+  const bench = labelled({ a: 4 }).configure([team(['taem'])]);
+  expect(bench.pending('p').objects).toBe(4);
+  bench.configure([team()]).deletePolicy('p');
+  expect([bench.pending('p').objects, bench.writes]).toEqual([4, []]);
+  expect(teams(bench.approve('p'), 'a', 4)).toEqual(Array(4).fill(undefined));
+});
+
+test('small changes add up for a minute', () => {
+  const bench = labelled({ a: 2, b: 2, c: 2 }).label('Namespace/a', { team: 'x' });
+  bench.now += 61_000;
+  bench.label('Namespace/b', { team: 'x' });
+  bench.now += 59_000;
+  bench.label('Namespace/c', { team: 'x' });
+  expect(['a', 'b', 'c'].map((name) => teams(bench, name, 1)[0])).toEqual(['x', 'x', 'web']);
+  bench.now += 600_000;
+  expect(bench.restart().pending('p').objects).toBe(2);
+});
+
+test('drift is mended on any number of objects, even during a wait', () => {
+  const bench = labelled({ a: 5, b: 5 }).label('Namespace/b', { team: 'x' });
+  for (const { ref } of maps('a', 5)) bench.label(ref, { team: null });
+  expect(teams(bench, 'a', 5)).toEqual(Array(5).fill('web'));
+  expect(bench.pending('p').objects).toBe(5);
+});
+
+test('a new object gets what its siblings have, and the id stays', () => {
+  const bench = labelled({ a: 4 }).label('Namespace/a', { team: 'x' });
+  const { id } = bench.pending('p');
+  bench.add(object('ConfigMap/a/c4')).remove('ConfigMap/a/c0');
+  expect(bench.labels('ConfigMap/a/c4')).toEqual({ team: 'web' });
+  expect(bench.pending('p')).toMatchObject({ id, objects: 4 });
+});
+
+test('an approval does not release a change that came after it was given', () => {
+  const bench = labelled({ a: 4 }).label('Namespace/a', { team: 'x' });
+  const { id } = bench.pending('p');
+  bench.label('Namespace/a', { team: 'y' }).brake.of('p').approve({ id });
+  expect(bench.settle().pending('p').id).not.toBe(id);
+  expect(bench.writes).toEqual([]);
+});
+
+test('what is left of a staged rollout waits, however small, and through a restart', () => {
+  const bench = labelled({ dev: 4, prod: 1 }).configure([team(['taem'])]);
+  bench.approve('p', ['dev']).restart();
+  expect([...teams(bench, 'dev', 1), ...teams(bench, 'prod', 1)]).toEqual([undefined, 'web']);
+  expect(teams(bench.approve('p'), 'prod', 1)).toEqual([undefined]);
+});
+
+test('raising the limit releases the changes', () => {
+  const bench = labelled({ a: 4 }).label('Namespace/a', { team: 'x' });
+  expect(teams(bench.configure([team(['team'], 4)]), 'a', 4)).toEqual(['x', 'x', 'x', 'x']);
+});
+
+test("other policies go on, and an annotation's values stay out of what waits", () => {
+  const notes = treePolicy('q', [{ inherit: { annotations: ['note'] } }], { safety: { maxChanges: 1 } });
+  const bench = labelled({ a: 2 }).configure([team(), notes]).annotate('Namespace/a', { note: 'secret one' });
+  bench.annotate('Namespace/a', { note: 'secret two' }).label('Namespace/a', { team: 'x' });
+  expect(teams(bench, 'a', 2)).toEqual(['x', 'x']);
+  expect(bench.pending('q').objects).toBe(2);
+  expect(JSON.stringify([bench.pending('q'), bench.brake.of('q').record])).not.toContain('secret');
+});

@@ -1,0 +1,130 @@
+// The walk of docs/safe-changes.md: two typos, a staged rollout, and the history of it all.
+import { beforeAll, describe, expect, test } from 'vitest';
+import { useCluster } from '../support/cluster.ts';
+import { configMap, namespace, treePolicy } from '../support/objects.ts';
+import { applyPolicy, countWrites, installCrds, labelOn, readyOf, statusOf } from '../support/policies.ts';
+import { startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
+import { oneShot } from './one-shot.ts';
+
+const cluster = useCluster();
+const { run, json, file } = oneShot(cluster);
+const team = (root, inherit = { labels: ['team'] }) =>
+  treePolicy(root, [{ inherit, to: [{ kind: 'ConfigMap', name: 'c*' }] }], { safety: { maxChanges: 5 } });
+const valuesIn = async (name, key = 'team') => [...new Set(await labelOn(cluster, `${name}/cm`, key, 'mine'))];
+const pendingOf = (id) => async () => (await statusOf(cluster, id)).pending;
+const ready = (id) => expect.poll(() => readyOf(cluster, id)).toMatchObject({ status: 'True' });
+
+async function fill(name, labels = {}) {
+  const maps = Array.from({ length: 6 }, (_, index) => configMap(`${name}/c${index}`, { mine: 'yes' }));
+  await cluster.apply([namespace(name, { team: 'web', ...labels }), ...maps]);
+}
+
+beforeAll(() => installCrds(cluster));
+
+test('with no controller, plan warns, sync stops, and only --approve or withdraw writes', async () => {
+  await fill('once');
+  const policy = `--policy ${file(team('once'))}`;
+  expect(await run(`sync ${policy}`)).toMatchObject({ status: 0 });
+  await cluster.label('namespace/once', { team: 'api' });
+  expect((await run(`plan ${policy}`)).stdout).toContain('Would wait for approval: 6 objects');
+  expect(await run(`sync ${policy}`)).toMatchObject({ status: 1, stdout: expect.stringContaining('sync --approve') });
+  expect(await valuesIn('once')).toEqual(['web']);
+  expect(await run(`sync --approve ${policy}`)).toMatchObject({ status: 0 });
+  expect(await valuesIn('once')).toEqual(['api']);
+  expect(await run('withdraw once')).toMatchObject({ status: 0 });
+  expect(await valuesIn('once')).toEqual([undefined]);
+});
+
+describe('with the controller', { sequential: true }, () => {
+  let controller: Awaited<ReturnType<typeof startWithWebhooks>>;
+  beforeAll(async () => {
+    await Promise.all([fill('shop-dev', { env: 'dev' }), fill('shop-prod', { env: 'prod' })]);
+    controller = await startWithWebhooks(cluster);
+  });
+
+  test('a mistyped key brings warnings, waits, and is undone with no write', async () => {
+    await applyPolicy(cluster, team('shop'));
+    await expect.poll(() => webhooksOf(cluster, 'validating')).not.toEqual([]);
+    const writes = await countWrites(cluster);
+    const path = '/apis/heirloom.dev/v1alpha1/clustermetadatapolicies/shop';
+    const body = { spec: team('shop', { labels: ['taem'] }).spec };
+    const headers = { 'content-type': 'application/merge-patch+json' };
+    const warnings = async () =>
+      String((await cluster.request('PATCH', `${path}?dryRun=All`, { body, headers })).headers.warning);
+    await expect.poll(warnings).toMatch(/takes the label team from 12 objects.*taem/);
+
+    await cluster.patch('cmp/shop', body);
+    await expect
+      .poll(() => readyOf(cluster, 'shop'))
+      .toMatchObject({ reason: 'AwaitingApproval', message: expect.stringContaining('heirloom approve shop') });
+    expect(await controller.metrics()).toMatch(/^heirloom_objects_waiting\S* 12$/m);
+    expect(await cluster.kubectl('get', 'cmp', 'shop')).toContain('AwaitingApproval');
+    for (const command of ['audit', 'explain cm/c0 -n shop-dev'])
+      expect((await run(command)).stdout).toMatch(/heirloom approve shop/);
+    await applyPolicy(cluster, team('shop'));
+    expect(await writes()).toEqual([]);
+  });
+
+  test('a mistyped value waits through a restart, and a new object matches its siblings', async () => {
+    const writes = await countWrites(cluster);
+    await cluster.label('namespace/shop-prod', { team: 'wbe' });
+    await expect.poll(pendingOf('shop')).toMatchObject({
+      objects: 6,
+      changes: [{ key: 'label team', from: 'web', to: 'wbe', source: 'Namespace shop-prod' }],
+    });
+    const { id } = await pendingOf('shop')();
+    await cluster.annotate('shop-prod/cm/c0', { edited: 'yes' });
+    await controller.stop();
+    controller = await startWithWebhooks(cluster);
+    await cluster.create(configMap('shop-prod/c6', { mine: 'yes' }));
+    await expect.poll(pendingOf('shop')).toMatchObject({ id, objects: 7 });
+    expect(await valuesIn('shop-prod')).toEqual(['web']);
+
+    await cluster.label('namespace/shop-prod', { team: 'web' });
+    await ready('shop');
+    expect((await writes()).filter(({ resource, name }) => resource === 'configmaps' && name !== 'c6')).toEqual([]);
+  });
+
+  test('a rename goes to env=dev first, and to the rest from Git', async () => {
+    await cluster.apply(team('shop', { labels: ['team'], rename: { team: 'squad' } }));
+    await expect.poll(pendingOf('shop')).toMatchObject({ objects: 13 });
+    expect(await run('approve shop')).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+    expect(await run('approve shop --namespace-selector env=dev --yes')).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Still waiting: 7 objects'),
+    });
+    await expect.poll(() => valuesIn('shop-dev')).toEqual([undefined]);
+    expect(await valuesIn('shop-prod')).toEqual(['web']);
+
+    await cluster.annotate('cmp/shop', { 'heirloom.dev/approve': (await pendingOf('shop')()).id });
+    await ready('shop');
+    expect([await valuesIn('shop-prod'), await valuesIn('shop-prod', 'squad')]).toEqual([[undefined], ['web']]);
+  });
+
+  test('the history says who changed what, and how to undo it', async () => {
+    await cluster.label('namespace/shop-dev', { team: 'api' }, { manager: 'someone' });
+    await expect.poll(pendingOf('shop')).toMatchObject({ objects: 6 });
+    expect(await run('approve shop --yes')).toMatchObject({ status: 0 });
+    const entries = async () => (await json('history shop')).entries;
+    await expect
+      .poll(async () => (await entries()).at(-1))
+      .toMatchObject({ from: 'web', to: 'api', objects: 6, source: 'Namespace shop-dev', manager: 'someone' });
+    const stages = (await entries()).filter(({ key, from }) => key === 'label team' && from === 'web');
+    expect(stages.map(({ objects }) => objects)).toEqual([6, 7]);
+    expect((await run('history')).stdout).toContain('to undo: kubectl label namespace shop-dev team=web --overwrite');
+    expect((await run('explain cm/c0 -n shop-dev')).stdout).toContain('someone');
+    expect(controller.logs()).toMatch(/"changed".*someone/);
+    await expect
+      .poll(async () => (await cluster.list('default/events')).map(({ reason }) => reason))
+      .toContain('Changed');
+  });
+
+  test('deleting the policy waits too', async () => {
+    await cluster.remove('cmp/shop');
+    await expect.poll(pendingOf('shop')).toMatchObject({ objects: 13 });
+    expect(await valuesIn('shop-dev', 'squad')).toEqual(['api']);
+    expect(await run('approve shop --yes')).toMatchObject({ status: 0 });
+    await expect.poll(() => cluster.exists('cmp/shop')).toBe(false);
+    expect(await valuesIn('shop-dev', 'squad')).toEqual([undefined]);
+  });
+});
