@@ -5,6 +5,7 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [namespace-tree, namespace, owner]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: [team]

@@ -13,6 +13,7 @@ spec:
         matchExpressions: [{key: heirloom.dev/parent, operator: Exists}]
   # To child namespaces, to the objects in each, and to what those objects own.
   through: [namespace-tree, namespace, owner]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: [team, example.com/cost-center]

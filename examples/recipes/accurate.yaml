@@ -7,6 +7,7 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [accurate, namespace, owner]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: [team, example.com/cost-center]
@@ -21,6 +22,7 @@ metadata:
 spec:
   from: [{group: accurate.cybozu.com, kind: SubNamespace}]
   through: [accurate, namespace, owner]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         at: spec

@@ -22,6 +22,7 @@ metadata:
 spec:
   from: [{group: cluster.karmada.io, kind: Cluster}]
   through: [cluster-namespaces]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: [environment, region, "billing.example.com/*"]

@@ -15,6 +15,7 @@ spec:
     # So that a volume with no claim is reached too.
     - {kind: PersistentVolume}
   through: [owner, volume, namespace-tree, namespace]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: [team, example.com/cost-center]

@@ -7,6 +7,7 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [hnc, namespace, owner]
+  safety: {maxChanges: 50}
   rules:
     # The topmost value wins, as in HNC.
     - inherit:
@@ -23,6 +24,7 @@ metadata:
 spec:
   from: [{group: hnc.x-k8s.io, kind: SubnamespaceAnchor}]
   through: [hnc, namespace, owner]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         at: spec

@@ -11,6 +11,7 @@ metadata:
 spec:
   from: [{group: policy.karmada.io, kind: PropagationPolicy}]
   through: [karmada]
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: propagationpolicy.karmada.io
@@ -23,6 +24,7 @@ metadata:
 spec:
   from: [{group: policy.karmada.io, kind: ClusterPropagationPolicy}]
   through: [karmada]
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: clusterpropagationpolicy.karmada.io
@@ -41,6 +43,7 @@ spec:
     - {group: batch, kind: CronJob}
     - {group: "", kind: Service}
   through: [karmada]
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: resourcetemplate.karmada.io
@@ -53,6 +56,7 @@ metadata:
 spec:
   from: [{group: work.karmada.io, kind: ResourceBinding}]
   through: [karmada]
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: resourcebinding.karmada.io
@@ -65,6 +69,7 @@ metadata:
 spec:
   from: [{group: work.karmada.io, kind: ClusterResourceBinding}]
   through: [karmada]
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: clusterresourcebinding.karmada.io
@@ -77,6 +82,7 @@ metadata:
 spec:
   from: [{group: work.karmada.io, kind: Work}]
   through: [karmada]
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: work.karmada.io
@@ -90,6 +96,7 @@ spec:
   from:
     - {cluster: "*", fields: {"metadata.annotations['work.karmada.io/name']": "*"}}
     - {cluster: "*", fields: {"metadata.labels['work.karmada.io/name']": "*"}}
+  safety: {maxChanges: 50}
   rules:
     - identify:
         prefix: memberobject.karmada.io

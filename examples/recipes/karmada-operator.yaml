@@ -6,6 +6,7 @@ spec:
   from: [{group: operator.karmada.io, kind: Karmada}]
   # What the operator made, then ReplicaSets and pods, then etcd's claims and volumes.
   through: [karmada-operator, owner, volume]
+  safety: {maxChanges: 50}
   rules:
     # The Karmada's labels. Kubernetes copies a Service's to its Endpoints.
     - inherit:

@@ -31,6 +31,7 @@ metadata:
 spec:
   from: [{group: operator.karmada.io, kind: Karmada}]
   through: [karmada-rbac]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: ["*"]

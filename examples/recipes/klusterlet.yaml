@@ -6,6 +6,7 @@ spec:
   from: [{group: operator.open-cluster-management.io, kind: Klusterlet}]
   # Namespaces, CRDs, RBAC objects, accounts and Deployments, then ReplicaSets and pods.
   through: [klusterlet, owner]
+  safety: {maxChanges: 50}
   rules:
     # No podTemplates: the operator would revert them. The running pods are labelled instead.
     - inherit:

@@ -6,6 +6,7 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [namespace-tree]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         annotations: [scheduler.alpha.kubernetes.io/node-selector]

@@ -32,6 +32,7 @@ metadata:
 spec:
   from: [{group: acme.example.com, kind: Database}]
   through: [acme-db, owner]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: [team]

@@ -6,6 +6,7 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [namespace-tree]
+  safety: {maxChanges: 50}
   rules:
     - inherit:
         labels: ["pod-security.kubernetes.io/*"]

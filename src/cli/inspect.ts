@@ -1,4 +1,5 @@
 // What explain, tree and audit do. It is imported on demand.
+
 import { nameOfKey } from '../model/key.ts';
 import { forecast } from '../oneshot/forecast.ts';
 import type { Snapshot } from '../oneshot/load.ts';
@@ -8,6 +9,7 @@ import { findingsCsv } from '../report/audit/csv.ts';
 import { auditText } from '../report/audit/text.ts';
 import { documentText, type Format } from '../report/data.ts';
 import { explanationText } from '../report/explain.ts';
+import { withHistory } from '../report/history.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { treeText } from '../report/tree/text.ts';
 import { linkProbe, treeBelow } from '../report/tree/tree.ts';
@@ -60,7 +62,7 @@ export async function runExplain(words: Words, flags: ExplainFlags, context: Con
     });
     const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
     warnOfUnknownKeys(snapshot, flags.key, terminal);
-    const explanation = (await forecast(snapshot)).explain(handle, flags.key);
+    const explanation = withHistory((await forecast(snapshot)).explain(handle, flags.key), snapshot.installed.policies);
     if (flags.output === 'text') terminal.print(explanationText(explanation, snapshot.gaps, terminal.colours));
     else terminal.print(documentText(flags.output, 'Explanation', explanation, snapshot.gaps));
   });

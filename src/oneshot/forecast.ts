@@ -1,4 +1,5 @@
 // The one result from which plan, explain, tree, audit and the map all come, so that they cannot disagree.
+import type { HistoryEntry } from '../api/brake.ts';
 import type { StatusProblem } from '../api/status.ts';
 import {
   type Explanation,
@@ -24,6 +25,8 @@ export type Moment = 'now' | 'after';
 export interface KeyForecast extends KeyExplanation {
   /** What a sync would leave on the object. It differs from `value` if a change is withheld. */
   readonly after?: string | undefined;
+  /** The latest wave in a policy's history that fits this key. Only `explain` looks for it. */
+  readonly lastChange?: HistoryEntry;
 }
 
 export interface ObjectForecast extends Explanation {

@@ -1,5 +1,6 @@
 import { apiGroup, readerRole } from '../api/names.ts';
 import type { StatusProblem } from '../api/status.ts';
+import { describeCause, describeGroup } from '../cluster/change-words.ts';
 import type { Calculation, KeyState, Provenance, Step } from '../engine/index.ts';
 import type { KeyForecast, ObjectForecast } from '../oneshot/forecast.ts';
 import type { Gap } from '../oneshot/gaps.ts';
@@ -91,6 +92,11 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
     facts.add('written', [`by ${shownRule(writtenBy.policy)}${hub}`]);
   }
   for (const each of explained.computed ?? []) facts.add('computed', calculationLines(each, colours));
+  const { lastChange } = explained;
+  if (lastChange) {
+    const parts = [lastChange.time, describeGroup(lastChange), describeCause(lastChange)];
+    facts.add('changed', [printable(parts.filter(Boolean).join('; '))]);
+  }
   if (state === 'orphan' && writtenBy) {
     facts.warn('orphan', [
       'that policy is not installed',

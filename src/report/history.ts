@@ -1,10 +1,13 @@
 import type { HistoryEntry } from '../api/brake.ts';
 import { describeCause, describeGroup } from '../cluster/change-words.ts';
 import type { InstalledPolicy } from '../cluster/resources.ts';
+import { describeKey, keyIn } from '../model/key.ts';
+import type { ObjectForecast } from '../oneshot/forecast.ts';
 import { compareText } from '../util/collections.ts';
 import { printable } from '../util/printable.ts';
 import { table } from './table.ts';
 import type { Style } from './terminal.ts';
+import { shownObject } from './words.ts';
 
 export interface HistoryBody {
   /** The oldest first. */
@@ -33,4 +36,25 @@ export function historyLines({ entries }: HistoryBody, { colours }: Style): stri
     return command ? [colours.dim(`  to undo: ${printable(command)}`)] : [];
   };
   return [colours.bold(header), ...lines.flatMap((line, index) => [line, ...undo(index)])];
+}
+
+/** Gives each key the last wave that left it as it is, among the policies that reach the object. */
+export function withHistory(
+  explanation: ObjectForecast,
+  installed: ReadonlyMap<string, InstalledPolicy>,
+): ObjectForecast {
+  const { entries } = historyOf(explanation.policies.flatMap(({ policy }) => installed.get(policy) ?? []));
+  const keys = explanation.keys.map((each) => {
+    const key = describeKey(keyIn(each.field, each.key));
+    const sources = each.from?.path.map(({ object }) => shownObject(object));
+    const lastChange = entries.findLast(
+      ({ key: changed, action, to, source }) =>
+        changed === key &&
+        (action === 'remove') === (each.present === undefined) &&
+        (to ?? each.present) === each.present &&
+        (source === undefined || (sources?.includes(source) ?? true)),
+    );
+    return lastChange ? { ...each, lastChange } : each;
+  });
+  return { ...explanation, keys };
 }

@@ -58,7 +58,7 @@ describe('with the controller', { sequential: true }, () => {
       .poll(() => readyOf(cluster, 'shop'))
       .toMatchObject({ reason: 'AwaitingApproval', message: expect.stringContaining('heirloom approve shop') });
     expect(await controller.metrics()).toMatch(/^heirloom_objects_waiting\S* 12$/m);
-    expect(await cluster.kubectl('get', 'cmp', 'shop')).toContain('AwaitingApproval');
+    expect(await cluster.kubectl('get', 'cmp', 'shop')).toMatch(/WAITING.*\nshop +False.* 12 +\w+\n/);
     for (const command of ['audit', 'explain cm/c0 -n shop-dev'])
       expect((await run(command)).stdout).toMatch(/heirloom approve shop/);
     await applyPolicy(cluster, team('shop'));
@@ -76,13 +76,17 @@ describe('with the controller', { sequential: true }, () => {
     await cluster.annotate('shop-prod/cm/c0', { edited: 'yes' });
     await controller.stop();
     controller = await startWithWebhooks(cluster);
-    await cluster.create(configMap('shop-prod/c6', { mine: 'yes' }));
+    const late = configMap('shop-prod/c6', { mine: 'yes' });
+    const tryCreating = () =>
+      cluster.request('POST', '/api/v1/namespaces/shop-prod/configmaps?dryRun=All', { body: late });
+    await expect.poll(async () => (await tryCreating()).body.metadata.labels.team).toBe('web');
+    await cluster.create(late);
     await expect.poll(pendingOf('shop')).toMatchObject({ id, objects: 7 });
     expect(await valuesIn('shop-prod')).toEqual(['web']);
 
     await cluster.label('namespace/shop-prod', { team: 'web' });
     await ready('shop');
-    expect((await writes()).filter(({ resource, name }) => resource === 'configmaps' && name !== 'c6')).toEqual([]);
+    expect((await writes()).filter(({ resource }) => resource === 'configmaps')).toEqual([]);
   });
 
   test('a rename goes to env=dev first, and to the rest from Git', async () => {

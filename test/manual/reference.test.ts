@@ -115,6 +115,8 @@ describe('commands', () => {
     sandbox: ['sandbox'],
     render: ['render'],
     map: ['map', 'commands'],
+    approve: ['safe-changes', 'commands'],
+    history: ['safe-changes', 'commands'],
     migrate: ['hnc'],
     'migrate hnc': ['hnc', 'commands'],
     'migrate labels-to-annotations': ['identity', 'commands'],

@@ -15,7 +15,11 @@ function addObjectFlags(command: Command): Command {
     .argument('<kind/name>', 'the object, as kubectl names it: deploy/web, namespace/shop')
     .argument('[name]', 'the name, if only the kind came first')
     .option('--in <member>', 'the member cluster that the object is in');
-  return addSnapshotFlags(command, { namespace: "the object's namespace (default: the context's)", with: true });
+  return addSnapshotFlags(command, {
+    namespace: "the object's namespace (default: the context's)",
+    with: true,
+    from: true,
+  });
 }
 
 const explainHelp = `
@@ -64,7 +68,7 @@ Exit status: 0 if there are no findings, 1 if there are, 2 on an error.`;
 
 export const addAudit: AddCommand = (program, context) => {
   const policy = 'audit the cluster as it would be once these are applied';
-  addSelectionFlags(addSnapshotFlags(program.command('audit'), { policy }))
+  addSelectionFlags(addSnapshotFlags(program.command('audit'), { policy, from: true }))
     .description('Report missing keys, conflicts and orphans')
     .option('--require <key>', 'a key that each object must have, as a label or annotation (repeatable)', keyList)
     .option('--require-label <key>', 'a label that each object must have, and not empty (repeatable)', keyList)

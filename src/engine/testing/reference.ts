@@ -58,25 +58,27 @@ export class Reference {
   }
 
   /** The expressions in tests join keys and literals with `+`. The key being computed reads as without `derive`. */
-  #derived(thing: Thing, key: string, expression: string): Maybe {
+  #derived(reader: Known, thing: Thing, key: string, expression: string): Maybe {
     const terms = expression.split(' + ').map((term) => {
       if (term.startsWith("'")) return term.slice(1, -1);
       if (term.startsWith('object.')) return thing.own.get(term.slice('object.metadata.'.length));
-      return term === key ? this.#ranker(thing, key, true, false) : this.value(thing, term);
+      return term === key ? this.#ranker(thing, key, true, reader) : this.value(thing, term);
     });
     return terms.includes(undefined) ? undefined : terms.join('');
   }
 
-  #ranker(thing: Thing, key: string, withFallbacks: boolean, withDerive = true): Maybe {
+  #ranker(thing: Thing, key: string, withFallbacks: boolean, computedBy?: Known): Maybe {
     const own = thing.own.get(key);
     let fallback: Maybe;
     for (const policy of this.#policies) {
+      // No other policy computes a key from a tenant's value of the same key.
+      if (computedBy && policy.namespace && policy !== computedBy) continue;
       for (const rule of policy.spec.rules.toReversed()) {
-        if (!this.#writes(policy, rule, thing) || (rule.derive && !withDerive)) continue;
+        if (!this.#writes(policy, rule, thing) || (rule.derive && computedBy)) continue;
         if (rule.onConflict === 'Keep' && thing.own.get('annotations.heirloom.dev/skip') === key.split('.')[1])
           continue;
         const text = literal(rule, key);
-        const given = rule.derive && text !== undefined ? this.#derived(thing, key, text) : text;
+        const given = rule.derive && text !== undefined ? this.#derived(policy, thing, key, text) : text;
         const offer = rule.inherit ? this.#received(policy, rule, thing, key) : given;
         if (rule.fallback) {
           fallback ??= offer;
