@@ -1,15 +1,10 @@
 // The engine alone, in memory. Each size runs in a process of its own, so that its peak memory is its own.
-import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import type { Engine } from '../src/engine/engine.ts';
 import { chart } from './support/chart.ts';
 import { count, median, rounds, table } from './support/figures.ts';
 import { engineWith, stored, through } from './support/memory.ts';
-import { nodeFlags } from './support/node-flags.ts';
-import { appLabels, configMap, namespace, ownedBy, policy, service } from './support/objects.ts';
-
-const divisions = 95;
-const perNamespace = 100;
+import { configMap, policy } from './support/objects.ts';
+import { divisions, evaluate, inChild, perNamespace, population } from './support/population.ts';
 
 interface Figures {
   readonly coldSeconds: number;
@@ -32,48 +27,6 @@ function hundredPolicies(): object[] {
   return [...wide, ...narrow];
 }
 
-/** Each namespace has 100 objects: itself, and 11 apps of a Deployment, a ReplicaSet, three pods, a Service and three ConfigMaps. */
-function* population(objects: number): Iterable<object> {
-  for (let index = 0; index < divisions; index++) {
-    const labels = { team: `t${index}`, 'cost-center': `c${index}`, tier: 'gold', region: 'north', owner: 'ops' };
-    yield stored(namespace(`division-${index}`, labels));
-  }
-  for (let index = 0; index < objects / perNamespace; index++) {
-    const name = `ns-${index}`;
-    yield stored(namespace(name, { 'heirloom.dev/parent': `division-${index % divisions}` }));
-    for (let number = 0; number < 11; number++) {
-      const app = `app-${index}-${number}`;
-      const make = (apiVersion: string, kind: string, suffix: string, ownerReferences?: object[]) =>
-        stored({
-          apiVersion,
-          kind,
-          metadata: { name: app + suffix, namespace: name, labels: appLabels(app), ownerReferences },
-          spec: { selector: { matchLabels: { app } } },
-        });
-      const deployment = make('apps/v1', 'Deployment', '');
-      const replicaSet = make('apps/v1', 'ReplicaSet', '-r', ownedBy(deployment));
-      yield* [deployment, replicaSet, stored(service(name, app))];
-      for (const copy of [0, 1, 2]) yield make('v1', 'Pod', `-r-${copy}`, ownedBy(replicaSet));
-      for (const copy of [0, 1, 2]) yield stored(configMap(name, `${app}-${copy}`));
-    }
-  }
-}
-
-/** Milliseconds to take in some objects and plan all that they affect. Making the objects is not counted. */
-function evaluate(engine: Engine, objects: Iterable<object>, expectedWrites: number): number {
-  let spent = 0;
-  for (const raw of objects) {
-    const start = performance.now();
-    engine.upsert(engine.project(raw));
-    spent += performance.now() - start;
-  }
-  const start = performance.now();
-  let writes = 0;
-  for (const node of engine.changed()) writes += engine.plan(node).writes.length;
-  if (writes < expectedWrites) throw new Error('some objects got no write');
-  return spent + performance.now() - start;
-}
-
 function measure(objects: number): Figures {
   const engine = engineWith(hundredPolicies());
   const coldSeconds = evaluate(engine, population(objects), objects) / 1000;
@@ -94,14 +47,7 @@ export default function run(): void {
   const sizes = (process.env.BENCH_ENGINE_SIZES ?? '100000,300000,1000000').split(',').map(Number);
   const results = new Map(sizes.map((size): [number, Figures[]] => [size, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [size, figures] of results) {
-      const env = { ...process.env, BENCH_ENGINE_CHILD: String(size) };
-      const output = execFileSync(process.execPath, [...nodeFlags, process.argv[1] ?? '', 'engine'], {
-        env,
-        encoding: 'utf8',
-      });
-      figures.push(JSON.parse(output.slice(output.indexOf('{'))));
-    }
+    for (const [size, figures] of results) figures.push(inChild('engine', { BENCH_ENGINE_CHILD: String(size) }));
   }
   const of = (size: number, figure: keyof Figures): number =>
     median(results.get(size)?.map((each) => each[figure]) ?? []);

@@ -8,7 +8,8 @@ import {
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { ResourceAddress } from '../kube/objects.ts';
-import { type Logger, messageOf } from '../util/log.ts';
+import type { Logger } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 import { backOff } from '../util/retry.ts';
 import { pause } from '../util/waiting.ts';
 

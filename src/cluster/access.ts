@@ -5,7 +5,7 @@ import { hasStatus } from '../kube/errors.ts';
 import type { Resource } from '../kube/objects.ts';
 import { reviewRules, selfReview } from '../kube/rules-review.ts';
 import { type GroupKind, isKind } from '../model/type.ts';
-import { messageOf } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 import type { ReadyReason } from './ready-reason.ts';
 import { accountOf, type InstalledPolicy } from './resources.ts';
 

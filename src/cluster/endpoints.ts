@@ -1,6 +1,6 @@
 import { createServer, type Server } from 'node:http';
 import type { Server as NetServer } from 'node:net';
-import { messageOf } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 
 export interface Address {
   /** Empty for every interface. */

@@ -4,7 +4,7 @@ import type { Discovery } from '../kube/discovery.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { apiVersionOf, type KubeObject, type Resource, withKind } from '../kube/objects.ts';
 import { isLabel } from '../model/key.ts';
-import { messageOf } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 
 export interface Destination {
   /** Heirloom's own client for the object's cluster. */

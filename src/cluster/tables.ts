@@ -2,7 +2,7 @@
 import type { Supplied } from '../engine/index.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
-import { messageOf } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 
 export const noSuchConfigMap =
   'there is no such ConfigMap: create it, as with "kubectl create configmap NAME --from-file FILE"';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { checkServerIdentity, connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
-import { messageOf } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 import { onAbort } from '../util/waiting.ts';
 import type { Connection } from './connection.ts';
 import type { Credential } from './credentials.ts';

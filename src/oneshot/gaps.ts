@@ -1,6 +1,6 @@
 import type { ApiError } from '../kube/errors.ts';
 import type { TypePattern } from '../model/type.ts';
-import { messageOf } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 import type { Cluster, Listing } from './cluster.ts';
 
 /** A kind, an API group or a whole cluster that could not be listed. Its objects are unknown, not absent. */

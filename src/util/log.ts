@@ -22,7 +22,3 @@ export function createLogger(level: string, destination: NodeJS.WritableStream):
     destination,
   );
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -100,6 +100,7 @@ export const arrangements: Record<string, Record<string, Arrangement>> = {
   'docs/members.md': {
     // The sandbox stands in for the member too.
     'create secret': { given: 'kubectl config view --minify --flatten > east.config' },
+    'heirloom run': { notRun: untilStopped },
     'get propagationpolicy': { notRun: needsKarmada },
     'get resourcebindings': { notRun: needsKarmada },
     '--context east': { notRun: needsKarmada },

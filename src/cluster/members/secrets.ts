@@ -2,7 +2,7 @@ import { localCluster, memberLabel } from '../../api/names.ts';
 import { isShardName, mainShard, shardLabel, shardNameRule } from '../../api/shards.ts';
 import { type Connection, connectionFromText } from '../../kube/connection.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { messageOf } from '../../util/log.ts';
+import { messageOf } from '../../util/message.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -1,7 +1,7 @@
 import { apiVersion } from '../../api/names.ts';
 import type { Installed } from '../../cluster/resources.ts';
 import { events } from '../../kube/core.ts';
-import { messageOf } from '../../util/log.ts';
+import { messageOf } from '../../util/message.ts';
 import type { Shared } from '../shared.ts';
 
 export interface Notice {

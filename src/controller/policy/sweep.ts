@@ -6,7 +6,7 @@ import { hasStatus } from '../../kube/errors.ts';
 import type { Resource } from '../../kube/objects.ts';
 import { describeType, type ObjectType, type TypePattern } from '../../model/type.ts';
 import { append, compareText } from '../../util/collections.ts';
-import { messageOf } from '../../util/log.ts';
+import { messageOf } from '../../util/message.ts';
 import { inParallel } from '../../util/parallel.ts';
 import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';

@@ -3,7 +3,8 @@ import { accountOf, type InstalledPolicy } from '../../cluster/resources.ts';
 import type { Client } from '../../kube/client.ts';
 import type { Resource } from '../../kube/objects.ts';
 import type { Clock } from '../../util/clock.ts';
-import { type Logger, messageOf } from '../../util/log.ts';
+import type { Logger } from '../../util/log.ts';
+import { messageOf } from '../../util/message.ts';
 
 export interface TenantOptions {
   readonly client: Client;

@@ -1,7 +1,7 @@
 // Compiles and runs CEL. The library has no limit on cost and matches by backtracking, so both are added here.
 import { type ASTNode, Environment, EvaluationError, Optional } from '@marcbachmann/cel-js';
 import { child, textOf } from '../../util/json.ts';
-import { messageOf } from '../../util/log.ts';
+import { messageOf } from '../../util/message.ts';
 import { Pool } from '../../util/pool.ts';
 import { chainOf, childrenOf, literalOf, Misuse, usesOf } from './cel-uses.ts';
 import {

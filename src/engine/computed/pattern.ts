@@ -1,5 +1,5 @@
 import { RE2JS } from '@bufbuild/re2';
-import { messageOf } from '../../util/log.ts';
+import { messageOf } from '../../util/message.ts';
 
 /** A regular expression. Matching takes time in proportion to its size times the length of the text. */
 export interface Pattern {
