@@ -132,6 +132,27 @@ async function restarts(rig: Rig, row: Row): Promise<void> {
 }
 
 /** Changes that need no write: pods' status, and a policy's priority. */
+/** The second label now comes from a table of 5,000 rows, and a third from an expression. */
+async function restartsWithDerive(rig: Rig, row: Row): Promise<void> {
+  const lines = Array.from({ length: 5000 }, (_, index) => `t${index},c-${index}`);
+  const data = { 'teams.csv': ['team,cost_center', 'a,c-100', ...lines].join('\n') };
+  await rig.create({ ...configMap('company', 'teams'), data });
+  const spec = {
+    tables: [{ name: 'teams', configMap: { namespace: 'company', name: 'teams' } }],
+    rules: [
+      { inherit: { labels: ['team'] } },
+      { derive: { labels: { 'cost-center': 'tables.teams[labels.team].cost_center' } } },
+      { derive: { labels: { group: "'g-' + labels.team" } } },
+    ],
+  };
+  await rig.send('PATCH', pathOf(costPolicy), { spec });
+  const controller = await rig.controller();
+  await rig.applied(costPolicy);
+  row('With derive: writes', count(await controller.writes()));
+  await controller.stop();
+  await restarts(rig, (work, ...figures) => row(`With derive: ${work}`, ...figures));
+}
+
 async function idleChanges(rig: Rig, row: Row): Promise<void> {
   const controller = await rig.controller();
   const before = await controller.metric('heirloom_evaluations_total');
@@ -187,7 +208,7 @@ export default async function run(): Promise<void> {
       '--serviceaccount=ns-0:default',
     );
     const row = table(`At ${count(size)} objects`, 'Heirloom');
-    for (const part of [labelAll, restarts, idleChanges]) await part(rig, row);
+    for (const part of [labelAll, restarts, idleChanges, restartsWithDerive]) await part(rig, row);
   } finally {
     await rig.stop();
   }
