@@ -6,6 +6,8 @@ image: heirloom:0.1.0
 kinds: []
 # What "helm uninstall" does with the values handed down: Withdraw, Retain, or Leave them and the policies as they are.
 onUninstall: Withdraw
+# A further Deployment for each name, which serves the members whose Secret has that heirloom.dev/shard label.
+shards: []
 # More flags for "heirloom run".
 args: []
 replicas: 2

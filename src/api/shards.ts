@@ -6,9 +6,11 @@ export const mainShard = 'local';
 
 export const shardNameRule = `up to 63 lower-case letters, digits or "-", and not "${mainShard}"`;
 
+export const shardNamePattern = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
 /** A shard's name is a label value, and a part of the names of its Lease and its Deployment. */
 export function isShardName(name: string): boolean {
-  return name !== mainShard && /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name);
+  return name !== mainShard && shardNamePattern.test(name);
 }
 
 export function shardLease(shard: string): string {

@@ -9,6 +9,7 @@ import { addInstall } from './commands/install.ts';
 import { addMap } from './commands/map.ts';
 import { addMigrateHnc } from './commands/migrate-hnc.ts';
 import { addMigrateLabels } from './commands/migrate-labels.ts';
+import { addSchema, addTest } from './commands/offline.ts';
 import { addRender } from './commands/render.ts';
 import { addRun } from './commands/run.ts';
 import { addSandbox } from './commands/sandbox.ts';
@@ -32,6 +33,8 @@ const commands: AddCommand[] = [
   addMap,
   addApprove,
   addHistory,
+  addTest,
+  addSchema,
   addAdopt,
   addWithdraw,
   addMigrate,

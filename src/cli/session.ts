@@ -24,17 +24,20 @@ interface Session {
   load(extra?: SnapshotOptions): Promise<Snapshot>;
 }
 
-/** Reads the files and connects as the flags say, and closes the connections when `use` has ended. */
+/** Reads the files and connects as the flags say, or uses `offline`. It closes the connections at the end. */
 export async function withSession<T>(
   flags: SnapshotFlags,
   context: Context,
   use: (session: Session) => Promise<T>,
+  offline?: Client,
 ): Promise<T> {
   const terminal = new Terminal(context);
   const files = await readFiles(flags, context, terminal);
-  const client = flags.from
-    ? await (await import('./from.ts')).clientFrom(flags.from, flags.namespace, context, terminal)
-    : await connect(flags, context);
+  const client =
+    offline ??
+    (flags.from
+      ? await (await import('./from.ts')).clientFrom(flags.from, flags.namespace, context, terminal)
+      : await connect(flags, context));
   const members = new Map<string, Client>();
   try {
     const { kubeconfig, requestTimeout } = flags;

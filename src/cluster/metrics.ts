@@ -60,17 +60,22 @@ export class Metrics {
   }
 
   /** A gauge that is read when scraped: one number, or with `label`, one for each of that label's values. */
-  gauge(name: string, help: string, read: () => number | ReadonlyMap<string, number>, label = ''): void {
+  gauge(
+    name: string,
+    help: string,
+    read: () => number | ReadonlyMap<string | string[], number>,
+    ...labelNames: string[]
+  ): void {
     new Gauge({
       name,
       help,
-      labelNames: label ? [label] : [],
+      labelNames,
       registers: [this.registry],
       collect() {
         const value = read();
         this.reset();
         if (typeof value === 'number') this.set(value);
-        else for (const [key, each] of value) this.set({ [label]: key }, each);
+        else for (const [key, each] of value) this.labels(...[key].flat()).set(each);
       },
     });
   }

@@ -31,6 +31,13 @@ export function addGauges(metrics: Metrics, controller: Controller): void {
     brake.policies.reduce((sum, { id }) => sum + (brake.of(id)?.pending?.objects ?? 0), 0),
   );
   metrics.gauge('heirloom_objects_held', 'Objects on which a value is held.', () => writer.counts.total('held'));
+  metrics.gauge(
+    'heirloom_required_objects',
+    'Objects that a requirement covers.',
+    () => writer.counts.coverage(),
+    'key',
+    'result',
+  );
   metrics.gauge('heirloom_problems', 'Problems with single objects.', () => writer.counts.problemsByReason(), 'reason');
   metrics.gauge('heirloom_policies', 'Policies, by their Ready condition.', policies, 'ready');
   metrics.gauge('heirloom_kinds', 'Kinds that are watched, over all clusters.', kinds, 'state');

@@ -1,13 +1,15 @@
 // Writes the Helm chart from the manifests that `install` applies, by building them with markers in place of values.
+
 import { stringify } from 'yaml';
 import { apiGroup } from '../api/names.ts';
+import { mainShard, shardNamePattern } from '../api/shards.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { version } from '../version.ts';
 import { admissionLeavings } from './admission.ts';
 import { crdManifests, defaultSettings, type InstallSettings, labelled, manifestGroups } from './manifests.ts';
 import { installName } from './names.ts';
 import { grant, kindAdvice, kindPattern, rbacGroup, rule } from './rbac.ts';
-import { podDefaults, podSpec } from './workload.ts';
+import { podDefaults, podSpec, shardManifests } from './workload.ts';
 
 /** Markers for a template expression: inside a string, as a whole value, or as each item of a list. */
 const text = (expression: string): string => `«text ${expression}»`;
@@ -95,6 +97,8 @@ image: ${defaultSettings.image}
 kinds: []
 # What "helm uninstall" does with the values handed down: Withdraw, Retain, or Leave them and the policies as they are.
 onUninstall: Withdraw
+# A further Deployment for each name, which serves the members whose Secret has that heirloom.dev/shard label.
+shards: []
 # More flags for "heirloom run".
 ${stringify(podDefaults)}`;
 
@@ -105,6 +109,11 @@ const schema = {
     image: { type: 'string', minLength: 1 },
     kinds: { type: 'array', items: { type: 'string', pattern: kindPattern.source, description: kindAdvice } },
     onUninstall: { enum: ['Withdraw', 'Retain', 'Leave'] },
+    shards: {
+      type: 'array',
+      uniqueItems: true,
+      items: { type: 'string', pattern: shardNamePattern.source, not: { const: mainShard } },
+    },
     args: { type: 'array', items: { type: 'string' } },
     replicas: { type: 'integer', minimum: 0 },
     resources: { type: 'object' },
@@ -166,6 +175,14 @@ export function chartFiles(): Map<string, string> {
     ],
     ['templates/admission.yaml', file(template(admission))],
     ['templates/controller.yaml', file(template(controller))],
+    [
+      'templates/shards.yaml',
+      file(
+        '{{- range $shard := .Values.shards }}{{ with $ }}\n',
+        template(shardManifests(marked, text('$shard')).map(labelled)),
+        '{{- end }}{{ end }}\n',
+      ),
+    ],
     [
       'templates/uninstall-hook.yaml',
       file(

@@ -34,6 +34,8 @@ export function parseKinds(texts: readonly string[]): RbacKind[] {
   });
 }
 
+export const leaseGroup = 'coordination.k8s.io';
+
 export const kindPattern = /^([a-z][-a-z0-9]*|[*])([.][a-z0-9][-a-z0-9]*)*$/;
 export const kindAdvice = 'give the plural and the API group in lower case, such as deployments.apps or pods';
 
@@ -91,8 +93,9 @@ export function rbacManifests(namespace: string, kinds: readonly RbacKind[]): Ku
       rule(mutatingConfigurations.group, webhooks, [...read, 'patch'], [configurationName]),
     ]),
     ...grant('Role', installName, namespace, [
-      rule('coordination.k8s.io', ['leases'], ['create']),
-      rule('coordination.k8s.io', ['leases'], [...read, 'update'], [leaseName]),
+      // The shards' Leases say which of them are running.
+      rule(leaseGroup, ['leases'], [...read, 'create']),
+      rule(leaseGroup, ['leases'], ['update'], [leaseName]),
       // The members' kubeconfigs.
       rule('', ['secrets'], read),
       // The webhooks' certificates.

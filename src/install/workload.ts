@@ -1,6 +1,8 @@
+import { shardLabel, shardLease } from '../api/shards.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { webhookArgs, webhookPort } from './admission.ts';
 import { installName } from './names.ts';
+import { grant, leaseGroup, rule } from './rbac.ts';
 
 /** What may differ between installations. The chart's values have the same names. */
 export interface PodSettings {
@@ -61,10 +63,16 @@ export function podSpec(settings: PodSettings, container: object): object {
   };
 }
 
-export function workloadManifests(settings: PodSettings): KubeObject[] {
+interface Process {
+  readonly name: string;
+  readonly labels: Record<string, string>;
+  readonly args: readonly string[];
+  readonly ports: readonly object[];
+}
+
+function deployment(settings: PodSettings, { name, labels, args, ports }: Process): KubeObject {
   const { namespace, replicas } = settings;
-  const metadata = { name: installName, namespace };
-  const selector = { matchLabels: podLabels };
+  const selector = { matchLabels: labels };
   const container = {
     args: [
       'run',
@@ -72,10 +80,10 @@ export function workloadManifests(settings: PodSettings): KubeObject[] {
       '--leader-elect',
       `--health-address=:${healthPort.containerPort}`,
       `--metrics-address=:${metricsPort.containerPort}`,
-      ...webhookArgs,
+      ...args,
       ...settings.args,
     ],
-    ports: [metricsPort, healthPort, webhookPort],
+    ports: [metricsPort, healthPort, ...ports],
     // Health does not depend on the API server, so an outage there restarts no pod.
     livenessProbe: { httpGet: { path: '/healthz', port: healthPort.name }, timeoutSeconds: 5, failureThreshold: 6 },
     readinessProbe: { httpGet: { path: '/readyz', port: healthPort.name }, timeoutSeconds: 5, periodSeconds: 5 },
@@ -88,29 +96,43 @@ export function workloadManifests(settings: PodSettings): KubeObject[] {
     whenUnsatisfiable: 'ScheduleAnyway',
     labelSelector: selector,
   }));
-  return [
-    {
-      apiVersion: 'apps/v1',
-      kind: 'Deployment',
-      metadata,
-      spec: {
-        replicas,
-        selector,
-        strategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
-        template: {
-          metadata: {
-            labels: podLabels,
-            annotations: { 'prometheus.io/scrape': 'true', 'prometheus.io/port': String(metricsPort.containerPort) },
-          },
-          spec: { ...podSpec(settings, container), topologySpreadConstraints: spread },
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name, namespace },
+    spec: {
+      replicas,
+      selector,
+      strategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
+      template: {
+        metadata: {
+          labels,
+          annotations: { 'prometheus.io/scrape': 'true', 'prometheus.io/port': String(metricsPort.containerPort) },
         },
+        spec: { ...podSpec(settings, container), topologySpreadConstraints: spread },
       },
     },
+  };
+}
+
+export function workloadManifests(settings: PodSettings): KubeObject[] {
+  return [
+    deployment(settings, { name: installName, labels: podLabels, args: webhookArgs, ports: [webhookPort] }),
     {
       apiVersion: 'policy/v1',
       kind: 'PodDisruptionBudget',
-      metadata,
-      spec: { selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
+      metadata: { name: installName, namespace: settings.namespace },
+      spec: { selector: { matchLabels: podLabels }, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
     },
+  ];
+}
+
+/** A shard answers no webhook, so its pods have another name than the one that the Service selects. */
+export function shardManifests(settings: PodSettings, shard: string): KubeObject[] {
+  const name = shardLease(shard);
+  const labels = { 'app.kubernetes.io/name': `${installName}-shard`, [shardLabel]: shard };
+  return [
+    ...grant('Role', name, settings.namespace, [rule(leaseGroup, ['leases'], ['update'], [name])]),
+    deployment(settings, { name, labels, args: [`--shard=${shard}`], ports: [] }),
   ];
 }

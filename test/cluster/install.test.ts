@@ -100,6 +100,19 @@ describe('the chart', () => {
     expect(theirs.stderr).toBe('');
     expect(byName(documents(theirs.stdout))).toEqual(byName(expected));
   });
+
+  test('gives each shard a Deployment and its Lease, and sends it no admission request', async () => {
+    const objects = documents((await helm(4, 'template', 'any', chart, '--set', 'shards={one,two}')).stdout);
+    const named = (kind, name) => objects.find((each) => each.kind === kind && each.metadata.name === name);
+    for (const shard of ['one', 'two']) {
+      const name = `heirloom-shard-${shard}`;
+      const { metadata, spec } = named('Deployment', name).spec.template;
+      expect(spec.containers[0].args).toContain(`--shard=${shard}`);
+      expect(metadata.labels).not.toMatchObject(objects.find(({ kind }) => kind === 'Service').spec.selector);
+      expect(named('Role', name).rules).toMatchObject([{ resources: ['leases'], resourceNames: [name] }]);
+    }
+    expect(await helm(4, 'template', 'any', chart, '--set', 'shards={local}')).toMatchObject({ status: 1 });
+  });
 });
 
 describe('an installation', () => {

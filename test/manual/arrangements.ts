@@ -89,6 +89,9 @@ export const arrangements: Record<string, Record<string, Arrangement>> = {
     'kubectl run shell': { status: 1 },
     'kubectl label --as alice': { status: 1 },
   },
+  'docs/require.md': {
+    'create deployment cache': { status: 1 },
+  },
   'docs/hnc.md': {
     'migrate hnc': { given: `${install('hnc.x-k8s.io/v1alpha2', 'HierarchyConfiguration')}\n${apply(...hncTree)}` },
   },

@@ -115,6 +115,8 @@ describe('commands', () => {
     sandbox: ['sandbox'],
     render: ['render'],
     map: ['map', 'commands'],
+    test: ['testing'],
+    schema: ['testing'],
     approve: ['safe-changes', 'commands'],
     history: ['safe-changes', 'commands'],
     migrate: ['hnc'],

@@ -244,6 +244,9 @@ rules:
     resources:
       - leases
     verbs:
+      - get
+      - list
+      - watch
       - create
   - apiGroups:
       - coordination.k8s.io
@@ -252,9 +255,6 @@ rules:
     resourceNames:
       - heirloom
     verbs:
-      - get
-      - list
-      - watch
       - update
   - apiGroups:
       - ""

@@ -8,12 +8,15 @@ import {
   type Problem,
   type Write,
 } from '../../engine/index.ts';
+import { describeKey } from '../../model/key.ts';
 import { Pool } from '../../util/pool.ts';
 
 /**
  * What objects are counted by. A `pending` one needs a write that has not failed. For `owed` and `stays`, see `Plan`.
  */
 export type Counter = 'sources' | 'reached' | 'written' | 'held' | 'pending' | 'owed' | 'stays';
+
+const passed = 'Passed';
 
 /** The counters that one object adds to. Objects with the same counters share one array. */
 type Counters = readonly string[];
@@ -57,6 +60,16 @@ export class StatusCounts {
     return [...this.#counts].reduce((sum, [mark, count]) => sum + (mark.startsWith(`${counter} `) ? count : 0), 0);
   }
 
+  /** The objects that requirements cover, by key and by result: `Passed`, `Missing` or `NotAllowed`. */
+  coverage(): Map<string[], number> {
+    return new Map(
+      [...this.#counts].flatMap(([mark, count]) => {
+        const [result = '', key = ''] = mark.split(' ');
+        return result === passed || isFinding({ reason: result }) ? [[[describeKey(key), result], count]] : [];
+      }),
+    );
+  }
+
   record(
     plan: Plan,
     config: Configuration,
@@ -79,6 +92,8 @@ export class StatusCounts {
     // A deleted policy, and so its watches, must stay while Heirloom still has a claim in managedFields to give up.
     if (pending.some(({ settlesClaims }) => settlesClaims)) mark('pending', '');
     for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
+    for (const { requirement, finding } of plan.verdicts)
+      if (requirement.key !== undefined) counters.add(`${finding?.reason ?? passed} ${requirement.key}`);
     const list = [...counters];
     this.#setCounters(handle, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
 

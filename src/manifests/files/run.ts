@@ -33,7 +33,7 @@ interface RenderStreams {
   readonly env: Environment;
 }
 
-/** Runs the command, and returns whether `--check` found differences. Nothing is written until all input has passed. */
+/** Runs the command, and returns whether `--check` found differences or findings. Nothing is written until all input has passed. */
 export async function runRender(
   given: readonly string[],
   flags: RenderFlags,
@@ -91,7 +91,7 @@ export async function runRender(
     const diff = changed.map((result) => unifiedDiff(result.source, result.splices)).join('');
     streams.stdout.write(streams.stdout.isTTY ? diff.replace(/[^\r\n\t]+/g, printable) : diff);
     if (changed.length > 0) say(`${files} would change`);
-    return flags.check === true && changed.length > 0;
+    return flags.check === true && (changed.length > 0 || remarks.some(({ isFinding }) => isFinding));
   }
   if (flags.inPlace) {
     const replacements = changed.map(({ source, splices, stats }) => {

@@ -2,10 +2,12 @@ import type { PolicyResource } from '../../api/parse.ts';
 import { formatPath } from '../../api/path.ts';
 import {
   inputsFrom,
+  isFinding,
   type ManifestPlan,
   type ManifestPlans,
   planManifests,
   policyId,
+  policyWarnings,
   type RawObject,
 } from '../../engine/index.ts';
 import { describeKey, type Field, fields, keyIn } from '../../model/key.ts';
@@ -36,9 +38,9 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
   for (const { index, key = '', policy, reason, message, remedy } of problems) {
     const draft = drafts[index];
     if (!draft || namedKeys.has(key.replace(/ in .*/, ''))) continue;
-    const text = `${key}, from the policy ${policy}: ${message}. ${remedy}`;
+    const text = `${key || 'the object'}, from the policy ${policy}: ${message}. ${remedy}`;
     if (reason === 'InvalidValue') throw draft.error(['metadata'], text);
-    report(draft.warning(['metadata'], text));
+    report({ ...draft.warning(['metadata'], text), isFinding: isFinding({ reason }) });
   }
   for (const [index, draft] of drafts.entries()) {
     const plan = plans[index];
@@ -49,6 +51,8 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
   const active = new Set(problems.map(({ policy }) => policy));
   for (const { given, changes } of plans) for (const { policy } of [...given, ...changes]) active.add(policy);
   for (const policy of set.policies) {
+    for (const { path, message } of policyWarnings(policy.spec))
+      report({ severity: 'warning', message: `${formatPath(path)}: ${message}`, position: set.locate(policy, path) });
     const [input] = inputsFrom([policy], namespace).policies;
     const id = input ? policyId(input) : '';
     const why = idleness(policy, { reached: reached.get(id), active: active.has(id) }, plans, hint);
@@ -101,7 +105,7 @@ function idleness(
     .flatMap(({ identify }) => (identify ? [identify.label ?? `${identify.prefix}/id`] : []))
     .find((label) => !plans.some(({ given }) => given.some(({ key }) => key === label)));
   if (unissued) return `hands down no ID: render issues none, so give each source the label ${unissued}`;
-  if (active || !policy.spec.rules.every(({ to }) => to)) return undefined;
+  if (active || !policy.spec.rules.every(({ to, require }) => to && !require)) return undefined;
   const toPods = policy.spec.rules.some(({ to }) => to?.some(({ kind }) => kind === kinds.pod.kind));
   const remedy = toPods
     ? 'a pod template follows its workload, so add the workloads\' kinds to "to"'

@@ -77,6 +77,8 @@ export interface Remark {
   readonly severity: 'warning' | 'notice';
   readonly message: string;
   readonly position?: Position;
+  /** Set if an object fails a requirement. */
+  readonly isFinding?: boolean;
 }
 
 export type Report = (remark: Remark) => void;

@@ -1,0 +1,98 @@
+// The commands that need no cluster: test, schema, --from, and requirements in render.
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import * as z from 'zod';
+import { heirloom } from '../support/heirloom.ts';
+import { deployment, namespace } from '../support/objects.ts';
+import { workspace } from './workspace.ts';
+
+const example = (name) => readFileSync(`examples/${name}`, 'utf8');
+const stream = (...objects) => objects.map((object) => JSON.stringify(object)).join('\n---\n');
+const cleanTeam = (test = (text) => text, policy = (text) => text) =>
+  workspace({
+    'clean-team.yaml': policy(example('recipes/clean-team.yaml')),
+    'a.test.yaml': test(example('recipes/clean-team.test.yaml')),
+  });
+
+test('every recipe that works within one cluster has a test, and it passes', async () => {
+  const files = readdirSync('examples/recipes');
+  const untested = files.filter((file) => /^[^.]*\.yaml$/.test(file) && !files.includes(file.replace('.', '.test.')));
+  expect(untested).toEqual(
+    ['cluster-labels', 'karmada-chain-override', 'karmada-chain', 'karmada-rbac'].map((name) => `${name}.yaml`),
+  );
+  expect(await heirloom(['test', 'examples'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('14 tests, none'),
+  });
+});
+
+test('a failure gives the line, the difference and the explanation', async () => {
+  const { status, stdout } = await cleanTeam((text) => text.replace(/payments}}\n$/, 'other}}\n')).sh(
+    'heirloom test .',
+  );
+  expect(status).toBe(1);
+  expect(stdout).toMatch(
+    /a\.test\.yaml:8: Pod one\/web: label team: expected other, but it has payments.*Namespace one/s,
+  );
+});
+
+test('a mistyped key in the policy fails the test, with a warning', async () => {
+  const result = await cleanTeam(undefined, (text) => text.replace('[team]', '[taem]')).sh('heirloom test a.test.yaml');
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('no source has the label taem') });
+});
+
+test.each([
+  ['Pod one/web:', 'Pod one/wbe:', /a\.test\.yaml:8: .*did you mean.*Pod one\/web/],
+  ['expect:', 'expects:', /expects: unknown field; did you mean expect/],
+  ['[clean-team.yaml]', '[gone.yaml]', /gone\.yaml/],
+])('a test with %s as %s is an error', async (right, wrong, message) => {
+  const result = await cleanTeam((text) => text.replace(right, wrong)).sh('heirloom test a.test.yaml');
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+});
+
+test('the schema takes the examples, and refuses an unknown field', async () => {
+  const schema = z.fromJSONSchema(JSON.parse((await heirloom(['schema'])).stdout));
+  const [policy, link, test] = ['require', 'recipes/own-operator', 'recipes/cost.test'].map((name) =>
+    parseAllDocuments(example(`${name}.yaml`))[0].toJS(),
+  );
+  expect([policy, link, test].map((each) => schema.safeParse(each).success)).toEqual([true, true, true]);
+  expect(schema.safeParse({ ...policy, spec: { ...policy.spec, safty: {} } }).success).toBe(false);
+});
+
+test('plan, explain, tree and audit read files in place of a cluster', async () => {
+  const objects = stream(namespace('a', { env: 'dev' }), namespace('b'), deployment('a/web'), deployment('b/web'));
+  const { sh } = workspace({ 'all/objects.yaml': objects, 'all/policy.yaml': example('require.yaml') });
+  const outputs = await Promise.all(
+    ['plan', 'explain deploy/web -n a', 'tree namespace/a', 'audit'].map((command) =>
+      sh(`heirloom ${command} --from all`),
+    ),
+  );
+  expect(outputs).toMatchObject([
+    { status: 1, stdout: expect.stringContaining('+ env: dev') },
+    { status: 0, stdout: expect.stringContaining('Namespace a') },
+    { status: 0, stdout: expect.stringContaining('Deployment web') },
+    { status: 1, stdout: expect.stringContaining('Deployment b/web') },
+  ]);
+});
+
+test('render --check fails on a requirement even if nothing would change', async () => {
+  const check = (labels) =>
+    workspace({ 'a.yaml': stream(namespace('a'), deployment('a/web', labels)), 'p.yaml': example('require.yaml') }).sh(
+      'heirloom render a.yaml --policy p.yaml --check',
+    );
+  expect(await check({ env: 'test' })).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/dev.*prod/),
+  });
+  expect(await check({ env: 'dev' })).toMatchObject({ status: 0, stderr: '' });
+});
+
+test('render warns of a template in a value that a rule sets', async () => {
+  const policy = example('team.yaml').replace(/inherit:\n.*/, 'set: {annotations: {note: "{{ team }}"}}');
+  const { stderr } = await workspace({ 'a.yaml': stream(namespace('a')), 'p.yaml': policy }).sh(
+    'heirloom render a.yaml --policy p.yaml',
+  );
+  expect(stderr).toMatch(/p\.yaml:\d+: .*derive/);
+});
