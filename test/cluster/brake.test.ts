@@ -117,7 +117,7 @@ describe('with the controller', { sequential: true }, () => {
     expect(stages.map(({ objects }) => objects)).toEqual([6, 7]);
     expect((await run('history')).stdout).toContain('to undo: kubectl label namespace shop-dev team=web --overwrite');
     expect((await run('explain cm/c0 -n shop-dev')).stdout).toContain('someone');
-    expect(controller.logs()).toMatch(/"changed".*someone/);
+    expect(controller.logs()).toMatch(/"manager":"someone".*"msg":"changed"/);
     await expect
       .poll(async () => (await cluster.list('default/events')).map(({ reason }) => reason))
       .toContain('Changed');

@@ -33,6 +33,7 @@ export function workspace(files: Record<string, string | Buffer>, programs: stri
     cwd,
     render: (args: string[], options = {}) => heirloom(['render', ...args], { cwd, env, ...options }),
     run: (program: string, args: string[], options = {}) => run(program, args, { cwd, env: { ...env, ...options } }),
+    sh: (command: string) => run('sh', ['-c', command], { cwd, env }),
     /** Every file's present text, by name. */
     files: () =>
       Object.fromEntries(
