@@ -131,7 +131,6 @@ async function restarts(rig: Rig, row: Row): Promise<void> {
   row('Restart: writes', String(Math.max(...writes)));
 }
 
-/** Changes that need no write: pods' status, and a policy's priority. */
 /** The second label now comes from a table of 5,000 rows, and a third from an expression. */
 async function restartsWithDerive(rig: Rig, row: Row): Promise<void> {
   const lines = Array.from({ length: 5000 }, (_, index) => `t${index},c-${index}`);
@@ -153,6 +152,7 @@ async function restartsWithDerive(rig: Rig, row: Row): Promise<void> {
   await restarts(rig, (work, ...figures) => row(`With derive: ${work}`, ...figures));
 }
 
+/** Changes that need no write: pods' status, and a policy's priority. */
 async function idleChanges(rig: Rig, row: Row): Promise<void> {
   const controller = await rig.controller();
   const before = await controller.metric('heirloom_evaluations_total');
