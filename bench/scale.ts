@@ -131,6 +131,17 @@ async function restarts(rig: Rig, row: Row): Promise<void> {
   row('Restart: writes', String(Math.max(...writes)));
 }
 
+async function surveys(rig: Rig, row: Row): Promise<void> {
+  const [listed = 0, surveyed = 0] = await interleaved([
+    () => seconds(() => bareList(rig)),
+    () => seconds(() => rig.heirloom('survey')),
+  ]);
+  row(
+    'Survey',
+    `${surveyed.toFixed(1)} s, ${(surveyed / listed).toFixed(2)} times a bare list's ${listed.toFixed(1)} s`,
+  );
+}
+
 /** The second label now comes from a table of 5,000 rows, and a third from an expression. */
 async function restartsWithDerive(rig: Rig, row: Row): Promise<void> {
   const lines = Array.from({ length: 5000 }, (_, index) => `t${index},c-${index}`);
@@ -208,7 +219,7 @@ export default async function run(): Promise<void> {
       '--serviceaccount=ns-0:default',
     );
     const row = table(`At ${count(size)} objects`, 'Heirloom');
-    for (const part of [labelAll, restarts, idleChanges, restartsWithDerive]) await part(rig, row);
+    for (const part of [labelAll, restarts, surveys, idleChanges, restartsWithDerive]) await part(rig, row);
   } finally {
     await rig.stop();
   }

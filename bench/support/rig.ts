@@ -78,9 +78,15 @@ export class Rig {
   }
 
   async kubectl(...args: string[]): Promise<void> {
-    const child = startChild('kubectl', [(await kubernetesTools()).kubectl, ...args], {
-      env: { KUBECONFIG: this.plane.kubeconfig, HOME: this.plane.folder },
-    });
+    await this.#run('kubectl', [(await kubernetesTools()).kubectl, ...args]);
+  }
+
+  async heirloom(...args: string[]): Promise<void> {
+    await this.#run('heirloom', [process.execPath, 'dist/heirloom.js', ...args]);
+  }
+
+  async #run(name: string, command: string[]): Promise<void> {
+    const child = startChild(name, command, { env: { KUBECONFIG: this.plane.kubeconfig, HOME: this.plane.folder } });
     if ((await child.ended).status !== 0) throw new Error(child.obituary());
   }
 

@@ -37,12 +37,15 @@ export function commaList(text: string, earlier: readonly string[] = []): string
   return [...new Set([...earlier, ...text.split(',').map((word) => word.trim())])];
 }
 
+export function keyName(key: string): string {
+  const problem = keyProblem(key);
+  if (problem) throw new InvalidArgumentError(`Expected a key: ${problem}.`);
+  return key;
+}
+
 /** A `commaList` of label or annotation keys. */
 export function keyList(text: string, earlier: readonly string[] = []): string[] {
-  const keys = commaList(text, earlier);
-  const problem = keys.map(keyProblem).find(Boolean);
-  if (problem) throw new InvalidArgumentError(`Expected a key: ${problem}.`);
-  return keys;
+  return commaList(text, earlier).map(keyName);
 }
 
 /**

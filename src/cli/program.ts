@@ -13,6 +13,7 @@ import { addSchema, addTest } from './commands/offline.ts';
 import { addRender } from './commands/render.ts';
 import { addRun } from './commands/run.ts';
 import { addSandbox } from './commands/sandbox.ts';
+import { addSurvey } from './commands/survey.ts';
 import { addUninstall } from './commands/uninstall.ts';
 import type { AddCommand, Context } from './context.ts';
 
@@ -24,6 +25,7 @@ const addMigrate: AddCommand = (program, context) => {
 
 const commands: AddCommand[] = [
   addSandbox,
+  addSurvey,
   addRender,
   addPlan,
   addSync,

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { commaList } from './arguments.ts';
 
-/** The flags that narrow what audit and the map count. */
+/** The flags that narrow what survey, audit and the map count. */
 export interface SelectionFlags {
   readonly kind?: readonly string[];
   readonly exemptNamespace?: readonly string[];

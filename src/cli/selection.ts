@@ -1,4 +1,4 @@
-// Reads what audit and the map count. Both read the same kinds, so that their numbers agree.
+// Reads what survey, audit and the map count. They choose objects alike, so that their numbers agree.
 import { compileGlob } from '../model/glob.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { type ObjectType, objectType } from '../model/type.ts';

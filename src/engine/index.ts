@@ -11,6 +11,7 @@ export { Brake } from './brake/brake.ts';
 export { limitOf, mendsDrift, sourceOf } from './brake/counted.ts';
 export { describeSort } from './brake/policy-brake.ts';
 export { lacksParsers, loadParsers } from './computed/parsers.ts';
+export { slug } from './computed/slug.ts';
 export {
   findConfigMap,
   notReadYet,

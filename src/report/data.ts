@@ -6,7 +6,8 @@ import { printableLines } from '../util/printable.ts';
 export type Format = 'text' | 'json' | 'yaml';
 
 /** The kinds of document that `-o json` and `-o yaml` print. Fields are only ever added within a version. */
-type DocumentKind = 'Plan' | 'Result' | 'Explanation' | 'Tree' | 'Audit' | 'LabelMigration' | 'Map' | 'History';
+type DocumentKind =
+  'Plan' | 'Result' | 'Explanation' | 'Tree' | 'Audit' | 'LabelMigration' | 'Map' | 'History' | 'Survey';
 
 export function documentText(format: 'json' | 'yaml', kind: DocumentKind, body: object, gaps: readonly Gap[]): string {
   const document = { apiVersion, kind, ...body, unseen: gaps };

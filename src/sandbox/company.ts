@@ -47,7 +47,7 @@ export function handedDown({ metadata }: Item): string[] {
     .map((field) => field.slice('f:'.length));
 }
 
-/** Every policy is Ready, and every pod has been made and labelled. */
+/** Every policy is Ready, and every pod has been made and, if there is a policy, labelled. */
 export function isSettled({ policies, workloads, pods }: Company): boolean {
   const replicas = workloads.reduce((sum, { spec }) => sum + (spec?.replicas ?? 1), 0);
   return (
@@ -55,6 +55,6 @@ export function isSettled({ policies, workloads, pods }: Company): boolean {
       policy.status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
     ) &&
     pods.length >= replicas &&
-    pods.every((pod) => handedDown(pod).length > 0)
+    (policies.length === 0 || pods.every((pod) => handedDown(pod).length > 0))
   );
 }

@@ -10,13 +10,15 @@ import { freePort, retryOnPortClash } from './ports.ts';
 import { probe } from './probe.ts';
 import { prepareShell } from './shell.ts';
 import { ensureTools, type Tools } from './tools.ts';
-import { welcome } from './welcome.ts';
+import { messyWelcome, welcome } from './welcome.ts';
 
 interface SandboxOptions {
   readonly env: Env;
   /** The arguments that start Heirloom. */
   readonly self: readonly string[];
   readonly packageRoot: string;
+  /** The folder of `examples` to apply. */
+  readonly example: 'company' | 'messy';
   readonly print: (text: string) => void;
   readonly progress: (line: string) => void;
   readonly signal: AbortSignal;
@@ -34,7 +36,7 @@ const account = {
 /** Runs until the signal aborts, or throws when one of its programs dies. Either way it leaves nothing behind. */
 export async function runSandbox(options: SandboxOptions): Promise<void> {
   const { env, progress, signal } = options;
-  const examples = join(options.packageRoot, 'examples', 'company');
+  const examples = join(options.packageRoot, 'examples', options.example);
   if (!existsSync(examples)) throw new Error(`${examples} is missing. Install Heirloom again.`);
 
   try {
@@ -88,12 +90,13 @@ async function serve(plane: ControlPlane, tools: Tools, examples: string, option
     });
     void ready.ended.then(() => failure.abort(new Error(ready.obituary())));
 
-    progress('Applying examples/company');
+    progress(`Applying examples/${options.example}`);
     await kubectl('apply', '--filename', examples);
     await waitFor(ready, 'label the examples', async () => isSettled(await readCompany(plane, signal)), signal);
 
     const exports = await prepareShell(plane, tools.kubectl, self, options.env);
-    options.print(welcome({ company: await readCompany(plane, signal), exports, examples, log }));
+    const greet = options.example === 'messy' ? messyWelcome : welcome;
+    options.print(greet({ company: await readCompany(plane, signal), exports, examples, log }));
     if (!signal.aborted) await once(signal, 'abort');
     throw signal.reason;
   } catch (error) {

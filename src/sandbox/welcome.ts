@@ -46,7 +46,26 @@ Three things to try:
   ${look}
 
 Start again with: kubectl apply -f ${shellWord(examples)}
-The controller's log is ${log}
+${farewell(log)}`;
+}
+
+export function messyWelcome({ exports, log }: Welcome): string {
+  return `
+The sandbox is ready. Its company has no policy, and nobody agrees on how to spell a label.
+
+In another terminal:
+
+${indented(exports).join('\n')}
+
+Then start here, or follow docs/survey.md:
+
+  heirloom survey
+
+${farewell(log)}`;
+}
+
+function farewell(log: string): string {
+  return `The controller's log is ${log}
 Pods stay Pending, as there are no nodes. Ctrl-C stops the sandbox and removes its data.
 `;
 }

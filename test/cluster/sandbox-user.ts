@@ -7,7 +7,7 @@ import { run } from '../support/run.ts';
 import { kubernetesTools } from '../support/tools.ts';
 
 /** Starts `heirloom sandbox` for a user with a home, a kubeconfig and a temporary folder of their own. */
-export async function startOwnSandbox() {
+export async function startOwnSandbox(...flags: string[]) {
   const scratch = await createScratch();
   const [HOME, TMPDIR] = [join(scratch.path, 'home'), join(scratch.path, 'tmp')];
   const KUBECONFIG = join(HOME, '.kube', 'config');
@@ -18,7 +18,13 @@ export async function startOwnSandbox() {
   mkdirSync(HEIRLOOM_TOOLS);
   for (const tool of Object.values(await kubernetesTools())) symlinkSync(tool, join(HEIRLOOM_TOOLS, basename(tool)));
   // With neither kubectl nor heirloom on PATH, the sandbox has to supply them.
-  const sandbox = startHeirloom(['sandbox'], { HOME, TMPDIR, KUBECONFIG, HEIRLOOM_TOOLS, PATH: scratch.path });
+  const sandbox = startHeirloom(['sandbox', ...flags], {
+    HOME,
+    TMPDIR,
+    KUBECONFIG,
+    HEIRLOOM_TOOLS,
+    PATH: scratch.path,
+  });
 
   /** Its children and their watchdogs: all in a process group that one of its children has led. */
   const groups = new Set<string>();

@@ -61,6 +61,11 @@ export const arrangements: Record<string, Record<string, Arrangement>> = {
   'docs/sandbox.md': {
     'heirloom run': { notRun: untilStopped },
   },
+  'docs/survey.md': {
+    'heirloom sandbox': { notRun: 'is what the test has started' },
+    'heirloom plan': { status: 1 },
+    'create deployment spare': { status: 1 },
+  },
   'docs/commands.md': {
     'heirloom plan --policy': { status: 1 },
     'heirloom plan --with': { status: 1 },

@@ -113,6 +113,7 @@ describe('commands', () => {
   /** Where each command is described. Any other is in commands.md. */
   const homes = {
     sandbox: ['sandbox'],
+    survey: ['survey', 'commands'],
     render: ['render'],
     map: ['map', 'commands'],
     test: ['testing'],

@@ -1,43 +1,21 @@
 // Starts one sandbox, types what it suggests and then the manual's commands, and applies the manual's policies.
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { startOwnSandbox, untouchedHome } from '../cluster/sandbox-user.ts';
-import { noExtraCertificates } from '../support/heirloom.ts';
-import { run } from '../support/run.ts';
+import { untouchedHome } from '../cluster/sandbox-user.ts';
 import { condaTool } from '../support/tools.ts';
-import { arrangementFor } from './arrangements.ts';
 import { blocksOf, commandsOf, pages } from './pages.ts';
+import { startReader } from './reader.ts';
 
-const sandbox = await startOwnSandbox();
-afterAll(sandbox.remove);
-const [clone, bin] = [join(sandbox.folder, 'clone'), join(sandbox.folder, 'bin')];
-const env = { ...noExtraCertificates, HOME: sandbox.folder, PATH: `${bin}:${process.env.PATH}` };
-// Helm and kubectl would otherwise keep files in the developer's own folders.
-for (const name of Object.keys(process.env)) if (/^(XDG|HELM)_/.test(name)) env[name] = undefined;
+const { sandbox, clone, bin, type, follow } = await startReader();
 
 beforeAll(async () => {
-  for (const folder of ['examples', 'charts']) cpSync(folder, join(clone, folder), { recursive: true });
-  mkdirSync(bin);
   const packages = { helm: 'kubernetes-helm=4', kustomize: 'kustomize=5.8', flux: 'flux=2' };
   for (const [name, spec] of Object.entries(packages)) symlinkSync(await condaTool(spec, name), join(bin, name));
   await sandbox.says('Ctrl-C stops the sandbox');
   await type('helm create chart');
 });
-
-/** Another terminal, in a clone, with the lines that the sandbox printed for it. */
-async function shell(script: string, stdin = '') {
-  const lines = ['exec 2>&1', ...sandbox.log().match(/^ *export .*/gm), script];
-  const { status, stdout } = await run('bash', ['-eo', 'pipefail', '-c', lines.join('\n')], { cwd: clone, env, stdin });
-  return { status, output: stdout };
-}
-
-async function type(script: string, expected = 0, stdin = '') {
-  const { status, output } = await shell(script, stdin);
-  expect(status, `${script}\n${output}`).toBe(expected);
-  return output;
-}
 
 test('the sandbox shows what was handed down, and its three things to try work', async () => {
   const printed = sandbox.log();
@@ -89,35 +67,18 @@ test('the sandbox shows what was handed down, and its three things to try work',
   await expect.poll(() => pods(look)).toEqual(atFirst);
 });
 
-/** All of the output, however it is wrapped and aligned. `…` stands for any text. */
-function asShown(output: string) {
-  const escaped = output.trim().replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-  return expect.stringMatching(new RegExp(`^${escaped.replace(/\s*…\s*/g, '.*').replace(/\s+/g, '\\s+')}\\s*$`, 's'));
-}
-
 /** What one page leaves would change what the next one shows. */
 const tidy = `
   kubectl delete cmp,mlink --field-selector metadata.name!=cost
   kubectl delete secret -n heirloom-system -l heirloom.dev/member`;
 
-async function follow(page: string) {
-  for (const { text, output } of commandsOf(page)) {
-    const { notRun, given, status = 0, helm } = arrangementFor(page, text);
-    if (notRun) continue;
-    if (given) await type(given);
-    const path = helm ? `PATH='${dirname(await condaTool(`kubernetes-helm=${helm}`, 'helm'))}':$PATH\n` : '';
-    // A reader is slower than a test: what the page shows may take the controller a moment.
-    if (output)
-      await expect.poll(() => shell(path + text), { message: text }).toEqual({ status, output: asShown(output) });
-    else await type(path + text, status);
-  }
-}
-
 // Starting and ending the company's policy is the slow part. So the pages that need it come first, of which the last
 // deletes it. The last page of all uninstalls Heirloom.
 const first = ['docs/sandbox.md', 'docs/commands.md', 'docs/map.md', 'docs/recipes.md'];
 const last = 'docs/install.md';
-const between = pages.filter((page) => ![...first, last].includes(page) && commandsOf(page).length > 0);
+/** survey.test.ts follows this one, in a sandbox with the messy company. */
+const elsewhere = 'docs/survey.md';
+const between = pages.filter((page) => ![...first, last, elsewhere].includes(page) && commandsOf(page).length > 0);
 
 test.each([...first, ...between])('%s', async (page) => {
   try {

@@ -10,13 +10,14 @@ export const addSandbox: AddCommand = (program, context) => {
   program
     .command('sandbox')
     .description('Try Heirloom on a real, disposable control plane')
+    .option('--messy', 'start with a company that has no policy, and spells its labels in many ways')
     .addHelpText('after', environment)
-    .action(async () => {
+    .action(async ({ messy }: { messy?: boolean }) => {
       const signal = context.stopSignal();
       const { runSandbox } = await import('../../sandbox/sandbox.ts');
       const { env, self, packageRoot } = context;
       const print = (text: string) => context.stdout.write(text);
       const progress = (line: string) => context.stderr.write(`${line}\n`);
-      await runSandbox({ env, self, packageRoot, print, progress, signal });
+      await runSandbox({ env, self, packageRoot, example: messy ? 'messy' : 'company', print, progress, signal });
     });
 };
