@@ -1,5 +1,5 @@
 // The webhooks as they are registered. Every default is spelled out, so that they equal what the API server stores.
-import { apiGroup } from '../api/names.ts';
+import { apiGroup, approveAnnotation } from '../api/names.ts';
 import { clusterPolicies, namespacedPolicies } from '../cluster/resources.ts';
 import { probeLabel, serviceName, servicePort } from '../cluster/webhook-names.ts';
 import { namespaces } from '../kube/core.ts';
@@ -117,11 +117,13 @@ function requirements({ requirements: { resources, updates, exceptNamespaces } }
   };
 }
 
+const approvalOn = (object: string): string => `${object}.metadata.?annotations[?'${approveAnnotation}'].orValue('')`;
+
 const policyEdits: Draft = {
   name: `policy-edits.${apiGroup}`,
   path: '/policy',
   rules: rulesFor([clusterPolicies, namespacedPolicies], ['CREATE', 'UPDATE']),
-  condition: "request.operation == 'CREATE' || object.spec != oldObject.spec",
+  condition: `request.operation == 'CREATE' || object.spec != oldObject.spec || ${approvalOn('object')} != ${approvalOn('oldObject')}`,
   failurePolicy: 'Ignore',
 };
 

@@ -21,6 +21,7 @@ import { withSession } from './session.ts';
 export interface ApproveFlags extends SnapshotFlags {
   readonly namespaceSelector?: string;
   readonly yes?: boolean;
+  readonly dryRun?: boolean;
   readonly all?: boolean;
 }
 
@@ -68,6 +69,9 @@ export function runApprove(id: string, flags: ApproveFlags, context: Context): P
     await printOutcome(terminal, snapshot, shown, { output: 'text', all, dryRun: true });
     const heading = `The policy ${id} has stopped changes to ${count(pending.objects, 'object')} in all (id ${pending.id})`;
     terminal.print(`\n${paragraphs([pendingBlock(heading, pending, terminal.style(all))])}\n`);
+    if (policy.input.deleting)
+      terminal.warn(`the policy ${id} is being deleted; to leave its values, set its onDelete to Retain`, 'notice');
+    if (flags.dryRun) return;
     if (!flags.yes && !(await confirm(`Approve those${where}?`, context))) return context.reportFindings();
 
     await approve(client, policy, only ? [...chosen] : undefined);

@@ -19,6 +19,13 @@ export function describeCause({ source, manager, generation }: HistoryEntry): st
   return [source, manager && `changed by ${manager}`].filter(Boolean).join(', ');
 }
 
+/** How to end a wait. A deletion cannot be undone, so it has another way out. */
+export function waysOut(command: string, deleting: boolean): string {
+  return deleting
+    ? `The policy is being deleted. To take its values back, run "${command}"; to leave them, set its onDelete to Retain.`
+    : `Undo the cause, or run "${command}".`;
+}
+
 export function countOfObjects(objects: number): string {
   return `${objects.toLocaleString('en')} ${objects === 1 ? 'object' : 'objects'}`;
 }

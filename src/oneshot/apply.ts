@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isOutdated } from '../cluster/send.ts';
 import {
   type Brake,
@@ -12,13 +13,14 @@ import {
 } from '../engine/index.ts';
 import { asError, ConnectionError, hasStatus } from '../kube/errors.ts';
 import { refTo } from '../model/object-ref.ts';
-import { append, compareText } from '../util/collections.ts';
+import { append, compareText, setOrDelete } from '../util/collections.ts';
 import { components } from '../util/components.ts';
 import { inParallel } from '../util/parallel.ts';
 import { brakeFor, review } from './brake.ts';
 import type { Snapshot } from './load.ts';
 import {
   type Failure,
+  type KeyChange,
   keyChange,
   type ObjectProblem,
   type Outcome,
@@ -192,7 +194,10 @@ class SyncRun {
       if (!next) return;
       const { plan, write } = next;
       try {
-        if (attempts.writes === mostWrites) throw new Error('another writer or a webhook keeps undoing the change');
+        if (attempts.writes === mostWrites) {
+          this.#discount(handle, write);
+          throw new Error('another writer or a webhook keeps undoing the change');
+        }
         const sent = await this.#write(handle, write, attempts.conflicts < mostConflicts);
         attempts[sent ? 'writes' : 'conflicts']++;
         // The next round sees whether that was really all.
@@ -232,12 +237,21 @@ class SyncRun {
     }
     const written = this.#written.get(handle) ?? { before, after, changes: [], disruption };
     written.after = after;
-    written.changes.push(...write.changes.map(keyChange));
+    const isRepeat = (change: KeyChange): boolean => written.changes.some((each) => isDeepStrictEqual(each, change));
+    written.changes.push(...write.changes.map(keyChange).filter((change) => !isRepeat(change)));
     this.#written.set(handle, written);
     const unapproved = write.changes.filter((change) => !this.#brake?.isApproved(handle, change));
     this.#brake?.wrote(handle, unapproved, 0);
     this.#engine.upsert(after);
     return true;
+  }
+
+  /** Changes that were sent, but are due again, are not reported as made. */
+  #discount(handle: ObjectHandle, write: Write): void {
+    const written = this.#written.get(handle);
+    const undone = write.changes.map(keyChange);
+    const changes = written?.changes.filter((made) => !undone.some((each) => isDeepStrictEqual(each, made))) ?? [];
+    setOrDelete(this.#written, handle, written && changes.length > 0 ? { ...written, changes } : undefined);
   }
 
   #forget(handle: ObjectHandle): void {

@@ -3,15 +3,22 @@ import { approveAnnotation } from '../api/names.ts';
 import { type InstalledPolicy, readResource } from '../cluster/resources.ts';
 import type { Client } from '../kube/client.ts';
 import { namespaces } from '../kube/core.ts';
-import { unlessStatus } from '../kube/errors.ts';
+import { hasStatus, unlessStatus } from '../kube/errors.ts';
 import { pause } from '../util/waiting.ts';
 
 const takenUpWithinMs = 10_000;
 
 export async function namespacesMatching(client: Client, labelSelector: string): Promise<string[]> {
   const names: string[] = [];
-  for await (const { items } of client.list(namespaces, { labelSelector, metadataOnly: true }))
-    names.push(...items.map(({ metadata }) => metadata.name));
+  try {
+    for await (const { items } of client.list(namespaces, { labelSelector, metadataOnly: true }))
+      names.push(...items.map(({ metadata }) => metadata.name));
+  } catch (error) {
+    if (!hasStatus(error, 400)) throw error;
+    throw new Error(
+      `--namespace-selector: "${labelSelector}" is no label selector; write it as for kubectl, as in env=dev`,
+    );
+  }
   return names;
 }
 

@@ -5,11 +5,12 @@ import type { Snapshot } from './load.ts';
 import type { Waiting } from './outcome.ts';
 
 /** The brake as the controller has left it: what it has stopped stays stopped, and what is approved goes through. */
-export function brakeFor({ engine, installed }: Snapshot): Brake {
+export function brakeFor({ engine, installed, namespace, gaps }: Snapshot): Brake {
   const brake = new Brake(engine);
   for (const { id } of brake.policies) {
     const policy = installed.policies.get(id);
     brake.of(id)?.restore(policy?.status.brake);
+    if (namespace !== undefined || gaps.length > 0) brake.of(id)?.keepWaiting();
     brake.of(id)?.approve(parseApproval(policy?.object.metadata.annotations?.[approveAnnotation]));
   }
   return brake;
@@ -24,6 +25,6 @@ export function review(brake: Brake, { installed }: Snapshot, approve: boolean):
     if (!pending) return [];
     if (approve) brake.of(policy.id)?.approve(pending);
     const id = pending.id === installed.policies.get(policy.id)?.status.pending?.id ? pending.id : undefined;
-    return { policy: policy.id, ...pending, id, maxChanges: limitOf(policy) ?? 0 };
+    return { policy: policy.id, ...pending, id, maxChanges: limitOf(policy) ?? 0, deleting: Boolean(policy.deleting) };
   });
 }

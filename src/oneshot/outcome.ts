@@ -56,6 +56,8 @@ export interface Waiting extends Omit<Pending, 'id'> {
   readonly policy: string;
   readonly id: string | undefined;
   readonly maxChanges: number;
+  /** Whether the cause is that the policy is being deleted. */
+  readonly deleting: boolean;
 }
 
 /** What was done, or in a dry run would be. Each list is in the order of the objects' ids. */

@@ -163,7 +163,8 @@ function calculationLines(
       .join(', ');
   const details = [
     ...read.map(
-      (each) => `${each.name} ${each.value === undefined ? 'has no single value' : `is ${shownValue(each.value)}`}`,
+      (each) =>
+        `${each.name} ${each.value === undefined ? (each.name.startsWith('object') ? 'has no single value' : 'is not set') : `is ${shownValue(each.value)}`}`,
     ),
     ...rows.flatMap(({ table, line, cells }) => (cells ? `table ${table}, line ${line}: ${cellsOf(cells)}` : [])),
     value === undefined ? `no value: ${message}` : `gives ${shownValue(value)}`,

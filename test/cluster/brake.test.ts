@@ -14,6 +14,12 @@ const valuesIn = async (name, key = 'team') => [...new Set(await labelOn(cluster
 const pendingOf = (id) => async () => (await statusOf(cluster, id)).pending;
 const ready = (id) => expect.poll(() => readyOf(cluster, id)).toMatchObject({ status: 'True' });
 
+async function warningsFor(body) {
+  const path = '/apis/heirloom.dev/v1alpha1/clustermetadatapolicies/shop?dryRun=All';
+  const headers = { 'content-type': 'application/merge-patch+json' };
+  return (await cluster.request('PATCH', path, { body, headers })).headers.warning?.toString();
+}
+
 async function fill(name, labels = {}) {
   const maps = Array.from({ length: 6 }, (_, index) => configMap(`${name}/c${index}`, { mine: 'yes' }));
   await cluster.apply([namespace(name, { team: 'web', ...labels }), ...maps]);
@@ -46,12 +52,9 @@ describe('with the controller', { sequential: true }, () => {
     await applyPolicy(cluster, team('shop'));
     await expect.poll(() => webhooksOf(cluster, 'validating')).not.toEqual([]);
     const writes = await countWrites(cluster);
-    const path = '/apis/heirloom.dev/v1alpha1/clustermetadatapolicies/shop';
     const body = { spec: team('shop', { labels: ['taem'] }).spec };
-    const headers = { 'content-type': 'application/merge-patch+json' };
-    const warnings = async () =>
-      String((await cluster.request('PATCH', `${path}?dryRun=All`, { body, headers })).headers.warning);
-    await expect.poll(warnings).toMatch(/takes the label team from 12 objects.*taem/);
+    await expect.poll(() => warningsFor(body)).toMatch(/takes the label team from 12 objects.*taem/);
+    expect(await warningsFor({ spec: { ...body.spec, safety: null } })).toContain('also lifts safety.maxChanges');
 
     await cluster.patch('cmp/shop', body);
     await expect
@@ -87,6 +90,38 @@ describe('with the controller', { sequential: true }, () => {
     await cluster.label('namespace/shop-prod', { team: 'web' });
     await ready('shop');
     expect((await writes()).filter(({ resource }) => resource === 'configmaps')).toEqual([]);
+  });
+
+  test('a small change that joins a wait is not released by a sync of its namespace alone', async () => {
+    await cluster.apply([namespace('shop-small', { team: 'web' }), configMap('shop-small/c0', { mine: 'yes' })]);
+    await expect.poll(() => valuesIn('shop-small')).toEqual(['web']);
+    await cluster.label('namespace/shop-prod', { team: 'oops' });
+    await expect.poll(pendingOf('shop')).toMatchObject({ objects: 7 });
+    await cluster.label('namespace/shop-small', { team: 'oops' });
+    await expect.poll(pendingOf('shop')).toMatchObject({ objects: 8 });
+    expect(await run('sync -n shop-small')).toMatchObject({ status: 1 });
+    expect((await run('explain cm/c0 -n shop-small')).stdout).toContain('heirloom approve shop');
+    expect(await run('approve shop --dry-run --yes')).toMatchObject({ status: 0 });
+    expect((await run('approve shop --namespace-selector env:dev')).stderr).toContain('as in env=dev');
+    expect(await valuesIn('shop-small')).toEqual(['web']);
+
+    const approving = (value) => warningsFor({ metadata: { annotations: { 'heirloom.dev/approve': value } } });
+    const { id } = await pendingOf('shop')();
+    expect(await approving('true')).toContain(`the id of what waits is ${id}`);
+    expect(await approving(`${id}=shop-prdo`)).toMatch(/no such namespace; did you mean .*shop-prod/);
+    expect(await approving(`${id}=shop-prod`)).toBeUndefined();
+
+    await cluster.remove('shop-small/cm/c0');
+    await cluster.label('namespace/shop-prod', { team: 'web' });
+    await ready('shop');
+  });
+
+  test('withdrawing a live policy, whose webhook puts the values back, reports no change', async () => {
+    const { totals, failures } = JSON.parse(
+      (await run('withdraw shop -n shop-dev -o json --as sre --as-group system:masters')).stdout,
+    );
+    expect([totals.objects, failures.length]).toEqual([0, 6]);
+    expect(await valuesIn('shop-dev')).toEqual(['web']);
   });
 
   test('a rename goes to env=dev first, and to the rest from Git', async () => {
@@ -126,6 +161,7 @@ describe('with the controller', { sequential: true }, () => {
   test('deleting the policy waits too', async () => {
     await cluster.remove('cmp/shop');
     await expect.poll(pendingOf('shop')).toMatchObject({ objects: 13 });
+    expect((await readyOf(cluster, 'shop')).message).toMatch(/being deleted.*onDelete to Retain/);
     expect(await valuesIn('shop-dev', 'squad')).toEqual(['api']);
     expect(await run('approve shop --yes')).toMatchObject({ status: 0 });
     await expect.poll(() => cluster.exists('cmp/shop')).toBe(false);

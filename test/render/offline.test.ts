@@ -96,3 +96,15 @@ test('render warns of a template in a value that a rule sets', async () => {
   );
   expect(stderr).toMatch(/p\.yaml:\d+: .*derive/);
 });
+
+test.each([
+  ['cloud-tags', (text) => text.replace('tags, format: JSON,', 'tags,'), 'is read as JSON: add "format: JSON"'],
+  [
+    'cost-center',
+    (text) => text.replace(/configMap: .*/, 'csv: "Cost Center,Team,Owner\\n4711,payments,p@example.com"'),
+    'first column, cost_center, but team may be meant: set keyColumn; what came from it is held',
+  ],
+])('a slip in the recipe %s brings a warning', async (name, slip, warning) => {
+  const place = workspace({ 'p.yaml': slip(example(`recipes/${name}.yaml`)), 'all.yaml': stream(namespace('a')) });
+  expect((await place.sh('heirloom plan --from all.yaml --policy p.yaml')).stderr).toContain(warning);
+});

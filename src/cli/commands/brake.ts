@@ -4,7 +4,7 @@ import { namespaceName, policyName } from '../arguments.ts';
 import type { ApproveFlags, HistoryFlags } from '../brake.ts';
 import { addConnectionFlags } from '../connection.ts';
 import type { AddCommand } from '../context.ts';
-import { addSnapshotFlags, allHelp, outputOption } from '../flags.ts';
+import { addSnapshotFlags, allHelp, dryRunHelp, outputOption } from '../flags.ts';
 
 const host = () => import('../brake.ts');
 const policyHelp = 'its name; NAMESPACE/NAME for a MetadataPolicy';
@@ -28,6 +28,7 @@ export const addApprove: AddCommand = (program, context) => {
       ),
     )
     .option('-y, --yes', 'do not ask')
+    .option('--dry-run', dryRunHelp)
     .option('--all', allHelp)
     .addHelpText('after', approveHelp)
     .action(async (policy: string, flags: ApproveFlags) => (await host()).runApprove(policy, flags, context));

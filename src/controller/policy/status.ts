@@ -1,6 +1,6 @@
 import type { Pending } from '../../api/brake.ts';
 import type { LinkStatus, PolicyStatus, ShardReport, StatusProblem } from '../../api/status.ts';
-import { countOfObjects, describeGroup } from '../../cluster/change-words.ts';
+import { countOfObjects, describeGroup, waysOut } from '../../cluster/change-words.ts';
 import type { ReadyReason } from '../../cluster/ready-reason.ts';
 import {
   accountOf,
@@ -66,7 +66,7 @@ function awaitingApproval(policy: Policy, { objects, changes: [first, ...more], 
   const what = `Changes to ${countOfObjects(objects)} wait for approval (${first && describeGroup(first)}${others})`;
   return {
     reason: 'AwaitingApproval',
-    message: `${what}: safety.maxChanges is ${limitOf(policy)}. Undo the cause, or run "heirloom approve ${policy.id}".`,
+    message: `${what}: safety.maxChanges is ${limitOf(policy)}. ${waysOut(`heirloom approve ${policy.id}`, Boolean(policy.deleting))}`,
   };
 }
 

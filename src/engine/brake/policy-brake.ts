@@ -144,6 +144,11 @@ export class PolicyBrake {
     this.#sortAgain();
   }
 
+  /** For a host that sees only some objects. It cannot tell that a wait's cause was undone, so every change joins it. */
+  keepWaiting(): void {
+    this.#wait &&= { ...this.#wait, stopped: new Set([everyGroup]) };
+  }
+
   /** Decides whether the held changes wait or may be written. Call it only when every object has been planned. */
   review(maxChanges: number, now: number, timestamp: () => string): void {
     if (!this.#dirty && (this.#wait?.maxChanges ?? maxChanges) === maxChanges) return;

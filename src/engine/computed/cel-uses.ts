@@ -60,10 +60,10 @@ function namedKeys(node: ASTNode): [ASTNode, (string | undefined)[]] | undefined
 export function usesOf(root: ASTNode, purpose: Purpose): Uses {
   const keys = new Set<MetadataKey>();
   const paths = new Map<string, Path>();
-  const tables = new Map<string, Set<string>>();
+  const tables = new Map<string, { read: Set<string>; indexes: Set<string> }>();
   let allKeys = false;
 
-  const note = ({ variable, steps }: Pick<Chain, 'variable' | 'steps'>, node: ASTNode): void => {
+  const note = ({ variable, steps, indexes }: Chain, node: ASTNode): void => {
     const [first, second, third] = steps;
     if (variable === 'labels' || variable === 'annotations') {
       if (first !== undefined) keys.add(keyIn(variable satisfies Field, first));
@@ -72,8 +72,11 @@ export function usesOf(root: ASTNode, purpose: Purpose): Uses {
         throw new Misuse(`name the key that is read, as in ${variable}.team or ${variable}['example.com/team']`, node);
     } else if (variable === 'tables') {
       if (first === undefined) throw new Misuse('name the table, as in tables.teams[labels.team].owner', node);
-      const columns = tables.get(first) ?? new Set();
-      tables.set(first, third === undefined ? columns : columns.add(third));
+      const use = tables.get(first) ?? { read: new Set(), indexes: new Set() };
+      tables.set(first, use);
+      if (third !== undefined) use.read.add(third);
+      for (const index of indexes.map(chainOf))
+        if (index?.steps.length === 1 && index.steps[0] !== undefined) use.indexes.add(index.steps[0]);
     } else if (variable === 'object') {
       if (first === undefined || (first === 'metadata' && second === undefined))
         throw new Misuse('name the field that is read, as in object.metadata.name or object.spec.type', node);

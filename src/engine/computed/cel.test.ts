@@ -37,6 +37,9 @@ test.each([
   ['labels[labels.key]', 'name the key'],
   ['object.metadata.resourceVersion', 'changes with each write'],
   ["labels.a.matches('(')", 'RE2'],
+  ['labels.example.com/team', "labels['example.com/team']"],
+  ['{{ team }}', 'read a label as labels.team'],
+  ['labels.team.lower()', 'lowerAscii'],
   ['[1, 2]', 'must give a string'],
 ])('%s does not compile', (text, message) => {
   expect(outcome(text)).toContain(message);

@@ -161,6 +161,13 @@ const resultTypes: Record<Purpose, readonly [RegExp, string]> = {
   test: [/^(bool|dyn)$/, 'true or false'],
 };
 
+/** The remedy for the commonest slips: a template's syntax, a key with a dot, and another language's functions. */
+function hintFor(code: string | undefined, text: string): string {
+  if (code === 'unknown_variable' || /\{\{|\$\{|\b(labels|annotations)\.\w+[./-]\w+(?![\w(])/.test(text))
+    return `; read a label as labels.team or labels['example.com/team'], and put literal text in single quotes`;
+  return code === 'no_matching_overload' ? '; text has lowerAscii, upperAscii, trim, replace, split and substring' : '';
+}
+
 export function compileExpression(text: string, purpose: Purpose): Expression | string {
   try {
     const program = environment.parse(text);
@@ -175,10 +182,6 @@ export function compileExpression(text: string, purpose: Purpose): Expression | 
     return { ...uses, text, evaluate: (variables) => run(program, variables) };
   } catch (error) {
     const { range, summary, code } = error as Partial<EvaluationError>;
-    const hint =
-      code === 'unknown_variable'
-        ? `; read a label as labels.team or labels['example.com/team'], and put literal text in single quotes`
-        : '';
-    return `column ${(range?.start ?? 0) + 1}: ${summary ?? messageOf(error)}${hint}`;
+    return `column ${(range?.start ?? 0) + 1}: ${summary ?? messageOf(error)}${hintFor(code, text)}`;
   }
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { parseTable } from './csv.ts';
 
 const read = (csv) => {
-  const table = parseTable(csv, ['cost_center']);
+  const table = parseTable(csv, { read: new Set(['cost_center']), indexes: new Set(['example.com/team']) });
   return typeof table === 'string'
     ? table
     : Object.fromEntries([...table.rows].map(([key, { cells }]) => [key, cells.get('cost_center')]));
@@ -14,6 +14,7 @@ test.each([
   ['tabs and padded headers', ' TEAM \t Cost-Center \npayments\tcc-1\nsearch\tcc-2'],
   ['quotes and empty rows', '"Team","CostCenter"\n\n"payments","cc-1"\n,\n"search","cc-2"\n\n'],
   ['a title', 'Cost centres, 2026;;\n;;\nTeam;Cost Center;Note\npayments;cc-1;a, b\nsearch;cc-2;\n'],
+  ['another name for its first column', 'squad,cost_center\npayments,cc-1\nsearch,cc-2'],
   ['a repeated row', 'team,cost_center\npayments,cc-1\nsearch,cc-2\nPayments,cc-1'],
   ['UTF-16', Buffer.from('\ufeffteam\tcost_center\r\npayments\tcc-1\r\nsearch\tcc-2\r\n', 'utf16le')],
 ])('a table with %s reads as a clean one', (_, csv) => {
@@ -26,6 +27,8 @@ test.each([
   ['team,cost_center\na,1\nb,2,3', 'line 3: it has more cells'],
   ['team,cost_center\na,1\nb,"2\nc,3', 'line 3: a quote is opened'],
   ['team,cost_center\n', 'no rows'],
+  ['team,cost_center\na;1\nb;2', 'line 2: it is separated by ";", and the header by ","'],
+  ['Cost Center,Team\n1,a', 'line 1: rows are found by the first column, cost_center, but team may be meant'],
 ])('%j is refused with its line and cause', (csv, message) => {
   expect(read(csv)).toContain(message);
 });

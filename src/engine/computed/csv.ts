@@ -2,7 +2,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { didYouMean } from '../../util/nearest.ts';
 import { quoted } from '../../util/printable.ts';
-import { type Row, rowKey, type Table } from './table.ts';
+import { type Row, rowKey, type Table, type TableUse } from './table.ts';
 
 interface Line {
   readonly line: number;
@@ -81,6 +81,9 @@ function rowsOf(lines: readonly Line[], names: readonly string[], keyAt: number,
       return `line ${line}: the text is not UTF-8: save it as "CSV UTF-8"`;
     if (cells.slice(names.length).some(Boolean))
       return `line ${line}: it has more cells than the header: put quotes round a cell that holds ${JSON.stringify(delimiter)}`;
+    const other = cells.length === 1 && delimiters.find((each) => cells[0]?.split(each).length === names.length);
+    if (other && names.length > 1)
+      return `line ${line}: it is separated by ${JSON.stringify(other)}, and the header by ${JSON.stringify(delimiter)}: use one throughout`;
     const key = cells[keyAt];
     if (!key) continue;
     const row = {
@@ -100,10 +103,22 @@ function rowsOf(lines: readonly Line[], names: readonly string[], keyAt: number,
   return rows.size > 0 ? { rows } : 'it has no rows below its header: add one';
 }
 
-/** Returns the table, or what is wrong with it and on which line. `read` has the columns that expressions name. */
-export function parseTable(csv: string | Uint8Array, read: Iterable<string>, keyColumn?: string): Table | string {
+/** If a sheet's columns are moved, no row would be found by the first one, and every value would go. */
+function keyProblem({ line }: Line, names: readonly string[], keyAt: number, { read, indexes }: TableUse) {
+  const likely = [...indexes].map((key) => snakeCase(key.slice(key.indexOf('/') + 1)));
+  const meant = likely.includes(names[keyAt] ?? '')
+    ? undefined
+    : likely.find((name) => names.includes(name) && !read.has(name));
+  return (
+    meant &&
+    `line ${line}: rows are found by the first column, ${names[keyAt]}, but ${meant} may be meant: set keyColumn`
+  );
+}
+
+/** Returns the table, or what is wrong with it and on which line. */
+export function parseTable(csv: string | Uint8Array, use: TableUse, keyColumn?: string): Table | string {
   const keyName = keyColumn && snakeCase(keyColumn);
-  const columns = [...(keyName ? [keyName] : []), ...read];
+  const columns = [...(keyName ? [keyName] : []), ...use.read];
   const { delimiter, header } = delimiters
     .map((each) => headerBy(csv, each, columns))
     .reduce((best, each) => (each.score > best.score ? each : best));
@@ -113,7 +128,9 @@ export function parseTable(csv: string | Uint8Array, read: Iterable<string>, key
     const names = header.cells.map(snakeCase);
     const keyAt = keyName ? names.indexOf(keyName) : header.cells.findIndex(Boolean);
     const below = lines.filter(({ line }) => line > header.line);
-    return headerProblem(header, names, columns) ?? rowsOf(below, names, keyAt, delimiter);
+    const problem =
+      headerProblem(header, names, columns) ?? (keyName ? undefined : keyProblem(header, names, keyAt, use));
+    return problem ?? rowsOf(below, names, keyAt, delimiter);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     if (error.code !== 'CSV_QUOTE_NOT_CLOSED')

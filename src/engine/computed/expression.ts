@@ -1,7 +1,7 @@
 // An expression as the rest of the engine sees it.
 import type { Path } from '../../api/path.ts';
 import type { MetadataKey } from '../../model/key.ts';
-import type { Row, Table } from './table.ts';
+import type { Row, Table, TableUse } from './table.ts';
 
 /** Each step of an evaluation costs one, and so does each item of a list and each 16 characters that it handles. */
 export const costLimit = 20_000;
@@ -14,8 +14,8 @@ export interface Uses {
   readonly allKeys: boolean;
   /** The paths under `object`. */
   readonly paths: readonly Path[];
-  /** The tables, each with the columns that it names. */
-  readonly tables: ReadonlyMap<string, ReadonlySet<string>>;
+  /** By the table's name. */
+  readonly tables: ReadonlyMap<string, TableUse>;
 }
 
 export interface Variables {

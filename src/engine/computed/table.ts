@@ -11,6 +11,14 @@ export interface Table {
   readonly rows: ReadonlyMap<string, Row>;
 }
 
+/** What expressions want of a table. */
+export interface TableUse {
+  /** The columns that they name. */
+  readonly read: ReadonlySet<string>;
+  /** The names of the labels and annotations by which they look rows up. */
+  readonly indexes: ReadonlySet<string>;
+}
+
 export function rowKey(text: string): string {
   return text.trim().toLowerCase();
 }

@@ -6,7 +6,7 @@ import { didYouMean } from '../../util/nearest.ts';
 import type { RawObject } from '../objects/project.ts';
 import type { Policy, PolicyInput } from '../policies/policy.ts';
 import { parsers } from './parsers.ts';
-import { rowKey, type Table } from './table.ts';
+import { rowKey, type Table, type TableUse } from './table.ts';
 
 /** By name: each table, or why it cannot be read. */
 export type Tables = ReadonlyMap<string, Table | string>;
@@ -71,12 +71,13 @@ function read(policy: Policy, { name, keyColumn, csv, configMap }: TableSpec, su
   const entry =
     typeof supplied === 'string' ? supplied : csv === undefined ? entryOf(supplied, configMap?.key) : { csv };
   const most = policy.input.namespace ? maxTenantTableBytes : maxTableBytes;
-  const columns = policy.expressions.flatMap(({ tables }) => [...(tables.get(name) ?? [])]);
+  const uses = policy.expressions.flatMap(({ tables }) => tables.get(name) ?? []);
+  const all = (part: keyof TableUse): Set<string> => new Set(uses.flatMap((use) => [...use[part]]));
   let table: Table | string;
   if (typeof entry === 'string') table = entry;
   else if (entry.csv.length > most)
     table = `it is larger than ${most / 1024} KiB: leave out the columns that are not read`;
-  else table = parsers().parseTable(entry.csv, new Set(columns), keyColumn);
+  else table = parsers().parseTable(entry.csv, { read: all('read'), indexes: all('indexes') }, keyColumn);
   if (typeof table !== 'string') return table;
   const source = tableSources(policy.input).get(name);
   return `the table ${name}${source ? `, in the ConfigMap ${source.namespace}/${source.name}` : ''}: ${table}`;

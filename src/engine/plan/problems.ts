@@ -49,7 +49,7 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
   ],
   InvalidValue: (detail) => [
     `what is handed down is not valid here: ${detail}`,
-    'Correct it at the source, or write it as an annotation.',
+    'Correct it at the source or in the table, clean it with slug() in a derive rule, or write it as an annotation.',
   ],
   SelectorGuard: (detail) => [
     `changing it would change what ${detail} selects, so it is left as it is`,

@@ -1,7 +1,7 @@
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { Issue } from '../../api/parse.ts';
 import type { PolicySpec, RuleSpec } from '../../api/policy.ts';
-import { isExact } from '../../model/glob.ts';
+import { anyGlob, isExact } from '../../model/glob.ts';
 import { fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { Dependencies, excessOf, formulaIssues } from '../computed/formulas.ts';
 import { type LinkCatalogue, secretIssues } from '../links/catalogue.ts';
@@ -44,13 +44,24 @@ export function policyIssues(
 
 /** What is valid, but unlikely to be what its author meant. */
 export function policyWarnings({ rules }: PolicySpec): Issue[] {
-  return rules.flatMap(({ set }, index) =>
-    Object.entries(set?.annotations ?? {}).flatMap(([key, value]) => {
-      const [placeholder] = /\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\}/.exec(value) ?? [];
-      const message = `"set" writes ${placeholder} as it stands; to fill in a value, use "derive" with an expression such as labels.team`;
-      return placeholder ? { path: ['spec', 'rules', index, 'set', 'annotations', key], message } : [];
-    }),
+  return rules.flatMap((rule, index) =>
+    [placeholderWarnings, formatWarnings].flatMap((warnings) => warnings(rule, ['spec', 'rules', index])),
   );
+}
+
+function placeholderWarnings({ set }: RuleSpec, at: At): Issue[] {
+  return Object.entries(set?.annotations ?? {}).flatMap(([key, value]) => {
+    const [placeholder] = /\{\{[^{}]{1,80}\}\}|\$\{[^{}]{1,80}\}/.exec(value) ?? [];
+    const message = `"set" writes ${placeholder} as it stands; to fill in a value, use "derive" with an expression such as labels.team`;
+    return placeholder ? { path: [...at, 'set', 'annotations', key], message } : [];
+  });
+}
+
+const holdsJson = anyGlob(['ad.datadoghq.com/tags', 'ad.datadoghq.com/*.tags']);
+
+function formatWarnings({ tags }: RuleSpec, at: At): Issue[] {
+  if (!tags || tags.format === 'JSON' || !holdsJson(tags.annotation)) return [];
+  return [{ path: [...at, 'tags', 'format'], message: `${tags.annotation} is read as JSON: add "format: JSON"` }];
 }
 
 function matcherIssues(

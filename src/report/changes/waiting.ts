@@ -1,5 +1,5 @@
 import type { Pending } from '../../api/brake.ts';
-import { describeGroup } from '../../cluster/change-words.ts';
+import { describeGroup, waysOut } from '../../cluster/change-words.ts';
 import type { Waiting } from '../../oneshot/outcome.ts';
 import { printable } from '../../util/printable.ts';
 import { callout } from '../table.ts';
@@ -22,11 +22,11 @@ export function pendingBlock(heading: string, { changes, omitted }: Omit<Pending
 
 /** `withheld` is set if the changes are left out of the rest of the output. */
 export function waitingBlock(waiting: Waiting, withheld: boolean, planned: boolean, style: Style): string[] {
-  const { policy, objects, maxChanges, id } = waiting;
+  const { policy, objects, maxChanges, id, deleting } = waiting;
   const limit = `${count(objects, 'object')} under the policy ${printable(policy)}, whose safety.maxChanges is ${maxChanges}`;
   if (!withheld && !planned) return pendingBlock(`Approved: ${limit}`, waiting, style);
   const command = id ? `heirloom approve ${printable(policy)}` : 'heirloom sync --approve';
-  const remedy = `Undo the cause, or run "${command}"${id ? '' : '. With a controller, it is "heirloom approve"'}.`;
+  const remedy = waysOut(command, deleting) + (id ? '' : ' With a controller, it is "heirloom approve".');
   const heading = id || !planned ? 'Waiting for approval' : 'Would wait for approval';
   return [...pendingBlock(`${heading}: ${limit}`, waiting, style), `  ${style.colours.dim(remedy)}`];
 }
