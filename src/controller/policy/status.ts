@@ -90,7 +90,12 @@ export class Statuses {
     // Until its account has been checked, a tenant's policy may read nothing, which is no problem of the tenant's.
     const unchecked = policy.input.namespace && !this.#sources.tenants.accessOf(installed);
     const ofKinds = unchecked ? [] : kindProblems(policy, shared.engine, shared.clusters);
-    const unswept = unsweptProblems(this.#sources.writtenKinds.unswept(installed));
+    const { writtenKinds } = this.#sources;
+    // What the main process has left to a shard is no problem until the shard has tried to list it.
+    const unswept = unsweptProblems(writtenKinds.unswept(installed)).filter(
+      ({ object }) =>
+        writtenKinds.hasMissed(installed) || installed.status.problems?.some((each) => each.object === object),
+    );
     const more = unswept.filter(({ object }) => !ofKinds.some((known) => known.object === object));
     const general = [...validity.problems, ...ofKinds, ...more];
     const single = this.#problemsIn(counted).get(id);

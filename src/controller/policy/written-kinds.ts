@@ -228,6 +228,11 @@ export class WrittenKinds {
     );
   }
 
+  /** Whether this process has tried to sweep for a policy, and could not list everything. */
+  hasMissed(policy: InstalledPolicy): boolean {
+    return this.#progressOf(policy).misses > 0;
+  }
+
   /** Whether a policy may have entries in a cluster that another process serves. */
   mayBeElsewhere(policy: InstalledPolicy): boolean {
     const { clusters } = this.#shared;
