@@ -1,21 +1,34 @@
 // `--from`: manifests in place of a cluster.
 import type { KubeObject } from '../kube/objects.ts';
 import { located, type Placed, readCluster, remarkText } from '../manifests/index.ts';
+import { builtInKinds } from '../model/built-in-kinds.ts';
+import { groupOf } from '../model/type.ts';
 import { OfflineClient } from '../oneshot/offline/client.ts';
 import { Store } from '../oneshot/offline/store.ts';
 import { metadataProblem } from '../oneshot/overlay.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { someOf } from '../report/words.ts';
 import { child } from '../util/json.ts';
+import { didYouMean } from '../util/nearest.ts';
 import type { Context } from './context.ts';
 
-/** Throws, with file and line, if Kubernetes would refuse an object's metadata. Warns of a name that is given twice. */
+/**
+ * Throws, with file and line, if Kubernetes would refuse an object's metadata.
+ * Warns of a mistyped kind, and of a name that is given twice.
+ */
 export function storeOf(manifests: readonly Placed[], warn: (message: string) => void, namespace?: string): Store {
   const places = new Map(manifests.map(({ object, at }) => [object as KubeObject, at]));
   for (const [object, at] of places) {
     const { kind, metadata } = object;
     if (!metadata.name && !child(metadata, 'generateName'))
       throw new Error(located(at(['metadata']), `a ${kind} has no metadata.name; give it one`));
+    const group = groupOf(String(object.apiVersion));
+    const known = builtInKinds.filter((each) => each.group === group).map((each) => each.kind);
+    // A later Kubernetes may have more kinds, so this is no error.
+    if (known.length > 0 && !known.includes(kind))
+      warn(
+        located(at(['kind']), `${object.apiVersion} is not known to have the kind ${kind}${didYouMean(kind, known)}`),
+      );
     const problem = metadataProblem(object);
     if (problem)
       throw new Error(located(at(['metadata']), `Kubernetes would refuse ${kind} ${metadata.name}: ${problem}`));

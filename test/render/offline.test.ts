@@ -108,3 +108,8 @@ test.each([
   const place = workspace({ 'p.yaml': slip(example(`recipes/${name}.yaml`)), 'all.yaml': stream(namespace('a')) });
   expect((await place.sh('heirloom plan --from all.yaml --policy p.yaml')).stderr).toContain(warning);
 });
+
+test('--from warns of a mistyped built-in kind', async () => {
+  const place = workspace({ 'all.yaml': stream({ ...namespace('a'), kind: 'NAMESPACE' }) });
+  expect((await place.sh('heirloom survey --from all.yaml')).stderr).toMatch(/all\.yaml:1: .*did you mean "Namespace"/);
+});
