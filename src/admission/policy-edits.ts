@@ -1,6 +1,6 @@
 // The warnings that kubectl prints when a policy is applied.
 import { isDeepStrictEqual } from 'node:util';
-import { parseApproval } from '../api/approval.ts';
+import { namesWait, parseApproval } from '../api/approval.ts';
 import { approveAnnotation, localCluster } from '../api/names.ts';
 import type { AdmissionHost } from '../cluster/admission-host.ts';
 import { describeIssue, readResource } from '../cluster/resources.ts';
@@ -39,7 +39,7 @@ function approvalWarnings({ engine, store, inSync }: AdmissionHost, { object, ol
   if (!approval || !old || !inSync || text === old.metadata.annotations?.[approveAnnotation]) return [];
   const pending = store.policy(policyId(object.metadata))?.status.pending;
   if (!pending) return [`${approveAnnotation} releases nothing, since nothing waits`];
-  if (!pending.id.split('.').some((id) => approval.id.split('.').includes(id)))
+  if (!namesWait(approval, pending.id))
     return [`${approveAnnotation} releases nothing: the id of what waits is ${pending.id}`];
   // A tenant must not learn which other namespaces exist.
   if (!approval.namespaces || object.metadata.namespace) return [];

@@ -11,6 +11,12 @@ export function parseApproval(text: string | undefined): Approval | undefined {
   return id ? { id: id.trim(), namespaces: namespaces?.split(/[\s,]+/).filter(Boolean) } : undefined;
 }
 
+/** Whether an approval names this wait, or one shard's part of it. */
+export function namesWait(approval: Approval, id: string): boolean {
+  const approved = approval.id.split('.');
+  return id.split('.').some((part) => approved.includes(part));
+}
+
 export function formatApproval({ id, namespaces }: Approval): string {
   return namespaces ? `${id}=${namespaces.join(',')}` : id;
 }

@@ -8,9 +8,13 @@ import { Store } from '../oneshot/offline/store.ts';
 import { metadataProblem } from '../oneshot/overlay.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { someOf } from '../report/words.ts';
+import { append } from '../util/collections.ts';
 import { child } from '../util/json.ts';
 import { didYouMean } from '../util/nearest.ts';
 import type { Context } from './context.ts';
+
+const kindsByGroup = new Map<string, string[]>();
+for (const { group, kind } of builtInKinds) append(kindsByGroup, group, kind);
 
 /**
  * Throws, with file and line, if Kubernetes would refuse an object's metadata.
@@ -22,10 +26,9 @@ export function storeOf(manifests: readonly Placed[], warn: (message: string) =>
     const { kind, metadata } = object;
     if (!metadata.name && !child(metadata, 'generateName'))
       throw new Error(located(at(['metadata']), `a ${kind} has no metadata.name; give it one`));
-    const group = groupOf(String(object.apiVersion));
-    const known = builtInKinds.filter((each) => each.group === group).map((each) => each.kind);
+    const known = kindsByGroup.get(groupOf(String(object.apiVersion)));
     // A later Kubernetes may have more kinds, so this is no error.
-    if (known.length > 0 && !known.includes(kind))
+    if (known && !known.includes(kind))
       warn(
         located(at(['kind']), `${object.apiVersion} is not known to have the kind ${kind}${didYouMean(kind, known)}`),
       );

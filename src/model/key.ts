@@ -24,6 +24,11 @@ export function splitKey(key: MetadataKey): { field: Field; key: string } {
   return { field: fieldOf(key), key: nameOfKey(key) };
 }
 
+/** As in `team` for `example.com/team`. */
+export function withoutPrefix(key: string): string {
+  return key.slice(key.indexOf('/') + 1);
+}
+
 export function describeKey(key: MetadataKey): string {
   return `${isLabel(key) ? 'label' : 'annotation'} ${nameOfKey(key)}`;
 }

@@ -237,8 +237,7 @@ class SyncRun {
     }
     const written = this.#written.get(handle) ?? { before, after, changes: [], disruption };
     written.after = after;
-    const isRepeat = (change: KeyChange): boolean => written.changes.some((each) => isDeepStrictEqual(each, change));
-    written.changes.push(...write.changes.map(keyChange).filter((change) => !isRepeat(change)));
+    written.changes.push(...without(write.changes.map(keyChange), written.changes));
     this.#written.set(handle, written);
     const unapproved = write.changes.filter((change) => !this.#brake?.isApproved(handle, change));
     this.#brake?.wrote(handle, unapproved, 0);
@@ -249,8 +248,7 @@ class SyncRun {
   /** Changes that were sent, but are due again, are not reported as made. */
   #discount(handle: ObjectHandle, write: Write): void {
     const written = this.#written.get(handle);
-    const undone = write.changes.map(keyChange);
-    const changes = written?.changes.filter((made) => !undone.some((each) => isDeepStrictEqual(each, made))) ?? [];
+    const changes = without(written?.changes ?? [], write.changes.map(keyChange));
     setOrDelete(this.#written, handle, written && changes.length > 0 ? { ...written, changes } : undefined);
   }
 
@@ -260,4 +258,8 @@ class SyncRun {
     this.#problems.delete(handle);
     this.#held.delete(handle);
   }
+}
+
+function without(changes: readonly KeyChange[], others: readonly KeyChange[]): KeyChange[] {
+  return changes.filter((change) => !others.some((other) => isDeepStrictEqual(other, change)));
 }

@@ -153,6 +153,11 @@ function reading({ origin, sourceKey }: Provenance): string {
   return origin === 'held' ? `${renamed}, from a value that is held` : renamed;
 }
 
+function readLine({ name, value }: Calculation['read'][number]): string {
+  if (value !== undefined) return `${name} is ${shownValue(value)}`;
+  return `${name} ${name.startsWith('object') ? 'has no single value' : 'is not set'}`;
+}
+
 function calculationLines(
   { tag, expression, on, read, rows, value, message }: Calculation,
   colours: Palette,
@@ -162,10 +167,7 @@ function calculationLines(
       .map(([name, cell]) => `${name}=${shownValue(cell, 40)}`)
       .join(', ');
   const details = [
-    ...read.map(
-      (each) =>
-        `${each.name} ${each.value === undefined ? (each.name.startsWith('object') ? 'has no single value' : 'is not set') : `is ${shownValue(each.value)}`}`,
-    ),
+    ...read.map(readLine),
     ...rows.flatMap(({ table, line, cells }) => (cells ? `table ${table}, line ${line}: ${cellsOf(cells)}` : [])),
     value === undefined ? `no value: ${message}` : `gives ${shownValue(value)}`,
   ];

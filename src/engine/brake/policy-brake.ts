@@ -1,5 +1,5 @@
 // One policy's brake: the counted changes that are outstanding, and whether they wait.
-import type { Approval } from '../../api/approval.ts';
+import { type Approval, namesWait } from '../../api/approval.ts';
 import type { BrakeRecord, ChangeGroup, Pending } from '../../api/brake.ts';
 import { describeKey, isLabel, type MetadataKey } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
@@ -126,7 +126,7 @@ export class PolicyBrake {
   /** Releases what an approval names, if its id is that of the present wait. */
   approve(approval: Approval | undefined): void {
     const text = JSON.stringify(approval);
-    if (!this.#wait || !approval?.id.split('.').includes(this.#wait.id) || text === this.#current?.approval) return;
+    if (!this.#wait || !approval || !namesWait(approval, this.#wait.id) || text === this.#current?.approval) return;
     this.#retireCurrent();
     const namespaces = approval.namespaces && new Set(approval.namespaces);
     this.#current = { approval: text, groups: this.#wait.groups, namespaces };

@@ -1,5 +1,6 @@
 // Reads a table as a spreadsheet saves it.
 import { CsvError, parse } from 'csv-parse/sync';
+import { withoutPrefix } from '../../model/key.ts';
 import { didYouMean } from '../../util/nearest.ts';
 import { quoted } from '../../util/printable.ts';
 import { type Row, rowKey, type Table, type TableUse } from './table.ts';
@@ -104,8 +105,13 @@ function rowsOf(lines: readonly Line[], names: readonly string[], keyAt: number,
 }
 
 /** If a sheet's columns are moved, no row would be found by the first one, and every value would go. */
-function keyProblem({ line }: Line, names: readonly string[], keyAt: number, { read, indexes }: TableUse) {
-  const likely = [...indexes].map((key) => snakeCase(key.slice(key.indexOf('/') + 1)));
+function keyColumnProblem(
+  { line }: Line,
+  names: readonly string[],
+  keyAt: number,
+  { read, indexes }: TableUse,
+): string | undefined {
+  const likely = [...indexes].map((key) => snakeCase(withoutPrefix(key)));
   const meant = likely.includes(names[keyAt] ?? '')
     ? undefined
     : likely.find((name) => names.includes(name) && !read.has(name));
@@ -129,7 +135,7 @@ export function parseTable(csv: string | Uint8Array, use: TableUse, keyColumn?: 
     const keyAt = keyName ? names.indexOf(keyName) : header.cells.findIndex(Boolean);
     const below = lines.filter(({ line }) => line > header.line);
     const problem =
-      headerProblem(header, names, columns) ?? (keyName ? undefined : keyProblem(header, names, keyAt, use));
+      headerProblem(header, names, columns) ?? (keyName ? undefined : keyColumnProblem(header, names, keyAt, use));
     return problem ?? rowsOf(below, names, keyAt, delimiter);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;

@@ -1,4 +1,5 @@
 // Which keys and values are one word spelled in several ways, and which only may be.
+import { withoutPrefix } from '../../model/key.ts';
 import { nearest } from '../../util/nearest.ts';
 import { isReserved, isToolKey } from './tool-keys.ts';
 
@@ -13,8 +14,6 @@ const synonyms = [
   ['staging', 'stage', 'stg'],
 ];
 
-const nameOf = (key: string): string => key.slice(key.indexOf('/') + 1);
-
 /** Text without its letter case and separators. A separator between digits stays: 1.10 and 11.0 differ. */
 export function plainWord(text: string): string {
   return text.toLowerCase().replace(/(?<!\d)[-_.\s]|[-_.\s](?!\d)/g, '');
@@ -22,7 +21,7 @@ export function plainWord(text: string): string {
 
 /** Keys with one stem are clearly the same. A company's prefix does not count, but Kubernetes' or a tool's does. */
 export function stemOf(key: string): string {
-  return isReserved(key) || isToolKey(key) ? key : plainWord(nameOf(key));
+  return isReserved(key) || isToolKey(key) ? key : plainWord(withoutPrefix(key));
 }
 
 /** Whether two plain words are synonyms, or a typo apart. Those whose numbers differ are neither. */
@@ -35,7 +34,8 @@ export function mayBeSameWord(a: string, b: string): boolean {
 
 /** Whether a person should decide if two keys with different stems mean the same, as for `team` and `team-name`. */
 export function mayBeSameKey(a: string, b: string): boolean {
-  const [one, other] = [plainWord(nameOf(a)), plainWord(nameOf(b))];
-  const hasWord = (key: string, word: string): boolean => nameOf(key).toLowerCase().split(/[-_.]/).includes(word);
+  const [one, other] = [plainWord(withoutPrefix(a)), plainWord(withoutPrefix(b))];
+  const hasWord = (key: string, word: string): boolean =>
+    withoutPrefix(key).toLowerCase().split(/[-_.]/).includes(word);
   return one === other || hasWord(a, other) || hasWord(b, one) || mayBeSameWord(one, other);
 }

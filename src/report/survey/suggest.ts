@@ -3,6 +3,7 @@ import { Document } from 'yaml';
 import { apiVersion } from '../../api/names.ts';
 import { slug } from '../../engine/index.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
+import { withoutPrefix } from '../../model/key.ts';
 import { printable } from '../../util/printable.ts';
 import { grouped, shownValue, someOf } from '../words.ts';
 import { plainWord } from './spellings.ts';
@@ -110,7 +111,7 @@ export function suggestion(topic: Topic): string {
     `apiVersion: ${apiVersion}`,
     'kind: ClusterMetadataPolicy',
     'metadata:',
-    `  name: ${inline(slug(key.slice(key.indexOf('/') + 1).replace(/[_.]/g, '-')))}`,
+    `  name: ${inline(slug(withoutPrefix(key).replace(/[_.]/g, '-')))}`,
     'spec:',
     `  from: ${matchers(['Namespace', ...workloads.filter(hasKey)])}`,
     '  through: [namespace-tree, namespace, owner]',

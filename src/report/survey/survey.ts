@@ -1,10 +1,10 @@
 // What keys a cluster has: their spellings, their values, and how many objects of each kind have them.
 import { isBookkeeping, knownSensitivity, type ObjectHandle } from '../../engine/index.ts';
-import { type Field, type MetadataKey, splitKey } from '../../model/key.ts';
+import { describeKey, type Field, keyIn, type MetadataKey, splitKey } from '../../model/key.ts';
 import { type ObjectRef, refTo } from '../../model/object-ref.ts';
 import { kinds as coreKinds, type GroupKind, isKind, type ObjectType } from '../../model/type.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
-import { compareText } from '../../util/collections.ts';
+import { addCount, compareText } from '../../util/collections.ts';
 import { isBlank, isCounted, type Selection, selectedObjects } from '../coverage.ts';
 import { grouped } from '../words.ts';
 import { mayBeSameKey, mayBeSameWord, plainWord, stemOf } from './spellings.ts';
@@ -55,43 +55,35 @@ export interface Survey {
 /** Doubtful pairs are looked for among this many of the commonest keys, or of one key's values. */
 const mostCompared = 100;
 
-class Tally<T> extends Map<T, number> {
-  add(item: T, number = 1): void {
-    this.set(item, (this.get(item) ?? 0) + number);
-  }
-
-  /** Ties stay in the order of their text, so that two runs agree. */
-  ranked(text: (item: T) => string): [T, number][] {
-    return [...this].sort(([a, m], [b, n]) => n - m || compareText(text(a), text(b)));
-  }
-}
-
-const kindCounts = (tally: Tally<ObjectType>): KindCount[] =>
+const kindCounts = (tally: Map<ObjectType, number>): KindCount[] =>
   grouped(tally, ([{ group, kind }]) => `${kind}.${group}`)
     .map((alike) => ({ group: alike[0][0].group, kind: alike[0][0].kind, objects: sum(alike.map(([, n]) => n)) }))
     .sort((a, b) => b.objects - a.objects || compareText(a.kind, b.kind));
 
-const valueCounts = (tally: Tally<string>): ValueCount[] =>
-  tally.ranked(String).map(([value, objects]) => ({ value, objects }));
+/** Ties stay in the order of their text, so that two runs agree. */
+const valueCounts = (tally: Map<string, number>): ValueCount[] =>
+  [...tally]
+    .map(([value, objects]) => ({ value, objects }))
+    .sort((a, b) => b.objects - a.objects || compareText(a.value, b.value));
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
 
 /** The values of several spellings together. */
 export function valuesOf(spellings: readonly KeyUse[]): ValueCount[] {
-  const tally = new Tally<string>();
-  for (const { values } of spellings) for (const { value, objects } of values) tally.add(value, objects);
+  const tally = new Map<string, number>();
+  for (const { values } of spellings) for (const { value, objects } of values) addCount(tally, value, objects);
   return valueCounts(tally);
 }
 
 function usesOn(handles: readonly ObjectHandle[]): KeyUse[] {
-  const tallies = new Map<MetadataKey, { kinds: Tally<ObjectType>; values: Tally<string> }>();
+  const tallies = new Map<MetadataKey, { kinds: Map<ObjectType, number>; values: Map<string, number> }>();
   for (const { object } of handles) {
     for (const [key, value] of object.metadata.values) {
       if (isBlank(value) || isBookkeeping(key)) continue;
-      const tally = tallies.get(key) ?? { kinds: new Tally(), values: new Tally() };
+      const tally = tallies.get(key) ?? { kinds: new Map(), values: new Map() };
       tallies.set(key, tally);
-      tally.kinds.add(object.type);
-      tally.values.add(value);
+      addCount(tally.kinds, object.type, 1);
+      addCount(tally.values, value, 1);
     }
   }
   return [...tallies]
@@ -122,7 +114,7 @@ function topic(field: Field, key: string, spellings: readonly KeyUse[], others: 
     spellings,
     doubtfulKeys: others
       .filter((other) => !spellings.includes(other) && mayBeSameKey(key, other.key))
-      .map((other) => (other.field === field ? other.key : `${other.field.slice(0, -1)} ${other.key}`)),
+      .map((other) => (other.field === field ? other.key : describeKey(keyIn(other.field, other.key)))),
     sameValues: words.filter((alike) => alike.length > 1),
     doubtfulValues: common.flatMap((value, index) =>
       common
@@ -151,8 +143,8 @@ function topicsOf(uses: readonly KeyUse[]): Topic[] {
 export function survey(snapshot: Snapshot, selection: Selection): Survey {
   const selected = selectedObjects(snapshot, selection);
   const counted = selected.filter((handle) => isCounted(snapshot, handle, selection));
-  const kinds = new Tally<ObjectType>();
-  for (const { object } of counted) kinds.add(object.type);
+  const kinds = new Map<ObjectType, number>();
+  for (const { object } of counted) addCount(kinds, object.type, 1);
   const uses = usesOn(counted);
   const chosen = uses.filter(({ key }) => !isToolKey(key));
   const sensitive = selected.flatMap((handle) => {

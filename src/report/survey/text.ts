@@ -3,7 +3,7 @@ import { pluralOf } from '../../model/built-in-kinds.ts';
 import { isKind } from '../../model/type.ts';
 import { printable } from '../../util/printable.ts';
 import { csvText } from '../csv.ts';
-import { callout, paragraphs, table } from '../table.ts';
+import { type Cell, callout, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, firstFew, shownKey, shownValue, someObjects, someOf } from '../words.ts';
 import { type KeyUse, type KindCount, type Survey, type Topic, valuesOf } from './survey.ts';
@@ -21,7 +21,10 @@ const objectsWith = ({ kinds }: KeyUse, kind: KindCount): number =>
 
 const someValues = (use: KeyUse): string => someOf(use.values.map(({ value }) => shownValue(value, 24)));
 
-function keyTable(survey: Survey, uses: readonly KeyUse[], { colours }: Style): string[] {
+const heading = (titles: readonly string[], { colours }: Style): Cell[] =>
+  titles.map((text) => ({ text, paint: colours.dim }));
+
+function keyTable(survey: Survey, uses: readonly KeyUse[], style: Style): string[] {
   const columns = ['Namespace', 'Deployment', 'Pod'].flatMap(
     (name) => survey.kinds.find(({ kind }) => kind === name) ?? [],
   );
@@ -32,8 +35,9 @@ function keyTable(survey: Survey, uses: readonly KeyUse[], { colours }: Style): 
     ...columns.map((kind) => percent(objectsWith(use, kind), kind.objects)),
     someValues(use),
   ]);
-  const header = titles.map((text) => ({ text, paint: colours.dim }));
-  return rows.length === 0 ? [] : table([header, ...rows], (column) => column > 0 && column < titles.length - 1);
+  return rows.length === 0
+    ? []
+    : table([heading(titles, style), ...rows], (column) => column > 0 && column < titles.length - 1);
 }
 
 function lookAlikes(topics: readonly Topic[], style: Style): string[] {
@@ -84,7 +88,6 @@ export function surveyText(survey: Survey, style: Style): string {
 /** One key in full: its coverage of each kind, with a column for each spelling, and its values. */
 export function topicText(survey: Survey, topic: Topic, style: Style): string {
   const { spellings } = topic;
-  const heading = (titles: string[]) => titles.map((text) => ({ text, paint: style.colours.dim }));
   const share = (use: KeyUse, kind: KindCount): string =>
     `${objectsWith(use, kind).toLocaleString('en')} (${percent(objectsWith(use, kind), kind.objects)})`;
   const coverage = survey.kinds.map((kind) => [
@@ -96,11 +99,11 @@ export function topicText(survey: Survey, topic: Topic, style: Style): string {
   const shown = firstFew(values, 20, style.all);
   const more = values.length - shown.length;
   const tables = [
-    table([heading(['KIND', 'OBJECTS', ...spellings.map(shownKey)]), ...coverage], (column) => column > 0),
+    table([heading(['KIND', 'OBJECTS', ...spellings.map(shownKey)], style), ...coverage], (column) => column > 0),
     [
       ...table(
         [
-          heading(['VALUE', 'OBJECTS']),
+          heading(['VALUE', 'OBJECTS'], style),
           ...shown.map(({ value, objects }) => [shownValue(value), objects.toLocaleString('en')]),
         ],
         (column) => column > 0,
