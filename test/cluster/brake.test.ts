@@ -1,9 +1,10 @@
 // The walk of docs/safe-changes.md: two typos, a staged rollout, and the history of it all.
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
+import { startController } from '../support/heirloom.ts';
 import { configMap, namespace, treePolicy } from '../support/objects.ts';
 import { applyPolicy, countWrites, installCrds, labelOn, readyOf, statusOf } from '../support/policies.ts';
-import { startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
+import { grant, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
 import { oneShot } from './one-shot.ts';
 
 const cluster = useCluster();
@@ -47,6 +48,7 @@ describe('with the controller', { sequential: true }, () => {
     await Promise.all([fill('shop-dev', { env: 'dev' }), fill('shop-prod', { env: 'prod' })]);
     controller = await startWithWebhooks(cluster);
   });
+  afterAll(() => controller.stop());
 
   test('a mistyped key brings warnings, waits, and is undone with no write', async () => {
     await applyPolicy(cluster, team('shop'));
@@ -64,6 +66,7 @@ describe('with the controller', { sequential: true }, () => {
     expect(await cluster.kubectl('get', 'cmp', 'shop')).toMatch(/WAITING.*\nshop +False.* 12 +\w+\n/);
     for (const command of ['audit', 'explain cm/c0 -n shop-dev'])
       expect((await run(command)).stdout).toMatch(/heirloom approve shop/);
+    expect((await run('map -o json')).stdout).toContain('heirloom approve shop');
     await applyPolicy(cluster, team('shop'));
     expect(await writes()).toEqual([]);
   });
@@ -166,5 +169,54 @@ describe('with the controller', { sequential: true }, () => {
     expect(await run('approve shop --yes')).toMatchObject({ status: 0 });
     await expect.poll(() => cluster.exists('cmp/shop')).toBe(false);
     expect(await valuesIn('shop-dev', 'squad')).toEqual([undefined]);
+  });
+});
+
+describe('with two replicas', { sequential: true }, () => {
+  const start = () => startController(cluster, ['--leader-elect', '--lease-seconds', '3']);
+  let standby: Awaited<ReturnType<typeof start>>;
+
+  test('a new leader keeps a wait and its id, and takes up the approval', async () => {
+    await Promise.all([fill('pair'), cluster.apply(namespace('heirloom-system'))]);
+    const leader = await start();
+    await applyPolicy(cluster, team('pair'));
+    standby = await start();
+    await cluster.label('namespace/pair', { team: 'api' });
+    await expect.poll(pendingOf('pair')).toMatchObject({ objects: 6 });
+    const { id } = await pendingOf('pair')();
+
+    await leader.kill();
+    await cluster.create(configMap('pair/c6', { mine: 'yes' }));
+    await expect.poll(pendingOf('pair')).toMatchObject({ id, objects: 7 });
+    expect(await valuesIn('pair')).toEqual(['web']);
+    await cluster.annotate('cmp/pair', { 'heirloom.dev/approve': id });
+    await expect.poll(() => valuesIn('pair')).toEqual(['api']);
+    await ready('pair');
+  });
+
+  test('a tenant cannot approve a cluster policy, even one that she may read', async () => {
+    await grant(cluster, 'alice', 'reads-all', [{ apiGroups: ['*'], resources: ['*'], verbs: ['list', 'get'] }]);
+    const ownPolicies = { apiGroups: ['heirloom.dev'], resources: ['metadatapolicies'], verbs: ['patch'] };
+    await grant(cluster, 'alice', 'own-policies', [ownPolicies], 'pair');
+    await cluster.label('namespace/pair', { team: 'ops' });
+    await expect.poll(pendingOf('pair')).toMatchObject({ objects: 7 });
+    expect(await run('approve pair -n pair --yes --as alice')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/patch.*clustermetadatapolicies/),
+    });
+    expect(await valuesIn('pair')).toEqual(['api']);
+  });
+
+  test('values whose source has gone are counted as held', async () => {
+    await cluster.label('namespace/pair', { team: 'api' });
+    await ready('pair');
+    expect(await standby.metrics()).toMatch(/^heirloom_objects_held\S* 0$/m);
+    await cluster.patch('cmp/pair', { spec: { from: [{ kind: 'Namespace', name: 'piar' }] } });
+    await expect.poll(() => standby.metrics()).toMatch(/^heirloom_objects_held\S* 7$/m);
+  });
+
+  test('uninstall does not wait', async () => {
+    expect(await run('uninstall')).toMatchObject({ status: 0, stdout: expect.stringContaining('7 objects') });
+    expect(await valuesIn('pair')).toEqual([undefined]);
   });
 });

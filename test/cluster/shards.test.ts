@@ -81,6 +81,19 @@ test('moving a settled member writes nothing', async () => {
   expect(await writes()).toEqual([]);
 });
 
+test('a large change waits in every shard, and one approval releases it', async () => {
+  await moveTo('north', null);
+  await expect.poll(states).toEqual(['east one Ready', 'north local Ready', 'west one Ready']);
+  await hub.patch('cmp/teams', { spec: { safety: { maxChanges: 5 } } });
+  await hub.label('namespace/shop', { team: 'c' });
+  await expect.poll(async () => (await statusOf(hub, 'teams')).pending?.objects).toBe(3 * count);
+  const teams = () => Promise.all(Object.keys(members).map((member) => teamsIn(member)()));
+  expect(await teams()).toEqual([['b'], ['b'], ['b']]);
+  expect(await heirloom(['approve', 'teams', '--yes'], { cluster: hub })).toMatchObject({ status: 0 });
+  await expect.poll(teams).toEqual([['c'], ['c'], ['c']]);
+  await hub.patch('cmp/teams', { spec: { safety: null } });
+});
+
 test('a deleted policy waits for every shard', async () => {
   await moveTo('west', 'two');
   await expect.poll(states).toContain('west two ShardNotRunning');
