@@ -36,7 +36,15 @@ export { encode } from './ledger/format.ts';
 export { entryKey, isBookkeeping, ledgerKey, splitsEntries } from './ledger/names.ts';
 export type { Custodian, Ownership } from './ledger/ownership.ts';
 export { LedgerReader } from './ledger/reader.ts';
-export { bundledLinkNames, identityLink, LinkCatalogue, type LinkInput, linkIssues } from './links/catalogue.ts';
+export {
+  bundledLinkNames,
+  identityLink,
+  LinkCatalogue,
+  type LinkInput,
+  linkIssues,
+  linkWarnings,
+  reservedLinkNames,
+} from './links/catalogue.ts';
 export { hncParents, isExternalToHnc } from './links/hnc.ts';
 export type { Join } from './links/join.ts';
 export { karmadaIdLabels } from './links/karmada.ts';

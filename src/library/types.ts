@@ -93,7 +93,7 @@ export interface LinkSpec {
     parent: Matcher;
     child: Matcher;
     each?: string;
-    match: { parent: string; child: string; separator?: string }[];
+    match: { parent: string; child: string; separator?: string; selector?: 'Parent' | 'Child' }[];
   }[];
 }
 

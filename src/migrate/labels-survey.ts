@@ -86,5 +86,5 @@ async function policyUses(cluster: Cluster, keys: readonly string[], namespace: 
   engine.configure({ policies: [...policies.values()].map(({ input }) => input), links });
   return engine.config.policies
     .filter(({ input }) => !namespace || (input.namespace ?? namespace) === namespace)
-    .flatMap((policy) => usesByPolicy(policy, keys));
+    .flatMap((policy) => usesByPolicy(policy, keys, engine.config.links));
 }

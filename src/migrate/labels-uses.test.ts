@@ -13,6 +13,6 @@ test.each([
   ['owner', []],
 ])('a policy that follows %s uses the labels %j', (link, keys) => {
   const { engine } = new Bench().configure([treePolicy('p', [{ inherit: { labels: ['team'] } }], { through: [link] })]);
-  const uses = usesByPolicy(engine.config.policy('p'), [...keys, 'other']);
+  const uses = usesByPolicy(engine.config.policy('p'), [...keys, 'other'], engine.config.links);
   expect(uses.map(({ key, path }) => [key, path])).toEqual(keys.map((key) => [key, `spec.through (the link ${link})`]));
 });

@@ -1,5 +1,5 @@
 import { localCluster } from '../api/names.ts';
-import { bundledLinkNames, type Join, karmadaIdLabels, LinkCatalogue, type Policy } from '../engine/index.ts';
+import { type Join, karmadaIdLabels, type LinkCatalogue, type Policy } from '../engine/index.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
 import { describeRef } from '../model/object-ref.ts';
 import { selecting } from '../model/selecting.ts';
@@ -26,22 +26,20 @@ function labelsReadBy(join: Join): string[] {
 const readByCode = new Map<string, readonly string[]>([
   ['argocd', ['argocd.argoproj.io/instance', 'app.kubernetes.io/instance']],
   ['karmada', karmadaIdLabels],
+  ['crossplane', ['crossplane.io/composite']],
 ]);
 
-const catalogue = new LinkCatalogue([], false);
-const readByLink = new Map(
-  bundledLinkNames.map((link) => [
-    link,
-    [...catalogue.joins(link).flatMap(labelsReadBy), ...(readByCode.get(link) ?? [])],
-  ]),
-);
+function readByBundled(link: string, catalogue: LinkCatalogue): string[] {
+  if (!catalogue.isBundled(link)) return [];
+  return [...catalogue.joins(link).flatMap(labelsReadBy), ...(readByCode.get(link) ?? [])];
+}
 
 /** Finds the rules and bundled links of a policy that use these labels. Its matchers are found like any selector. */
-export function usesByPolicy(policy: Policy, keys: readonly string[]): Use[] {
+export function usesByPolicy(policy: Policy, keys: readonly string[], catalogue: LinkCatalogue): Use[] {
   const object = `${policy.input.namespace ? 'MetadataPolicy' : 'ClusterMetadataPolicy'} ${policy.id}`;
   return keys.flatMap((key) => {
     const rules = policy.rules.filter((rule) => rule.writes(key) || rule.handsOnAs(key));
-    const links = policy.through.filter((link) => readByLink.get(link)?.includes(key));
+    const links = policy.through.filter((link) => readByBundled(link, catalogue).includes(key));
     const paths = [
       ...rules.map(({ index }) => `spec.rules[${index}]`),
       ...links.map((link) => `spec.through (the link ${link})`),

@@ -1,9 +1,13 @@
 // MetadataLink, and the bundled links that no recipe covers.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
-import { policy as clusterPolicy, configMap, crd, namespace, secret } from '../support/objects.ts';
+import { policy as clusterPolicy, configMap, crd, deployment, namespace, secret } from '../support/objects.ts';
 import { installCrds } from '../support/policies.ts';
+import { run } from '../support/run.ts';
+import { condaTool } from '../support/tools.ts';
 import { core } from './operators/objects.ts';
 import { deletePolicy, metadataLink, statusOf } from './operators/policies.ts';
 
@@ -227,5 +231,90 @@ describe.concurrent('bundled links', () => {
     expect(await cluster.labels('kube-system/pod/web')).toEqual({});
     await cluster.label('Node/n1', { rack: null });
     await expect.poll(() => cluster.labels('zoned/pod/web')).toEqual({ [zone]: 'west' });
+  });
+});
+
+describe.concurrent('the everyday links', () => {
+  const rules = [{ inherit: { labels: ['team'] }, to: [{ builtIn: true }] }];
+  const service = (namespace, name, selector) =>
+    core('Service', { namespace, name }, { spec: { selector, ports: [{ port: 80 }] } });
+
+  test("helm hands a release's label to its objects, through an upgrade and a rollback", async ({ expect }) => {
+    const chart = join(cluster.plane.folder, 'released');
+    mkdirSync(join(chart, 'templates'), { recursive: true });
+    writeFileSync(join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: released\nversion: 1.0.0\n');
+    const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'released' } };
+    for (const each of [role, configMap('released/settings')])
+      writeFileSync(join(chart, `templates/${each.kind}.yaml`), JSON.stringify(each));
+    const program = await condaTool('kubernetes-helm=4', 'helm');
+    const homes = ['CACHE', 'CONFIG', 'DATA'].map((home) => [`HELM_${home}_HOME`, `${chart}-home`]);
+    const env = { ...Object.fromEntries(homes), KUBECONFIG: cluster.kubeconfig, KUBECACHEDIR: `${chart}-home` };
+    const helm = async (...args) =>
+      expect(await run(program, [...args, '-n', 'released'], { env })).toMatchObject({ status: 0 });
+    const teams = () => Promise.all(['clusterrole/released', 'released/cm/settings', 'released/cm/other'].map(teamOf));
+    const from = [{ kind: 'Secret', selector: { matchLabels: { owner: 'helm' } } }];
+    await cluster.apply([namespace('released'), configMap('released/other')]);
+    await cluster.apply(clusterPolicy('released', { from, through: ['helm'], rules }));
+
+    await helm('install', 'web', chart, '--labels', 'team=blue');
+    await expect.poll(teams).toEqual(['blue', 'blue', undefined]);
+    await helm('upgrade', 'web', chart, '--labels', 'team=green');
+    await expect.poll(teams).toEqual(['green', 'green', undefined]);
+    await helm('rollback', 'web');
+    await expect.poll(teams).toEqual(['blue', 'blue', undefined]);
+    await deletePolicy(cluster, 'released');
+    expect(await teams()).toEqual([undefined, undefined, undefined]);
+    expect((await cluster.writesBy('heirloom/')).filter(({ object }) => object.includes('sh.helm'))).toEqual([]);
+  });
+
+  test("uses and attached reach what is a workload's, and report what two teams share", async ({ expect }) => {
+    const workload = (name, team, ...maps) => {
+      const object = deployment(`shared/${name}`, { team });
+      object.spec.template.spec.volumes = maps.map((map) => ({ name: map, configMap: { name: map } }));
+      return object;
+    };
+    const web = workload('web', 'blue', 'own', 'common');
+    await cluster.apply([
+      namespace('shared'),
+      ...['own', 'common'].map((name) => configMap(`shared/${name}`)),
+      web,
+      workload('api', 'green', 'common'),
+      service('shared', 'web', web.spec.selector.matchLabels),
+      clusterPolicy('shared', {
+        from: [{ kind: 'Deployment', namespace: 'shared' }],
+        through: ['uses', 'attached'],
+        rules,
+      }),
+    ]);
+    const teams = () => Promise.all(['cm/own', 'cm/common', 'svc/web'].map((ref) => teamOf(`shared/${ref}`)));
+    await expect.poll(teams).toEqual(['blue', undefined, 'blue']);
+    await expect
+      .poll(() => statusOf(cluster, 'cmp/shared'))
+      .toMatchObject({ problems: [problem(expect, /shared\/api and Deployment shared\/web share/, /Set the key/)] });
+
+    await cluster.remove('shared/deploy/web');
+    await expect.poll(teams).toEqual([undefined, 'green', undefined]);
+  });
+
+  test('a MetadataLink may have the name of one, and is told of a join on a map', async ({ expect }) => {
+    const pair = { parent: 'metadata.labels', child: 'spec.selector' };
+    const bySelector = (rest) =>
+      metadataLink('capsule', {
+        ...byName,
+        child: { group: '', kind: 'Service' },
+        match: [sameNamespace, { ...pair, ...rest }],
+      });
+    await cluster.apply([
+      namespace('capsule'),
+      parent('capsule', 'db', 'blue'),
+      service('capsule', 'db', { team: 'blue' }),
+    ]);
+    await cluster.apply([bySelector(), policy('capsule')]);
+    await expect
+      .poll(() => statusOf(cluster, 'metadatalink/capsule'))
+      .toMatchObject({ problems: [problem(expect, /a map equals nothing.*selector: Child/)] });
+
+    await cluster.apply(bySelector({ selector: 'Child' }));
+    await expect.poll(() => teamOf('capsule/svc/db')).toBe('blue');
   });
 });

@@ -3959,14 +3959,26 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 16
+                            selector:
+                              description: The side whose path leads to a label selector. The other path leads to the labels that it must select.
+                              type: string
+                              enum:
+                                - Parent
+                                - Child
                           required:
                             - parent
                             - child
+                          x-kubernetes-validations:
+                            - rule: "!has(self.separator) || !has(self.selector)"
+                              message: give separator or selector, not both
                         description: Pairs of values that must all be equal.
                     required:
                       - parent
                       - child
                       - match
+                    x-kubernetes-validations:
+                      - rule: "!has(self.each) || self.match.all(m, !has(m.selector))"
+                        message: 'a selector cannot be used with "each": put [*] in its path instead'
                   description: The ways in which a parent and a child are matched; any one links them.
               required:
                 - joins

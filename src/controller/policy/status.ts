@@ -1,4 +1,5 @@
 import type { Pending } from '../../api/brake.ts';
+import { formatPath } from '../../api/path.ts';
 import type { LinkStatus, PolicyStatus, ShardReport, StatusProblem } from '../../api/status.ts';
 import { countOfObjects, describeGroup, waysOut } from '../../cluster/change-words.ts';
 import type { ReadyReason } from '../../cluster/ready-reason.ts';
@@ -12,7 +13,7 @@ import {
   readyCondition,
 } from '../../cluster/resources.ts';
 import { unsweptProblems } from '../../cluster/unswept.ts';
-import { describeMissingSource, entersCluster, limitOf, type Policy } from '../../engine/index.ts';
+import { describeMissingSource, entersCluster, limitOf, linkWarnings, type Policy } from '../../engine/index.ts';
 import { isExact } from '../../model/glob.ts';
 import type { History } from '../history/history.ts';
 import type { Shared } from '../shared.ts';
@@ -149,9 +150,17 @@ export class Statuses {
         kind !== undefined && isExact(kind + (group ?? '')) ? [{ group, kind, link: name }] : [],
       );
     const lacking = named.filter((kind) => clusters.lack(clusters.views, kind)).map(notInstalled);
+    const slips = (spec ? linkWarnings(spec) : []).map(({ path, message }) => ({
+      object: formatPath(path),
+      reason: 'JoinOnMap',
+      message,
+      remedy: 'Correct that pair. Until then, its join links nothing.',
+    }));
+    const caveat = slips[0] ? ` But ${slips[0].object} leads to a map, so its join links nothing: see problems.` : '';
     const problems = [
       ...validity.problems,
       ...new Map(lacking.map((problem) => [problem.object, problem])).values(),
+      ...slips,
       ...crossingProblems(spec, clusters),
     ];
     const [absent] = lacking;
@@ -165,7 +174,7 @@ export class Statuses {
       .filter(({ input }) => !input.namespace && input.spec?.through?.includes(name))
       .map(({ id }) => id);
     return {
-      ...this.#ready(installed, notReady, { reason: 'Valid', message: 'Policies can follow this link.' }),
+      ...this.#ready(installed, notReady, { reason: 'Valid', message: `Policies can follow this link.${caveat}` }),
       problems: problems.length > 0 ? problems.slice(0, mostListed) : undefined,
       policies: policies.length > 0 ? policies.sort() : undefined,
     };

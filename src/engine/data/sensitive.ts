@@ -2,6 +2,7 @@
 // docs/neighbours.md lists the versions whose source was read.
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { GroupKind } from '../../model/type.ts';
+import { annotation } from './links/form.ts';
 
 export interface SensitiveEntry {
   readonly group?: string;
@@ -20,7 +21,6 @@ export interface SensitiveEntry {
 }
 
 const has = (key: string): MatcherSpec['selector'] => ({ matchExpressions: [{ key, operator: 'Exists' }] });
-const annotation = (key: string): string => `metadata.annotations['${key}']`;
 
 const zalando = {
   marks: { selector: { matchLabels: { application: 'spilo' }, ...has('cluster-name') } },

@@ -1,10 +1,11 @@
 import type { LinkSpec } from '../../api/link.ts';
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { Issue } from '../../api/parse.ts';
-import { parsePath } from '../../api/path.ts';
+import { type Path, parsePath } from '../../api/path.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import { clusterLinks } from '../data/links/clusters.ts';
 import { coreLinks } from '../data/links/core.ts';
+import { everydayLinks } from '../data/links/everyday.ts';
 import { operatorLinks } from '../data/links/operators.ts';
 import { tenancyLinks } from '../data/links/tenancy.ts';
 import { isInMetadata } from '../match/read.ts';
@@ -21,9 +22,13 @@ export interface LinkInput {
 /** This link's joins come from the policies' `identify` rules. */
 export const identityLink = 'identity';
 
-const bundled = new Map(Object.entries({ ...coreLinks, ...operatorLinks, ...tenancyLinks, ...clusterLinks }));
+const reserved = { ...coreLinks, ...operatorLinks, ...tenancyLinks, ...clusterLinks };
+const bundled = new Map(Object.entries({ ...reserved, ...everydayLinks }));
 
 export const bundledLinkNames: readonly string[] = [...bundled.keys(), identityLink];
+
+/** No MetadataLink may have one of these names. One with the name of another bundled link takes its place. */
+export const reservedLinkNames: readonly string[] = [...Object.keys(reserved), identityLink];
 
 /** Refuses paths that would read a Secret's data. A glob that merely covers Secrets finds nothing there. */
 export function secretIssues(matcher: MatcherSpec, paths: readonly string[], at: Issue['path']): Issue[] {
@@ -37,7 +42,7 @@ export function secretIssues(matcher: MatcherSpec, paths: readonly string[], at:
 }
 
 export function linkIssues(name: string, spec: LinkSpec): Issue[] {
-  if (bundledLinkNames.includes(name)) {
+  if (reservedLinkNames.includes(name)) {
     return [{ path: ['metadata', 'name'], message: `${name} is a bundled link: give this one another name` }];
   }
   return spec.joins.flatMap((join, index) =>
@@ -49,20 +54,41 @@ export function linkIssues(name: string, spec: LinkSpec): Issue[] {
   );
 }
 
+/** The names under which Kubernetes keeps maps. In a status, a selector is usually text. */
+const mapField = /^(labels|annotations|matchLabels|data|selector|[a-z]+Selector)$/;
+
+/** What is valid in a link, but matches nothing. */
+export function linkWarnings(spec: LinkSpec): Issue[] {
+  const isMap = (path: Path): boolean =>
+    path[0] !== 'status' && mapField.test(String(path.at(-1))) && !mapField.test(String(path.at(-2)));
+  return spec.joins.flatMap(({ match }, index) =>
+    match.flatMap((pair, at) => {
+      const side = (['parent', 'child'] as const).find((each) => !pair.selector && isMap(parsePath(pair[each])));
+      if (!side) return [];
+      const message = `${pair[side]} is usually a map, and a map equals nothing. To match a selector with labels, add "selector: Parent" or "selector: Child" for the side that has the selector; to compare one entry, name its key`;
+      return { path: ['spec', 'joins', index, 'match', at, side], message };
+    }),
+  );
+}
+
 /** The bundled links and the user's. */
 export class LinkCatalogue {
   readonly #declared = new Map<string, LinkSpec | undefined>();
   readonly #compiled = new Map<string, readonly Join[]>([[identityLink, []]]);
 
   constructor(links: readonly LinkInput[], files: boolean) {
-    for (const { name, spec } of links)
+    for (const { name, spec } of links.filter((link) => !reservedLinkNames.includes(link.name)))
       this.#declared.set(name, spec && linkIssues(name, spec).length === 0 ? spec : undefined);
     if (files) this.#compiled.set('owner', [ownerByName]);
   }
 
+  isBundled(name: string): boolean {
+    return bundledLinkNames.includes(name) && !this.#declared.has(name);
+  }
+
   /** Why a policy cannot follow this link, if it cannot. */
   problem(name: string): string | undefined {
-    if (bundledLinkNames.includes(name) || this.#declared.get(name)) return undefined;
+    if (this.isBundled(name) || this.#declared.get(name)) return undefined;
     if (this.#declared.has(name)) return `the MetadataLink ${name} is not valid: its status says why`;
     return `there is no link named ${name}: create a MetadataLink of that name, or use one of ${bundledLinkNames.join(', ')}`;
   }
@@ -70,7 +96,7 @@ export class LinkCatalogue {
   joins(name: string): readonly Join[] {
     let joins = this.#compiled.get(name);
     if (!joins) {
-      const written = bundled.get(name) ?? this.#declared.get(name)?.joins ?? [];
+      const written = (this.isBundled(name) ? bundled.get(name) : this.#declared.get(name)?.joins) ?? [];
       joins = written.map((join) => ('match' in join ? declaredJoin(join) : join));
       this.#compiled.set(name, joins);
     }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Bench } from '../testing/bench.ts';
 import { link, namespace, object, policy } from '../testing/objects.ts';
-import { linkIssues } from './catalogue.ts';
+import { linkIssues, linkWarnings } from './catalogue.ts';
 
 const rules = [{ inherit: { labels: ['team'] } }];
 const sameNamespace = { parent: 'metadata.namespace', child: 'metadata.namespace' };
@@ -152,5 +152,54 @@ describe('the core links', () => {
     const set = db('StatefulSet/n/db', { spec: { volumeClaimTemplates: [{ metadata: { name: 'data' } }] } });
     const bench = follow('volume', set, db('Pod/n/pod', { spec: { volumes } }), below);
     expect(below.map(({ ref }) => bench.labels(ref).team)).toEqual(['db', 'db', undefined, 'pod', 'db']);
+  });
+});
+
+describe('a join by label selector', () => {
+  const selecting = {
+    match: [sameNamespace, { parent: 'spec.selector', child: 'metadata.labels', selector: 'Parent' }],
+  };
+  const parts = [
+    object('Part/n/x', { app: 'a', tier: 'web' }),
+    object('Part/n/y', { app: 'b' }),
+    object('Part/m/x', { app: 'a' }),
+  ];
+  const reached = (bench) => parts.map(({ ref }) => ref).filter((ref) => bench.labels(ref).team);
+  const where = (key, operator, values) => ({ matchExpressions: [{ key, operator, values }] });
+
+  test.each([
+    [{ app: 'a' }, ['Part/n/x']],
+    [{ matchLabels: { app: 'a', tier: 'db' } }, []],
+    [where('app', 'In', ['a', 'b']), ['Part/n/x', 'Part/n/y']],
+    [where('app', 'NotIn', ['a']), ['Part/n/y']],
+    [where('tier', 'Exists'), ['Part/n/x']],
+    [{ team: 'a' }, []],
+    [{}, []],
+  ])('%j selects %j', (selector, expected) => {
+    expect(reached(joined(selecting, db('Db/n/a', { spec: { selector } }), ...parts))).toEqual(expected);
+  });
+
+  test('follows an edit of the selector, and of the labels', () => {
+    const bench = joined(selecting, db('Db/n/a', { spec: { selector: where('tier', 'Exists') } }), ...parts);
+    expect(reached(bench.patch('Db/n/a', { spec: { selector: where('tier', 'DoesNotExist') } }))).toEqual(['Part/n/y']);
+    expect(reached(bench.label('Part/n/y', { tier: 'db' }))).toEqual([]);
+  });
+
+  test("can be the child's", () => {
+    const selected = { match: [{ parent: 'metadata.labels', child: 'spec.of', selector: 'Child' }] };
+    const bench = joined(selected, db('Db/n/a'), object('Part/m/x', {}, { spec: { of: { team: 'a', zone: 'z' } } }));
+    expect(bench.labels('Part/m/x')).toEqual({});
+    expect(bench.label('Db/n/a', { zone: 'z' }).labels('Part/m/x')).toEqual({ team: 'a' });
+  });
+
+  test.each([
+    [{ parent: 'spec.template.metadata.labels', child: 'spec.selector' }, 1],
+    [{ parent: 'metadata.name', child: 'spec.podSelector' }, 1],
+    [{ parent: 'spec.selector', child: 'metadata.labels', selector: 'Parent' }, 0],
+    [{ parent: 'spec.selector.app', child: 'metadata.labels.data' }, 0],
+  ])('the pair %j has %i warnings of a map', (pair, count) => {
+    expect(linkWarnings(link('l', { parent: { kind: 'A' }, child: { kind: 'B' }, match: [pair] }).spec)).toHaveLength(
+      count,
+    );
   });
 });

@@ -4,6 +4,7 @@ import { select } from '../../model/paths.ts';
 import { Matcher, usesNamespaceSelector } from '../match/matcher.ts';
 import { readsIdentity, type Subject, scalars, valuesAt } from '../match/read.ts';
 import { type Join, keyFrom, type Naming } from './join.ts';
+import { keysOfLabels, keysOfSelectors, selectsAt } from './selection.ts';
 
 /** Limits the keys of one object in one join, since several list paths multiply. */
 const mostKeys = 10_000;
@@ -12,6 +13,7 @@ interface Pair {
   readonly parent: Path;
   readonly child: Path;
   readonly separator: string | undefined;
+  readonly selector: 'Parent' | 'Child' | undefined;
   /** Cluster-scoped objects share the empty namespace. No other empty value matches. */
   readonly mayBeEmpty: boolean;
 }
@@ -26,6 +28,7 @@ export function declaredJoin(spec: JoinSpec): Join {
     parent: parsePath(match.parent),
     child: parsePath(match.child),
     separator: match.separator,
+    selector: match.selector,
     mayBeEmpty: match.child === 'metadata.namespace' && (match.parent === match.child || each !== undefined),
   }));
   const onItem = (path: Path): boolean => each !== undefined && path[0] !== clusterPath;
@@ -53,14 +56,18 @@ export function declaredJoin(spec: JoinSpec): Join {
     parentKeys: (subject) =>
       (each ? select(subject.object.body, each) : [undefined]).flatMap((item) =>
         keys(subject, (pair) =>
-          onItem(pair.parent) ? scalars(select(item, pair.parent)) : valuesAt(subject, pair.parent),
+          onItem(pair.parent) ? scalars(select(item, pair.parent)) : valuesOn('Parent', subject, pair),
         ),
       ),
     childKeys: (subject, namespaceLabels) =>
       child.matches(subject, namespaceLabels)
-        ? keys(subject, (pair) => valuesAt(subject, pair.child).flatMap((value) => prefixes(value, pair.separator)))
+        ? keys(subject, (pair) => valuesOn('Child', subject, pair).flatMap((value) => prefixes(value, pair.separator)))
         : [],
     ...(pairs.some((pair) => pair.separator) && { closeness: (key: string) => key.length }),
+    ...(pairs.some((pair) => pair.selector) && {
+      retests: true,
+      accepts: (above, below) => pairs.every((pair) => isSelected(pair, above, below)),
+    }),
     reads: (type) => [
       ...(parent.matchesType(type)
         ? [
@@ -73,11 +80,23 @@ export function declaredJoin(spec: JoinSpec): Join {
   };
 }
 
+function valuesOn(side: 'Parent' | 'Child', subject: Subject, pair: Pair): string[] {
+  const path = side === 'Parent' ? pair.parent : pair.child;
+  if (!pair.selector) return valuesAt(subject, path);
+  return pair.selector === side ? keysOfSelectors(subject, path) : keysOfLabels(subject, path);
+}
+
+function isSelected(pair: Pair, parent: Subject, child: Subject): boolean {
+  if (pair.selector === 'Parent') return selectsAt(parent, pair.parent, child, pair.child);
+  return !pair.selector || selectsAt(child, pair.child, parent, pair.parent);
+}
+
 function itemsOf(list: Path): Path {
   return list.at(-1) === everyItem ? list : [...list, everyItem];
 }
 
 function namingOf(pairs: readonly Pair[], each: Path | undefined): Naming {
+  if (pairs.some((pair) => pair.selector)) return 'listed';
   if (!pairs.every((pair) => readsIdentity(pair.child))) return 'named';
   return !each && pairs.every((pair) => readsIdentity(pair.parent)) ? 'implied' : 'listed';
 }

@@ -155,7 +155,7 @@ export class Graph {
     }
   }
 
-  /** The parent entries that have children, and that are in the first list but not in the second. */
+  /** The parent entries that have children, and that are in the first list but not in the second, or retested. */
   #onlyIn(indexEntries: readonly IndexEntry[], others: readonly IndexEntry[]): IndexEntry[] {
     const relevant = indexEntries.filter(
       ({ index, side, key }) => side !== 'children' && index.children.count(key) > 0,
@@ -163,7 +163,7 @@ export class Graph {
     if (relevant.length === 0 || others.length === 0) return relevant;
     const name = ({ index, side, key }: IndexEntry): string => keyFrom(String(this.indexes.indexOf(index)), side, key);
     const known = new Set(others.map(name));
-    return relevant.filter((entry) => !known.has(name(entry)));
+    return relevant.filter((entry) => entry.index.use.join.retests || !known.has(name(entry)));
   }
 
   #sidesOf(type: ObjectType): readonly Sides[] {

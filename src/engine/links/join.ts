@@ -36,6 +36,10 @@ export interface Join {
 
   /** Set if a parent could list any unmarked object. Nothing is then held just because its kind is not installed. */
   readonly listsAnything?: boolean;
+  /** Set if `accepts` reads what the parent's keys are made of. A change to any of them then concerns all its children. */
+  readonly retests?: boolean;
+  /** Set if a child's parents by this link are equals. A key on which they differ is reported, and comes from none. */
+  readonly needsAgreement?: boolean;
   /** Whether a child may be in another cluster than its parent. */
   readonly crosses?: boolean;
   /** Whether its keys depend on the labels of an object's namespace. */

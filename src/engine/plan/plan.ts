@@ -26,6 +26,7 @@ import type { LedgerOriginals } from './originals.ts';
 import { awaitingOwnRecords, ownRecordChanges, type Relatives } from './own-records.ts';
 import type { Problem } from './problems.ts';
 import { Plan, type Remains } from './result.ts';
+import { sharingProblems } from './sharing.ts';
 import { type Edit, editsFor, excess, Write } from './write.ts';
 
 export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
@@ -103,7 +104,7 @@ class Planning {
     const untouchable = !files && (this.#node.object.deleting || frozen || decision.provisional);
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
-    this.#problems.push(...formulaProblems(decision));
+    this.#problems.push(...formulaProblems(decision), ...sharingProblems(decision, this.#context.evaluation));
     this.#reportLearned();
     this.#reportCost();
     const withheld = [...this.#withheld.values()];

@@ -5,6 +5,7 @@ import type { Observed } from '../objects/observed.ts';
 
 export type Reason =
   | 'Conflict'
+  | 'Shared'
   | 'InvalidValue'
   | 'SelectorGuard'
   | 'SelectorUnknown'
@@ -47,6 +48,7 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
     `${detail} differs from the one handed down, and stays`,
     'Remove it, choose another onConflict, or list the key in the annotation heirloom.dev/skip.',
   ],
+  Shared: (detail) => [detail, 'Set the key on the object itself, or give each of them an object of its own.'],
   InvalidValue: (detail) => [
     `what is handed down is not valid here: ${detail}`,
     'Correct it at the source or in the table, clean it with slug() in a derive rule, or write it as an annotation.',

@@ -67,6 +67,7 @@ export function decide(
   for (const match of matches) {
     match.handed = match.policy.rules.map(() => emptyMap);
     match.readsWritten = false;
+    if (match.disputes) match.disputes = undefined;
     for (const rule of match.policy.rules.toReversed()) {
       if (context.forSelectors && rule.usesNamespaceSelector) continue;
       const received = receive(rule, match, context);

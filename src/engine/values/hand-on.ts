@@ -5,6 +5,7 @@ import { metadataAt } from '../match/read.ts';
 import type { IdentityKeys, InheritedKeys } from '../policies/keys.ts';
 import { isTenant, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
+import { withoutDisputed } from './disputes.ts';
 import { CyclePlaceholder, first, type MaybeValue, settledValues, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch } from './policy-match.ts';
 import { type Ranking, winnerOf } from './ranking.ts';
@@ -42,7 +43,7 @@ export function receive(rule: Rule, match: PolicyMatch, context: EvaluationConte
   const handed = route.parents.map(
     ({ node }) => context.flowOf(node).reach.get(policy)?.handed[rule.index] ?? emptyMap,
   );
-  return merge(handed, true);
+  return merge(route.parents.length > 1 ? withoutDisputed(rule, match, handed) : handed, true);
 }
 
 /** The inputs from which `handOn` works out what an object hands on by one rule. */

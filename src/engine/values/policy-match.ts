@@ -8,6 +8,7 @@ import type { Visibility } from '../links/visibility.ts';
 import { matchesAny, type NamespaceLabels } from '../match/matcher.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import { lockedRules, type Policy } from '../policies/policy.ts';
+import type { Rule } from '../policies/rule.ts';
 import type { Flow, Reach } from './flow.ts';
 import type { MaybeValue } from './placeholder.ts';
 
@@ -43,6 +44,16 @@ export interface PolicyMatch extends Reach {
   handed: ReadonlyMap<MetadataKey, MaybeValue>[];
   /** Whether `handed` depends on what a tenant's service account has managed to write here. */
   readsWritten: boolean;
+  /** Set while it is decided, if the parents that share it disagree. */
+  disputes?: readonly Dispute[] | undefined;
+}
+
+/** A key for which two parents by one link hand on different values. */
+export interface Dispute {
+  readonly rule: Rule;
+  readonly key: MetadataKey;
+  readonly link: string;
+  readonly between: readonly [Node, Node];
 }
 
 /** One object during one evaluation. */

@@ -1,5 +1,4 @@
 import type { MetadataKey } from '../../model/key.ts';
-import { bundledLinkNames } from '../links/catalogue.ts';
 import { isUnserved } from '../links/visibility.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { EvaluationContext, Visit } from './policy-match.ts';
@@ -16,7 +15,7 @@ export function mayHaveDroppedOut(visit: Visit, policy: Policy, key: MetadataKey
 
   const match = visit.matches.find((each) => each.policy === policy && each.reached);
   if (!match) {
-    const declared = policy.through.filter((link) => !bundledLinkNames.includes(link));
+    const declared = policy.through.filter((link) => !context.config.links.isBundled(link));
     return (
       policy.from.some(({ spec }) => isUnserved(visibility, spec)) ||
       declared.some((link) =>

@@ -8,6 +8,7 @@ import {
   type ObjectHandle,
   type Outline,
   type PolicyInput,
+  reservedLinkNames,
 } from '../../engine/index.ts';
 import { isLabel } from '../../model/key.ts';
 import { type ObjectRef, refTo } from '../../model/object-ref.ts';
@@ -49,14 +50,21 @@ type Below = { handle: ObjectHandle; link: string };
 const probeName = '(tree)';
 const defaultColumns = 4;
 
-/** A policy that offers nothing. It makes the engine follow the wanted links, or all, even if no real policy does. */
+/**
+ * A policy that offers nothing. It makes the engine follow the wanted links even if no real policy does. By default
+ * those are all links but the everyday ones, which would move objects in a tree and so count only if a policy names them.
+ */
 export function linkProbe(
   root: ObjectType,
   declared: readonly LinkInput[],
   wanted: readonly string[] | undefined,
+  policies: readonly PolicyInput[] = [],
 ): PolicyInput {
   const catalogue = new LinkCatalogue(declared, false);
-  const known = [...bundledLinkNames, ...declared.map(({ name }) => name)].filter((name) => !catalogue.problem(name));
+  const usable = (names: readonly string[]): string[] =>
+    [...new Set([...names, ...declared.map(({ name }) => name)])].filter((name) => !catalogue.problem(name));
+  const known = usable(bundledLinkNames);
+  const named = policies.flatMap(({ spec }) => spec?.through ?? []).filter((name) => catalogue.isBundled(name));
   const unknown = wanted?.find((name) => !known.includes(name));
   if (unknown !== undefined)
     throw new Error(
@@ -67,7 +75,7 @@ export function linkProbe(
     name: probeName,
     spec: {
       from: [{ cluster, group, kind }],
-      through: [...(wanted ?? known)],
+      through: [...(wanted ?? usable([...reservedLinkNames, ...named]))],
       rules: [{ set: {}, onConflict: 'Keep', fallback: true, podTemplates: false, locked: false }],
       priority: 0,
       mode: 'Enforce',

@@ -4,9 +4,7 @@ import { fluxJoin } from '../../links/flux.ts';
 import { karmadaOperatorNames } from '../../links/karmada-operator.ts';
 import { klusterletResources } from '../../links/klusterlet.ts';
 import { karmadaOperator, klusterletOperator } from '../operators.ts';
-import type { BundledLinks } from './form.ts';
-
-const label = (key: string): string => `metadata.labels['${key}']`;
+import { type BundledLinks, label } from './form.ts';
 
 function appliedBy(group: string, kind: string): JoinSpec {
   return {
