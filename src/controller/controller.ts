@@ -133,6 +133,7 @@ export class Controller implements AdmissionHost {
       log,
       metrics,
       leaderSignal: () => this.#leaderSignal.signal,
+      servesWebhooks: () => this.admissionProblem !== noWebhook,
       wake: this.#schedule,
     };
     this.#approvals = new Approvals(this.#shared);

@@ -21,6 +21,8 @@ export interface Shared {
   readonly metrics: Metrics;
   /** Aborts when this replica may no longer write. Every write carries it. */
   leaderSignal(): AbortSignal;
+  /** Whether the webhooks are served, by this process or, for a shard, perhaps by the main one. */
+  servesWebhooks(): boolean;
   /** Has the controller look at everything again soon. */
   wake(): void;
 }

@@ -20,6 +20,7 @@ export {
   tableSources,
   withTables,
 } from './computed/tables.ts';
+export { trackingKeys } from './data/argocd.ts';
 export type {
   AbsenceReason,
   Calculation,

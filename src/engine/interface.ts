@@ -99,6 +99,8 @@ export type Gate = (change: Change) => Deferral | undefined;
 export interface Deferral {
   readonly reason?: Reason;
   readonly detail?: string;
+  /** Replaces the reason's usual remedy. */
+  readonly remedy?: string | undefined;
 }
 
 /** What should happen to one object. */

@@ -22,7 +22,7 @@ interface Indexed {
 
 const selectorPaths = new Map(selecting.map((kind) => [kind, parsePath(kind.path)]));
 
-export type Withhold = (change: Change, reason: Problem['reason'], detail?: string) => void;
+export type Withhold = (change: Change, reason: Problem['reason'], detail?: string, remedy?: string) => void;
 
 function selectorsOf(type: GroupKind): Selecting[] {
   return selecting.filter((kind) => kind.selects.some((selected) => isKind(type, selected)));

@@ -170,12 +170,12 @@ class Planning {
     }
   }
 
-  readonly #withhold: Withhold = (change, reason, detail) => {
+  readonly #withhold: Withhold = (change, reason, detail, remedy) => {
     const { place, key, policy } = change;
     const name = keyFrom(place.location.join('.'), key);
     if (this.#withheld.has(name)) return;
     this.#withheld.set(name, change);
-    this.#problems.push({ reason, policy, key, template: place.template, detail });
+    this.#problems.push({ reason, policy, key, template: place.template, detail, ...(remedy && { remedy }) });
   };
 
   #frozen(key: MetadataKey): boolean {
@@ -252,7 +252,8 @@ class Planning {
     const deferral = this.#options.defer?.(change);
     if (!deferral) return change;
     this.#deferred.push(change);
-    return deferral.reason && refuse(deferral.reason, deferral.detail);
+    if (deferral.reason) this.#withhold(change, deferral.reason, deferral.detail, deferral.remedy);
+    return undefined;
   }
 
   #admissible({ action, tenant, policy }: Change): boolean {

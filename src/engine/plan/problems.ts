@@ -11,6 +11,7 @@ export type Reason =
   | 'SelectorUnknown'
   | 'TooLarge'
   | 'Contested'
+  | 'Pruned'
   | 'CorruptLedger'
   | 'NewerLedger'
   | 'TemplateInList'
@@ -68,6 +69,10 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
   Contested: (detail) => [
     `${detail} keeps reverting it, so Heirloom has backed off`,
     'Set the key through that writer, turn on the admission webhook, or exclude the object from the rule.',
+  ],
+  Pruned: (detail) => [
+    `${detail} is not in the kind's schema, so the API server pruned it`,
+    'Add that field to the schema in the CRD, or take the path out of templatePaths.',
   ],
   CorruptLedger: () => [
     "the ledger cannot be read, so it is rebuilt; keys that are no longer handed down stay as the object's own",
