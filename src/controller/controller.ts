@@ -4,7 +4,7 @@ import { mayList } from '../cluster/access.ts';
 import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Metrics } from '../cluster/metrics.ts';
 import type { ReadyReason } from '../cluster/ready-reason.ts';
-import { revisionOf } from '../cluster/resources.ts';
+import { type InstalledPolicy, revisionOf } from '../cluster/resources.ts';
 import {
   Brake,
   createEngine,
@@ -34,6 +34,7 @@ import { Shards } from './policy/shards.ts';
 import { Statuses } from './policy/status.ts';
 import { StatusWriter } from './policy/status-writer.ts';
 import { WrittenKinds } from './policy/written-kinds.ts';
+import { ReportPublisher } from './reports/publisher.ts';
 import type { Shared } from './shared.ts';
 import type { ClusterView } from './watch/cluster-view.ts';
 import { Clusters } from './watch/clusters.ts';
@@ -96,6 +97,7 @@ export class Controller implements AdmissionHost {
   readonly #reactions: ReactionDetector;
   readonly #finalizer: Finalizer;
   readonly #statusWriter: StatusWriter;
+  readonly #reports: ReportPublisher;
   readonly #stop = new AbortController();
   readonly #listeners: (() => void)[] = [];
   #dryRun: DryRunEvaluator | undefined;
@@ -157,6 +159,12 @@ export class Controller implements AdmissionHost {
     this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, this.#history, options.concurrency);
     this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer, this.shards);
     this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
+    this.#reports = new ReportPublisher({
+      shared: this.#shared,
+      failures: this.writer.counts.failures,
+      isAwaited: (policy) =>
+        this.#isAwaited(policy) || Boolean(policy.input.namespace && !this.#tenants.accessOf(policy)),
+    });
   }
 
   get hub(): ClusterView {
@@ -206,6 +214,7 @@ export class Controller implements AdmissionHost {
   /** Starts no more writes, and gives those in flight a few seconds to end. */
   async drain(): Promise<void> {
     this.#stop.abort();
+    this.#reports.follow(false);
     const cancel = this.#shared.clock.after(5000, () => this.standBy());
     await this.writer.drained();
     cancel();
@@ -220,6 +229,11 @@ export class Controller implements AdmissionHost {
 
   /** A shard reads the hub's objects only as parents. It does not plan, count or write them. */
   readonly #isServed = ({ object }: ObjectHandle): boolean => this.clusters.serves(object.type.cluster);
+
+  /** What is counted for a policy is wrong until its lists and tables have come. */
+  readonly #isAwaited = (policy: InstalledPolicy): boolean =>
+    Boolean(policy.input.namespace && this.hub.awaitsList(policy.input.namespace)) ||
+    this.#shared.tables.awaits(policy);
 
   #sink(): Sink {
     const { engine } = this;
@@ -301,6 +315,7 @@ export class Controller implements AdmissionHost {
     const lagging = engine.lagging || this.#dryRun?.engine.lagging;
     if (writing || !planned || !this.#dryRunPlanned || lagging) this.#schedule();
     if (planned) this.#considerReport();
+    if (planned && this.leading) this.#reports.advance();
   }
 
   /** Plans affected objects while there is time. Returns whether none is left. */
@@ -352,6 +367,7 @@ export class Controller implements AdmissionHost {
 
     this.#approvals.follow(this.leading);
     this.#history.follow(this.leading);
+    this.#reports.follow(this.leading);
     this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
     clusters.servedElsewhere = this.shards.servedElsewhere;
@@ -408,10 +424,7 @@ export class Controller implements AdmissionHost {
     return this.#statusWriter.publish([
       ...store.policies.flatMap((installed) => {
         const policy = engine.config.policy(installed.id);
-        // Counts that were made before its lists or its dry run have ended would be wrong.
-        if (installed.input.namespace && this.hub.awaitsList(installed.input.namespace)) return [];
-        if (this.#shared.tables.awaits(installed)) return [];
-        if (!this.#dryRunPlanned && this.#dryRun?.has(installed.id)) return [];
+        if (this.#isAwaited(installed) || (!this.#dryRunPlanned && this.#dryRun?.has(installed.id))) return [];
         return policy ? this.shards.place(installed, policy, statuses.ofPolicy(installed, policy)) : [];
       }),
       ...(this.clusters.shard === mainShard ? store.links : []).map((link) => [link, statuses.ofLink(link)] as const),

@@ -218,6 +218,24 @@ describe('members', () => {
     await own.stop();
   });
 
+  test("a member's failed requirements are reported there, until the policy goes", async () => {
+    const reports = async () =>
+      (await east.request('GET', '/apis/openreports.io/v1alpha1/namespaces/shop/reports')).body.items;
+    await east.apply([
+      crd('Report.openreports.io/v1alpha1'),
+      crd('ClusterReport.openreports.io/v1alpha1', { scope: 'Cluster' }),
+    ]);
+    const from = [{ cluster: 'east', kind: 'ConfigMap', name: 'settings' }];
+    await hub.apply(policy('required', { from, rules: [{ require: { labels: { env: {} } } }] }));
+    await expect
+      .poll(reports)
+      .toMatchObject([{ results: [{ policy: 'required', resources: [{ name: 'settings' }] }] }]);
+    // The member's garbage collector would not find an owner that is in the hub.
+    expect((await reports())[0].metadata.ownerReferences).toBeUndefined();
+    await deletePolicy(hub, 'required');
+    await expect.poll(reports).toEqual([]);
+  });
+
   test('--member takes a context, and --hub-name signs the entries', async () => {
     const [config, member] = [east, west].map((cluster) => parse(kubeconfigOf(cluster)));
     config.clusters.push({ ...member.clusters[0], name: 'w' });

@@ -9,7 +9,9 @@ import {
   type Write,
 } from '../../engine/index.ts';
 import { describeKey } from '../../model/key.ts';
+import { emptyList } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
+import { Failures } from '../reports/failures.ts';
 
 /**
  * What objects are counted by. A `pending` one needs a write that has not failed. For `owed` and `stays`, see `Plan`.
@@ -44,6 +46,7 @@ export function firstById(handles: Iterable<ObjectHandle>, count: number): Objec
 
 /** Keeps each policy's counts and problems up to date, one plan at a time. */
 export class StatusCounts {
+  readonly failures = new Failures();
   readonly #counters = new Map<ObjectHandle, Counters>();
   readonly #shared = new Pool<Counters>();
   readonly #counts = new Map<string, number>();
@@ -94,6 +97,7 @@ export class StatusCounts {
     for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
     for (const { requirement, finding } of plan.verdicts)
       if (requirement.key !== undefined) counters.add(`${finding?.reason ?? passed} ${requirement.key}`);
+    this.failures.record(handle, plan.verdicts);
     const list = [...counters];
     this.#setCounters(handle, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
 
@@ -109,6 +113,7 @@ export class StatusCounts {
   forget(handle: ObjectHandle): void {
     this.#setCounters(handle, undefined);
     this.#setFindings(handle, []);
+    this.failures.record(handle, emptyList);
   }
 
   /** How many problems each policy has with single objects, and the first few. */

@@ -71,6 +71,13 @@ function awaitingApproval(policy: Policy, { objects, changes: [first, ...more], 
   };
 }
 
+/** A note for a Ready policy whose `Warn` or `Deny` cannot act. */
+function onlyReports({ requiring, input }: Policy, shared: Shared): string {
+  if (requiring.every(({ spec }) => spec.require?.action === 'Report')) return '';
+  if (input.namespace) return ' Its requirements only report, because Warn and Deny need a cluster policy.';
+  return shared.servesWebhooks() ? '' : ' Its requirements only report, because Warn and Deny need the webhooks.';
+}
+
 /** Builds the statuses. Make a new one for each report, at a moment when every object has been planned. */
 export class Statuses {
   readonly #sources: StatusSources;
@@ -117,7 +124,7 @@ export class Statuses {
       : appliedMessage(policy.input.spec, involved, known);
     const done: ReadyReason = outcome
       ? { reason: 'DryRun', message: `Nothing is written. Objects that enforcing it would change: ${outcome.count}.` }
-      : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) };
+      : { reason: 'Applied', message: applied + unservedNote(policy, shared.engine) + onlyReports(policy, shared) };
     return {
       ...this.#ready(installed, notReady, done),
       counts: {

@@ -1,4 +1,5 @@
 // Judges an object's effective values against the `require` rules that cover it.
+import { reportApi, reportLabel } from '../../api/reports.ts';
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { emptyList } from '../../util/collections.ts';
 import { didYouMean } from '../../util/nearest.ts';
@@ -20,7 +21,7 @@ export function judge(decision: Decision, withheld: readonly Change[], context: 
   const { node, matches } = decision;
   let verdicts: Verdict[] | undefined;
   let computer: Computer | undefined;
-  for (const match of node.object.deleting ? emptyList : matches) {
+  for (const match of node.object.deleting || isOwnReport(node) ? emptyList : matches) {
     for (const rule of match.reached ? match.policy.requiring : emptyList) {
       // What no rule would write is not judged either, or it could never pass.
       if (whyUnwritten(rule, node, match, context)) continue;
@@ -32,6 +33,11 @@ export function judge(decision: Decision, withheld: readonly Change[], context: 
   }
   if (node.judgedRows || computer?.rows.length) node.judgedRows = computer?.rows ?? emptyList;
   return verdicts ?? emptyList;
+}
+
+/** A report that had to list itself would never go away, and `Deny` would refuse it. */
+function isOwnReport({ object, ownership }: Decision['node']): boolean {
+  return object.type.group === reportApi.group && ownership.present(reportLabel) !== undefined;
 }
 
 interface Judged {
