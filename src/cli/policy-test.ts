@@ -39,20 +39,24 @@ export async function runTests(paths: readonly string[], context: Context): Prom
 
 /** Returns the lines that describe the differences. */
 function run(test: TestCase, context: Context, terminal: Terminal): Promise<string[]> {
-  const client = new OfflineClient(
-    storeOf(test.manifests, (message) => terminal.warn(message)),
-    'the test',
-  );
+  const clientOf = (manifests: TestCase['manifests']): OfflineClient =>
+    new OfflineClient(
+      storeOf(manifests, (message) => terminal.warn(message)),
+      'the test',
+    );
+  const members = new Map([...test.members].map(([name, manifests]) => [name, clientOf(manifests)]));
   const use: Parameters<typeof withSession<string[]>>[2] = async ({ load }) => {
-    const kinds = test.manifests.map(({ object }) => ({
+    const kinds = [test.manifests, ...test.members.values()].flat().map(({ object }) => ({
       group: groupOf(String(object.apiVersion)),
       kind: object.kind,
     }));
     const isUsed = (type: GroupKind): boolean =>
       kinds.some(({ group, kind }) => group === type.group && kind === type.kind);
     const snapshot = await load({
-      aim: ({ hub }) => ({
-        types: servedKinds(hub.name, hub.discovery)
+      members,
+      aim: ({ all }) => ({
+        types: [...all.values()]
+          .flatMap(({ name, discovery }) => servedKinds(name, discovery))
           .map(({ type }) => type)
           .filter(isUsed),
       }),
@@ -81,5 +85,5 @@ function run(test: TestCase, context: Context, terminal: Terminal): Promise<stri
       ];
     });
   };
-  return withSession({ policy: test.policies }, context, use, client);
+  return withSession({ policy: test.policies }, context, use, clientOf(test.manifests));
 }

@@ -15,15 +15,13 @@ const cleanTeam = (test = (text) => text, policy = (text) => text) =>
     'a.test.yaml': test(example('recipes/clean-team.test.yaml')),
   });
 
-test('every recipe that works within one cluster has a test, and it passes', async () => {
+test('every recipe that holds a policy has a test, and it passes', async () => {
   const files = readdirSync('examples/recipes');
   const untested = files.filter((file) => /^[^.]*\.yaml$/.test(file) && !files.includes(file.replace('.', '.test.')));
-  expect(untested).toEqual(
-    ['cluster-labels', 'karmada-chain-override', 'karmada-chain', 'karmada-rbac'].map((name) => `${name}.yaml`),
-  );
+  expect(untested.filter((file) => /^apiVersion: heirloom/m.test(example(`recipes/${file}`)))).toEqual([]);
   expect(await heirloom(['test', 'examples'])).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('14 tests, none'),
+    stdout: expect.stringMatching(/cluster-labels.*karmada-chain.* tests, none failed/s),
   });
 });
 

@@ -15,6 +15,7 @@ export interface TestCase {
   /** The paths of its policies, from the working directory. */
   readonly policies: readonly string[];
   readonly manifests: readonly Placed[];
+  readonly members: ReadonlyMap<string, readonly Placed[]>;
   readonly expect: PolicyTest['expect'];
   at(field?: Location): Position;
 }
@@ -35,14 +36,14 @@ async function readTest(document: ParsedDocument, folder: string, options: ReadO
   const part = { document, path: [] };
   const result = policyTestSchema.safeParse(document.root.value);
   if (!result.success) throw refusal(part, result.error.issues.flatMap(issuesOf), policyTestSchema);
-  const { policies, files, objects, expect } = result.data;
+  const { policies, files, objects, members, expect } = result.data;
   const beside = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
-  const written = objects.map(
-    (object, index): Placed => ({ object, at: (field) => positionOf({ document, path: ['objects', index] }, field) }),
-  );
+  const placed = (list: PolicyTest['objects'], ...path: string[]): Placed[] =>
+    list.map((object, index) => ({ object, at: (field) => positionOf({ document, path: [...path, index] }, field) }));
   return {
     policies: policies.map(beside),
-    manifests: [...(await readCluster(files.map(beside), options)), ...written],
+    manifests: [...(await readCluster(files.map(beside), options)), ...placed(objects, 'objects')],
+    members: new Map(Object.entries(members).map(([name, list]) => [name, placed(list, 'members', name)])),
     expect,
     at: (field) => positionOf(part, field),
   };
