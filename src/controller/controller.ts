@@ -4,7 +4,7 @@ import { mayList } from '../cluster/access.ts';
 import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Metrics } from '../cluster/metrics.ts';
 import type { ReadyReason } from '../cluster/ready-reason.ts';
-import { type InstalledPolicy, revisionOf } from '../cluster/resources.ts';
+import { revisionOf } from '../cluster/resources.ts';
 import {
   Brake,
   createEngine,
@@ -29,12 +29,9 @@ import { History } from './history/history.ts';
 import { Approvals } from './policy/approvals.ts';
 import { DisruptiveKinds } from './policy/disruptive-kinds.ts';
 import { DryRunEvaluator } from './policy/dry-run.ts';
-import { Finalizer } from './policy/finalizer.ts';
 import { Shards } from './policy/shards.ts';
-import { Statuses } from './policy/status.ts';
-import { StatusWriter } from './policy/status-writer.ts';
 import { WrittenKinds } from './policy/written-kinds.ts';
-import { ReportPublisher } from './reports/publisher.ts';
+import { Reporter } from './reporter.ts';
 import type { Shared } from './shared.ts';
 import type { ClusterView } from './watch/cluster-view.ts';
 import { Clusters } from './watch/clusters.ts';
@@ -65,7 +62,6 @@ export interface ControllerOptions {
 const sliceMs = 2;
 /** A member of a cycle costs up to 0.2 ms for each policy, and no real cycle comes near this size. */
 export const mostInOneStep = 100;
-const statusEveryMs = 50;
 
 function noWebhook(policy: Policy): ReadyReason | undefined {
   if (policy.state !== 'enforce' || !policy.rules.some((rule) => rule.spec.locked)) return undefined;
@@ -95,9 +91,7 @@ export class Controller implements AdmissionHost {
   readonly #tenants: Tenants;
   readonly #disruptive: DisruptiveKinds;
   readonly #reactions: ReactionDetector;
-  readonly #finalizer: Finalizer;
-  readonly #statusWriter: StatusWriter;
-  readonly #reports: ReportPublisher;
+  readonly #reporter: Reporter;
   readonly #stop = new AbortController();
   readonly #listeners: (() => void)[] = [];
   #dryRun: DryRunEvaluator | undefined;
@@ -113,9 +107,6 @@ export class Controller implements AdmissionHost {
   /** The scope that the watches were last aligned with. */
   #scope: Scope | undefined;
   #wasReady = false;
-  #reported = '';
-  #reportDue = false;
-  #realignments = 0;
 
   constructor(options: ControllerOptions) {
     const { client, clock, log, metrics, watch = {}, shard = mainShard } = options;
@@ -157,13 +148,16 @@ export class Controller implements AdmissionHost {
     this.#disruptive = new DisruptiveKinds({ ...this.#shared, wake: this.wake });
     this.#reactions = new ReactionDetector(this.engine, clock, this.#disruptive.learn);
     this.writer = new Writer(this.#shared, this.writtenKinds, this.#reactions, this.#history, options.concurrency);
-    this.#finalizer = new Finalizer({ ...this.#shared, wake: this.wake }, this.writtenKinds, this.writer, this.shards);
-    this.#statusWriter = new StatusWriter({ ...this.#shared, wake: this.wake });
-    this.#reports = new ReportPublisher({
+    this.#reporter = new Reporter({
       shared: this.#shared,
-      failures: this.writer.counts.failures,
-      isAwaited: (policy) =>
-        this.#isAwaited(policy) || Boolean(policy.input.namespace && !this.#tenants.accessOf(policy)),
+      wake: this.wake,
+      writer: this.writer,
+      history: this.#history,
+      writtenKinds: this.writtenKinds,
+      shards: this.shards,
+      tenants: this.#tenants,
+      disruptive: this.#disruptive,
+      admissionProblem: (policy) => this.admissionProblem(policy),
     });
   }
 
@@ -214,7 +208,7 @@ export class Controller implements AdmissionHost {
   /** Starts no more writes, and gives those in flight a few seconds to end. */
   async drain(): Promise<void> {
     this.#stop.abort();
-    this.#reports.follow(false);
+    this.#reporter.follow(false);
     const cancel = this.#shared.clock.after(5000, () => this.standBy());
     await this.writer.drained();
     cancel();
@@ -229,11 +223,6 @@ export class Controller implements AdmissionHost {
 
   /** A shard reads the hub's objects only as parents. It does not plan, count or write them. */
   readonly #isServed = ({ object }: ObjectHandle): boolean => this.clusters.serves(object.type.cluster);
-
-  /** What is counted for a policy is wrong until its lists and tables have come. */
-  readonly #isAwaited = (policy: InstalledPolicy): boolean =>
-    Boolean(policy.input.namespace && this.hub.awaitsList(policy.input.namespace)) ||
-    this.#shared.tables.awaits(policy);
 
   #sink(): Sink {
     const { engine } = this;
@@ -314,8 +303,7 @@ export class Controller implements AdmissionHost {
     const planned = engine.state === 'idle';
     const lagging = engine.lagging || this.#dryRun?.engine.lagging;
     if (writing || !planned || !this.#dryRunPlanned || lagging) this.#schedule();
-    if (planned) this.#considerReport();
-    if (planned && this.leading) this.#reports.advance();
+    if (planned && this.leading) this.#reporter.advance(this.#dryRun, this.#dryRunPlanned);
   }
 
   /** Plans affected objects while there is time. Returns whether none is left. */
@@ -334,7 +322,6 @@ export class Controller implements AdmissionHost {
     const { engine, clusters, store, writtenKinds } = this;
     const { policies, links } = store;
     this.#outdated = false;
-    this.#realignments++;
     const { tables } = this.#shared;
     this.#tenants.follow(policies);
     tables.follow(policies);
@@ -367,7 +354,7 @@ export class Controller implements AdmissionHost {
 
     this.#approvals.follow(this.leading);
     this.#history.follow(this.leading);
-    this.#reports.follow(this.leading);
+    this.#reporter.follow(this.leading);
     this.#scope = engine.scope;
     for (const view of clusters.views) view.align(engine.scope);
     clusters.servedElsewhere = this.shards.servedElsewhere;
@@ -389,45 +376,5 @@ export class Controller implements AdmissionHost {
         this.#dryRun = undefined;
       });
     this.#dryRun?.configure(inputs);
-  }
-
-  /** Updates the statuses and finalizers, at a limited rate. Call only when every object has been planned. */
-  #considerReport(): void {
-    const state = `${this.#realignments} ${this.writer.counts.version} ${this.#dryRunPlanned && this.#dryRun?.counts.version}`;
-    if (!this.leading || this.#reportDue || state === this.#reported) return;
-    const { clock } = this.#shared;
-    const startedAt = clock.now();
-    this.#reported = this.#report() ? state : '';
-    this.#reportDue = true;
-    clock.after(Math.max(statusEveryMs, 20 * (clock.now() - startedAt)), () => {
-      this.#reportDue = false;
-      this.#schedule();
-    });
-  }
-
-  #report(): boolean {
-    const { engine, store, writtenKinds } = this;
-    this.#history.advance((id) => this.writer.counts.count(id, 'pending') > 0);
-    this.#finalizer.advance();
-    const statuses = new Statuses({
-      shared: this.#shared,
-      counts: this.writer.counts,
-      history: this.#history,
-      dryRun: this.#dryRun,
-      writtenKinds,
-      finalizer: this.#finalizer,
-      shards: this.shards,
-      tenants: this.#tenants,
-      disruptive: this.#disruptive,
-      admissionProblem: this.admissionProblem,
-    });
-    return this.#statusWriter.publish([
-      ...store.policies.flatMap((installed) => {
-        const policy = engine.config.policy(installed.id);
-        if (this.#isAwaited(installed) || (!this.#dryRunPlanned && this.#dryRun?.has(installed.id))) return [];
-        return policy ? this.shards.place(installed, policy, statuses.ofPolicy(installed, policy)) : [];
-      }),
-      ...(this.clusters.shard === mainShard ? store.links : []).map((link) => [link, statuses.ofLink(link)] as const),
-    ]);
   }
 }

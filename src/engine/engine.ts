@@ -40,7 +40,7 @@ const defaults: Settings = {
 export class Engine implements PublicEngine {
   readonly #settings: Settings;
   readonly #nodes = new Map<string, Node>();
-  readonly #affected = new FairQueue<Node>((node) => node.object.namespace);
+  readonly #affected = new FairQueue<Node>((node) => node.object.namespace, 64);
   readonly #guard = new SelectorGuard((node) => this.has(node));
   readonly #originals = new LedgerOriginals((id) => this.get(id));
   readonly #projector = new Projector();

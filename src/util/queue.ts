@@ -42,10 +42,16 @@ export class FairQueue<T> {
   readonly #laneOf: (item: T) => string;
   readonly #lanes = new Map<string, UniqueQueue<T>>();
   readonly #turns = new UniqueQueue<string>();
+  readonly #perTurn: number;
+  /** The lane whose turn it is, and how many more items it may give. */
+  #turn = '';
+  #left = 0;
   #size = 0;
 
-  constructor(laneOf: (item: T) => string) {
+  /** Items of one lane tend to lie together in memory, so taking several `perTurn` is much quicker. */
+  constructor(laneOf: (item: T) => string, perTurn = 1) {
     this.#laneOf = laneOf;
+    this.#perTurn = perTurn;
   }
 
   get size(): number {
@@ -73,7 +79,7 @@ export class FairQueue<T> {
     const name = this.#laneOf(item);
     const lane = this.#lanes.get(name);
     if (!lane?.delete(item)) return false;
-    if (lane.size === 0 && this.#lanes.delete(name)) this.#turns.delete(name);
+    if (lane.size === 0) this.#close(name);
     this.#size--;
     return true;
   }
@@ -81,22 +87,27 @@ export class FairQueue<T> {
   /** Takes out all the items of one lane, in their order. */
   *takeLane(name: string): Iterable<T> {
     const lane = this.#lanes.get(name);
-    this.#lanes.delete(name);
-    this.#turns.delete(name);
+    this.#close(name);
     this.#size -= lane?.size ?? 0;
     for (let item = lane?.shift(); item !== undefined; item = lane?.shift()) yield item;
   }
 
   shift(): T | undefined {
-    for (let name = this.#turns.shift(); name !== undefined; name = this.#turns.shift()) {
-      const lane = this.#lanes.get(name);
-      const item = lane?.shift();
-      if (lane?.size) this.#turns.push(name);
-      else this.#lanes.delete(name);
-      if (item === undefined) continue;
-      this.#size--;
-      return item;
+    if (this.#size === 0) return undefined;
+    if (this.#left-- === 0 || !this.#lanes.has(this.#turn)) {
+      this.#turn = this.#turns.shift() as string;
+      this.#turns.push(this.#turn);
+      this.#left = this.#perTurn - 1;
     }
-    return undefined;
+    const lane = this.#lanes.get(this.#turn) as UniqueQueue<T>;
+    const item = lane.shift();
+    this.#size--;
+    if (lane.size === 0) this.#close(this.#turn);
+    return item;
+  }
+
+  #close(name: string): void {
+    this.#lanes.delete(name);
+    this.#turns.delete(name);
   }
 }

@@ -32,8 +32,23 @@ const overBudget: Evaluated = {
   cost: 0,
 };
 
+type Results = Pool<Computation, string | undefined>;
+
 /** A policy's tables are a new object whenever one of them has changed, which ends the results that were kept. */
-const results = new WeakMap<Tables, Pool<Computation>>();
+const results = new WeakMap<Tables, Map<Expression, Results>>();
+
+function resultsOf(tables: Tables, expression: Expression): Results {
+  const known = results.get(tables)?.get(expression);
+  if (known) return known;
+  const pool: Results = new Pool(8192);
+  results.set(tables, (results.get(tables) ?? new Map()).set(expression, pool));
+  return pool;
+}
+
+/** Most expressions read one key, whose value then needs no encoding. */
+function nameOf(keys: Computation['keys']): string | undefined {
+  return keys.size === 1 ? keys.values().next().value : JSON.stringify([...keys.values()]);
+}
 
 /** Evaluates expressions for one object. */
 export class Computer {
@@ -56,11 +71,7 @@ export class Computer {
     let computation: Computation;
     if (isTenant && this.#tenantsCost > costLimit) computation = { ...overBudget, expression, keys, rows: emptyList };
     else if (expression.paths.length > 0 || expression.allKeys) computation = evaluate();
-    else {
-      const pool = results.get(tables) ?? new Pool(16_384);
-      results.set(tables, pool);
-      computation = pool.get(`${JSON.stringify([...keys.values()])}${expression.text}`, evaluate);
-    }
+    else computation = resultsOf(tables, expression).get(nameOf(keys), evaluate);
     if (isTenant) this.#tenantsCost += computation.cost;
     this.note(computation.rows);
     return computation;
@@ -68,7 +79,8 @@ export class Computer {
 
   note(rows: readonly string[]): void {
     if (this.rows.length === 0) this.rows = rows;
-    else if (!rows.every((row) => this.rows.includes(row))) this.rows = [...new Set([...this.rows, ...rows])];
+    else if (rows.length > 0 && !rows.every((row) => this.rows.includes(row)))
+      this.rows = [...new Set([...this.rows, ...rows])];
   }
 
   #evaluate(policy: Policy, all: Tables, expression: Expression, keys: Computation['keys']): Computation {

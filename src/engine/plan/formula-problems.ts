@@ -14,7 +14,7 @@ export function describeMissingRow({ table, key }: Lookup, { keys }: Computation
 
 /** A table that cannot be read is a problem of its policy, and not of each object. */
 export function formulaProblems({ computed }: Decision): readonly Problem[] {
-  if (computed.length === 0) return emptyList;
+  if (computed.every(({ offer }) => offer)) return emptyList;
   return computed.flatMap(({ computation, rule, formula: { key } }): Problem[] => {
     const { outcome } = computation;
     const policy = rule.policy.id;

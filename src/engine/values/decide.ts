@@ -144,7 +144,7 @@ function withFormulas(
   top?: FormulaRanker,
 ): FormulaRanker | undefined {
   let needed = applied.some(computes);
-  for (const { tags } of ranker.ownership.ledger.mine.values()) needed ||= tags !== undefined;
+  if (!needed) for (const { tags } of ranker.ownership.ledger.mine.values()) needed ||= tags !== undefined;
   return needed ? new FormulaRanker(ranker, rankings, holdOf, top).rank(applied.filter(computes), isFixed) : undefined;
 }
 

@@ -2,6 +2,7 @@ import type { MetadataKey } from '../../model/key.ts';
 import { append, emptyList } from '../../util/collections.ts';
 import { type Computation, Computer } from '../computed/computer.ts';
 import type { Formula } from '../computed/formulas.ts';
+import type { Entry } from '../ledger/format.ts';
 import type { Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import { isTenant, type Policy } from '../policies/policy.ts';
@@ -38,8 +39,20 @@ export interface Computed extends Wanted {
   readonly hold: Hold | undefined;
 }
 
+const isPlaceholder = ({ maybe }: Candidate): boolean => maybe instanceof CyclePlaceholder;
+
 function awaitsCycle(ranking: Ranking | undefined): boolean {
-  return ranking !== undefined && allCandidates(ranking).some(({ maybe }) => maybe instanceof CyclePlaceholder);
+  if (!ranking) return false;
+  const { candidates, fallbacks, barred } = ranking;
+  return (
+    candidates.some(isPlaceholder) || fallbacks.some(isPlaceholder) || barred.some(({ offer }) => isPlaceholder(offer))
+  );
+}
+
+/** Whether a rule that could not be evaluated is the one that wrote the entry. */
+function holds({ hold, rule }: Computed, entry: Entry | undefined): boolean {
+  if (!hold || !entry || entry.tags) return false;
+  return (entry.policy === '' || entry.policy === rule.policy.id) && !entry.fallback === !rule.spec.fallback;
 }
 
 /**
@@ -123,27 +136,29 @@ export class FormulaRanker {
     // Tags are held one by one.
     if (entry?.tags) hold = undefined;
     const plain = (): Ranking => this.#ranker.rankAgain(key, offers, hold);
-    const results = wanted.flatMap((each) => this.#compute(each, plain) ?? []);
-    this.computed.push(...results);
-
-    const derived = results.filter(({ rule }) => rule.spec.derive);
-    const failed = derived.find(
-      ({ hold, rule }) =>
-        hold &&
-        entry &&
-        !entry.tags &&
-        [rule.policy.id, ''].includes(entry.policy) &&
-        !entry.fallback === !rule.spec.fallback,
-    );
+    const all = [...offers];
+    const tags: Computed[] = [];
+    const exclusions: Exclusion[] = [];
+    let failed: Computed | undefined;
+    for (const each of wanted) {
+      const result = this.#compute(each, plain);
+      if (!result) continue;
+      const { rule, match, offer } = result;
+      this.computed.push(result);
+      if (rule.spec.tags) {
+        tags.push(result);
+        continue;
+      }
+      if (offer) all.push(offer);
+      if (rule.exclusive) exclusions.push({ rule, uncertain: match.uncertain || result.hold !== undefined });
+      if (!failed && holds(result, entry)) failed = result;
+    }
     // What a failed rule wrote keeps that rule's rank.
-    const isBeaten = ({ rule }: Offer): boolean =>
-      failed?.rule.outranks(rule) === true && rule.spec.fallback === failed.rule.spec.fallback;
-    const exclusions = derived
-      .filter(({ rule }) => rule.exclusive)
-      .map(({ rule, match, hold }): Exclusion => ({ rule, uncertain: match.uncertain || hold !== undefined }));
-    const all = [...offers, ...derived.flatMap(({ offer }) => offer ?? [])].filter((offer) => !isBeaten(offer));
-    const whole = this.#ranker.rankAgain(key, all, failed?.hold ?? hold, exclusions);
-    const tags = results.filter(({ rule }) => rule.spec.tags);
+    const above = failed?.rule;
+    const unbeaten = above
+      ? all.filter(({ rule }) => !above.outranks(rule) || rule.spec.fallback !== above.spec.fallback)
+      : all;
+    const whole = this.#ranker.rankAgain(key, unbeaten, failed?.hold ?? hold, exclusions);
     return hasTags ? rankTags(this.#ranker, key, whole, tags, this.#holdOf) : whole;
   }
 

@@ -39,6 +39,7 @@ function firstOfEach(candidates: ReadonlyMap<MetadataKey, MaybeValue[]>, receivi
 /** What an object receives by one rule: for each key, the value of the first parent that hands one on. */
 export function receive(rule: Rule, match: PolicyMatch, context: EvaluationContext): MaybeValues {
   if (rule.content.kind === 'set') return handedOn(rule, match);
+  if (rule.content.kind !== 'inherit' && rule.content.kind !== 'identify') return emptyMap;
   const { route, policy } = match;
   const handed = route.parents.map(
     ({ node }) => context.flowOf(node).reach.get(policy)?.handed[rule.index] ?? emptyMap,

@@ -1,6 +1,7 @@
 import { keyProblem, labelValueProblem } from '../../api/keys.ts';
 import { isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { append, emptyList } from '../../util/collections.ts';
+import { Pool } from '../../util/pool.ts';
 import type { Entry } from '../ledger/format.ts';
 import type { Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
@@ -77,8 +78,11 @@ function countsUnderLock({ policy, spec }: Rule): boolean {
   return policy.mayOfferLocked && !spec.derive;
 }
 
+const keyProblems = new Pool<string>();
+const problemOfKey = (key: MetadataKey): string => keyProblem(nameOfKey(key)) ?? '';
+
 export function invalidity(key: MetadataKey, value: string): string | undefined {
-  return keyProblem(nameOfKey(key)) ?? (isLabel(key) ? labelValueProblem(value) : undefined);
+  return keyProblems.get(key, problemOfKey) || (isLabel(key) ? labelValueProblem(value) : undefined);
 }
 
 /** Every candidate for a key, including the fallbacks and the barred offers. */

@@ -37,12 +37,17 @@ function compile({ group, kinds: names, marks, effect, setting, reservedLabels }
 const table = sensitiveObjects.map(compile);
 const tableByType = new Pool<typeof table>();
 
+/** Each rule asks about the same object in turn, so the last answer is kept. */
+let last: (Pick<Subject, 'object' | 'ownership'> & { readonly found: Sensitivity | undefined }) | undefined;
+
 /** What the bundled table says of an object. */
 export function knownSensitivity(subject: Subject): Sensitivity | undefined {
-  const { type } = subject.object;
-  return tableByType
-    .get(type.id, () => table.filter(({ covers }) => covers(type)))
-    .find(({ matches }) => matches(subject))?.sensitivity;
+  const { object, ownership } = subject;
+  if (last?.object !== object || last.ownership !== ownership) {
+    const entries = tableByType.get(object.type.id, () => table.filter(({ covers }) => covers(object.type)));
+    last = { object, ownership, found: entries.find(({ matches }) => matches(subject))?.sensitivity };
+  }
+  return last.found;
 }
 
 export function sensitivityOf(subject: Subject, policy: Policy | undefined): Sensitivity | undefined {
