@@ -84,8 +84,11 @@ function admissionTimes(before: string, after: string): string {
   return `at most ${bound} ms; ${((100 * (grown.get(5) ?? 0)) / total).toFixed(1)}% within 5 ms`;
 }
 
-/** With the webhooks on: labels every object, and has pods admitted meanwhile and afterwards. */
-async function labelAll(rig: Rig, row: Row): Promise<void> {
+/** Runs the controller with its webhooks on. `admit` has 3,000 pods admitted, and says how long that took. */
+async function withWebhooks(
+  rig: Rig,
+  work: (controller: Awaited<ReturnType<Rig['controller']>>, admit: () => Promise<string>) => Promise<void>,
+): Promise<void> {
   const address = `127.0.0.1:${await freePort()}`;
   const controller = await rig.controller('--webhook-address', address, '--webhook-url', `https://${address}`);
   await rig.applied(costPolicy);
@@ -99,15 +102,22 @@ async function labelAll(rig: Rig, row: Row): Promise<void> {
     return admissionTimes(before, await controller.metrics());
   };
   await admit();
-  await rig.label(namespace('company'), { team: 'a', 'cost-center': 'c-100' });
-  row('Admission handler while all are labelled, 99th percentile', await admit());
-  if ((await controller.metric('heirloom_queue_depth')) === 0) throw new Error('the labelling ended too soon');
-  await controller.written(size + namespaces.length);
-  row('The same at rest', await admit());
-  row('Peak RSS, from the first list until all are labelled', `${controller.peakMiB().toFixed(0)} MiB`);
+  await work(controller, admit);
   await controller.stop();
   for (const kind of ['mutating', 'validating'])
     await rig.send('DELETE', `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations`);
+}
+
+/** Labels every object, and has pods admitted meanwhile and afterwards. */
+function labelAll(rig: Rig, row: Row): Promise<void> {
+  return withWebhooks(rig, async (controller, admit) => {
+    await rig.label(namespace('company'), { team: 'a', 'cost-center': 'c-100' });
+    row('Admission handler while all are labelled, 99th percentile', await admit());
+    if ((await controller.metric('heirloom_queue_depth')) === 0) throw new Error('the labelling ended too soon');
+    await controller.written(size + namespaces.length);
+    row('The same at rest', await admit());
+    row('Peak RSS, from the first list until all are labelled', `${controller.peakMiB().toFixed(0)} MiB`);
+  });
 }
 
 async function restarts(rig: Rig, row: Row): Promise<void> {
@@ -156,10 +166,10 @@ async function restartsWithDerive(rig: Rig, row: Row): Promise<void> {
     ],
   };
   await rig.send('PATCH', pathOf(costPolicy), { spec });
-  const controller = await rig.controller();
-  await rig.applied(costPolicy);
-  row('With derive: writes', count(await controller.writes()));
-  await controller.stop();
+  await withWebhooks(rig, async (controller, admit) => {
+    row('With derive: writes', count(await controller.writes()));
+    row('With derive: admission handler at rest, 99th percentile', await admit());
+  });
   await restarts(rig, (work, ...figures) => row(`With derive: ${work}`, ...figures));
 }
 

@@ -11,6 +11,8 @@ import { inParallel as atOnce } from '../../src/util/parallel.ts';
 import { kubernetesTools } from '../../test/support/tools.ts';
 import { nodeFlags } from './node-flags.ts';
 
+/** Another build, such as the last release, can be measured in place of this one. */
+const program = process.env.BENCH_PROGRAM ?? 'dist/heirloom.js';
 /** The controller's default. */
 const inFlight = 16;
 export const metadataList = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
@@ -25,6 +27,11 @@ export function pathOf({ apiVersion, kind, metadata }, named = true): string {
   return `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}${scope}/${plural}${named ? `/${metadata.name}` : ''}`;
 }
 
+/** The most memory that a process has had resident, on Linux. */
+export function peakMiB(pid: number | undefined): number {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+}
+
 export class Rig {
   readonly plane: ControlPlane;
   readonly pool: Pool;
@@ -33,7 +40,7 @@ export class Rig {
   static async start(): Promise<Rig> {
     const apiServerFlags = ['--disable-admission-plugins=ServiceAccount', '--etcd-compaction-interval=1m'];
     const rig = new Rig(await startControlPlane(await kubernetesTools(), { controllerManager: false, apiServerFlags }));
-    execFileSync(process.execPath, ['dist/heirloom.js', 'install'], {
+    execFileSync(process.execPath, [program, 'install'], {
       env: { KUBECONFIG: rig.plane.kubeconfig },
       stdio: 'ignore',
     });
@@ -82,7 +89,7 @@ export class Rig {
   }
 
   async heirloom(...args: string[]): Promise<void> {
-    await this.#run('heirloom', [process.execPath, 'dist/heirloom.js', ...args]);
+    await this.#run('heirloom', [process.execPath, program, ...args]);
   }
 
   async #run(name: string, command: string[]): Promise<void> {
@@ -97,7 +104,7 @@ export class Rig {
     const command = [
       process.execPath,
       ...flags,
-      'dist/heirloom.js',
+      program,
       'run',
       '--health-address',
       address,
@@ -126,8 +133,7 @@ export class Rig {
           await pause(Math.min(1000, Math.max(25, left / 2)));
         }
       },
-      /** On Linux. */
-      peakMiB: () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024,
+      peakMiB: () => peakMiB(child.pid),
       stop: () => child.stop('SIGTERM', 60_000),
     };
   }
