@@ -50,7 +50,13 @@ export function runSurvey(flags: SurveyFlags, context: Context): Promise<void> {
     if (topic && flags.suggest) {
       const known = found.keys.map((each) => each.key);
       if (topic.spellings.length === 0) terminal.warn(`no object has the key "${key}"${didYouMean(topic.key, known)}`);
-      terminal.print(suggestion(topic));
+      terminal.print(
+        suggestion(topic, {
+          namespace: flags.namespace,
+          exempt: selection.exempt ?? [],
+          partial: snapshot.gaps.length > 0,
+        }),
+      );
     } else if (flags.output === 'text')
       terminal.print(topic ? topicText(found, topic, style) : surveyText(found, style));
     else if (flags.output === 'csv') terminal.print(surveyCsv(found, keys));

@@ -8,8 +8,8 @@ const labelled = (...sets) => cluster(...sets.map((labels, index) => namespace(`
 const keysOf = async (place) => JSON.parse((await place.sh('heirloom survey --from all.yaml -o json')).stdout).keys;
 
 /** What the suggested policy would change, as "namespace=value". */
-async function suggested(place, key) {
-  const suggest = `heirloom survey --from all.yaml --suggest ${key} > p.yaml`;
+async function suggested(place, key, flags = '') {
+  const suggest = `heirloom survey --from all.yaml --suggest ${key} ${flags} > p.yaml`;
   const { stdout } = await place.sh(`${suggest}; heirloom plan --from all.yaml --policy p.yaml -o json`);
   const { changes, problems } = JSON.parse(stdout);
   expect(problems).toEqual([]);
@@ -42,11 +42,30 @@ test.each([
   ['upper case stays where it is the only spelling', [{ team: 'CC-1' }, { Team: 'CC-2' }], ['n1=CC-2']],
   ['and beside a value that is corrected', [{ team: 'SRE' }, { team: 'Web' }, { team: 'web' }], ['n1=web']],
   ['separators follow the commonest', [{ team: 'a_b' }, { team: 'a_b' }, { team: 'A-B' }], ['n2=a_b']],
+  [
+    'a rare spelling does not win by its lower case',
+    [{ team: 'CC-1' }, { team: 'CC-1' }, { team: 'cc.1' }],
+    ['n2=CC-1'],
+  ],
   ['the key that was asked for wins on one object', [{ team: 'a', Team: 'b' }], []],
   ['doubtful keys and values are not merged', [{ owner: 'x' }, { team: 'payments' }, { team: 'paymnets' }], []],
   ['words that YAML 1.1 reads as booleans stay text', [{ Team: 'yes' }, { Team: 'on' }], ['n0=yes', 'n1=on']],
 ])('%s', async (_, sets, changes) => {
   expect(await suggested(labelled(...sets), 'team')).toEqual(changes);
+});
+
+test.each([
+  ['-n n0', ['n0=a']],
+  ["--exempt-namespace 'n0*'", ['n1=b']],
+])('a suggestion from %s keeps to that', async (flags, changes) => {
+  expect(await suggested(labelled({ Team: 'a' }, { Team: 'b' }), 'team', flags)).toEqual(changes);
+});
+
+test('spellings that disagree on one object are pointed out', async () => {
+  const place = labelled({ team: 'payments', Team: 'search' }, { team: 'web', Team: 'Web' });
+  expect((await keysOf(place))[0].disagreeing).toMatchObject([{ name: 'n0' }]);
+  const { stdout } = await place.sh('heirloom survey --from all.yaml; heirloom survey --from all.yaml --suggest team');
+  expect(stdout).toMatch(/they disagree on +Namespace n0\n.*# The spellings disagree on Namespace n0\./s);
 });
 
 test('a suggestion is valid however many values need correcting', async () => {

@@ -1,9 +1,9 @@
-import { formatPath } from '../../api/path.ts';
-import { isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
+import { formatPath, type Path } from '../../api/path.ts';
+import { fieldOf, isLabel, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { emptyList, emptyMap } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
 import type { Node } from '../links/graph.ts';
-import { valuesAt } from '../match/read.ts';
+import { isPresent, valuesAt } from '../match/read.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import { costLimit, type Evaluated, type Expression, type Lookup, type Outcome } from './expression.ts';
@@ -104,19 +104,24 @@ export class Computer {
   }
 }
 
+const nameOfRead = (key: MetadataKey): string => formatPath([fieldOf(key), nameOfKey(key)]);
+const nameOfField = (path: Path): string => formatPath(['object', ...path.map(String)]);
+
 /** What a computation read on an object, as the expression names it. A field that is no scalar has no value here. */
 export function valuesRead(
   { expression, keys }: Computation,
   node: Node,
 ): { name: string; value?: string | undefined }[] {
   return [
-    ...[...keys].map(([key, value]) => ({
-      name: formatPath([isLabel(key) ? 'labels' : 'annotations', nameOfKey(key)]),
-      value,
-    })),
-    ...expression.paths.map((path) => ({
-      name: formatPath(['object', ...path.map(String)]),
-      value: valuesAt(node, path)[0],
-    })),
+    ...[...keys].map(([key, value]) => ({ name: nameOfRead(key), value })),
+    ...expression.paths.map((path) => ({ name: nameOfField(path), value: valuesAt(node, path)[0] })),
+  ];
+}
+
+/** The names of what an expression reads, and the object lacks. */
+export function namesLacking({ expression, keys }: Computation, node: Node): string[] {
+  return [
+    ...expression.keys.filter((key) => keys.get(key) === undefined).map(nameOfRead),
+    ...expression.paths.filter((path) => !isPresent(node, path)).map(nameOfField),
   ];
 }

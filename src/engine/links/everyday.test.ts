@@ -6,6 +6,8 @@ const rules = [{ inherit: { labels: ['team'] } }];
 const following = (through, from, ...objects) =>
   new Bench().add(namespace('n'), namespace('m'), ...objects).configure([policy('p', { from, through, rules })]);
 const teams = (bench, ...refs) => refs.map((ref) => bench.labels(ref).team);
+/** A parent that counted as missing would hold the values, and turn `Deny` off. */
+const waiting = (bench, ...refs) => refs.filter((ref) => bench.plan(ref).waiting);
 const deployment = (name, team, spec = {}, labels = { app: name }) =>
   object(`Deployment/n/${name}`, team ? { team } : {}, { spec: { template: { metadata: { labels }, spec } } });
 const deployments = [{ kind: 'Deployment' }];
@@ -30,6 +32,12 @@ describe('helm', () => {
     ];
     const bench = released(record('1', 'a'), ...parts);
     expect(teams(bench, ...parts.map(({ ref }) => ref))).toEqual(['a', 'a', undefined, undefined]);
+  });
+
+  test('misses no parent, so a label that leaves the record is taken back', () => {
+    const bench = released(record('1', 'a'), part('ConfigMap/n/a'));
+    expect(waiting(bench, 'ConfigMap/n/a')).toEqual([]);
+    expect(bench.label(record('1', 'a').ref, { team: null }).labels('ConfigMap/n/a').team).toBeUndefined();
   });
 
   test('goes by the newest record, whatever its status, and holds the values once the last has gone', () => {
@@ -215,7 +223,7 @@ test("cluster-api reaches a Cluster's objects, and a Machine's Node in a member"
   );
   const refs = ['Machine/n/m1', 'Secret/n/edge-kubeconfig', 'edge:Node/ip-1', 'Secret/m/edge-kubeconfig'];
   expect(teams(bench, ...refs)).toEqual(['a', 'a', 'a', undefined]);
-  expect(bench.plan('Cluster/n/edge').decision.parents.found).toEqual([]);
+  expect(waiting(bench, 'Cluster/n/edge', ...refs)).toEqual(['Secret/m/edge-kubeconfig']);
 });
 
 test('crossplane leads from a claim through nested composites, and tells claims of one name apart', () => {
@@ -238,7 +246,7 @@ test('crossplane leads from a claim through nested composites, and tells claims 
     undefined,
     'c',
   ]);
-  expect(bench.plan('ConfigMap/m/app').decision.parents.missing).toEqual([]);
+  expect(waiting(bench, 'XDatabase/app-x', 'Subnet/app-z', 'ConfigMap/m/app')).toEqual([]);
 });
 
 test("a MetadataLink with an everyday link's name keeps its meaning", () => {

@@ -20,6 +20,7 @@ export function formulaProblems({ computed }: Decision): readonly Problem[] {
     const policy = rule.policy.id;
     if (outcome.kind === 'no-row')
       return [{ reason: 'NotInTable', policy, key, detail: describeMissingRow(outcome.lookup, computation) }];
-    return outcome.kind === 'failed' ? [{ reason: 'ExpressionFailed', policy, key, detail: outcome.message }] : [];
+    if (outcome.kind !== 'failed') return [];
+    return [{ reason: 'ExpressionFailed', policy, key, detail: `${outcome.message}. What was written before is held` }];
   });
 }

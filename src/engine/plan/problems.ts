@@ -100,7 +100,7 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
     'Add the row, or correct the value that is looked up.',
   ],
   ExpressionFailed: (detail) => [
-    `its expression failed: ${detail}. What was written before is held`,
+    `its expression failed: ${detail}`,
     'Correct the expression. "heirloom explain" shows the values that it read.',
   ],
   UnreadableTags: (format) => [

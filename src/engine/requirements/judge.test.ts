@@ -108,3 +108,15 @@ test("a tenant's policy only reports", () => {
     .configure([policy('shop/p', spec('Report'))]);
   expect([bench.problems('Pod/shop/a'), bench.problems('Pod/lab/a')]).toEqual([['Missing team'], []]);
 });
+
+test.each([
+  ['object.spec.replcas <= 3', /^at most three, and it has no object\.spec\.replcas \|/],
+  ['object.spec.replicas <= 3', /^at most three \|/],
+  ['int(labels.size) <= 3', /passes without being checked \| Correct the expression, or labels\.size\./],
+])('the expression %s says why it is not met', (expression, words) => {
+  const rules = [{ require: { expression, message: 'at most three' } }];
+  const bench = new Bench()
+    .add(namespace('shop'), object('Deployment/shop/web', { size: 'big' }, { spec: { replicas: 5 } }))
+    .configure([policy('small', { from: [{ kind: 'Deployment' }], rules })]);
+  expect(told(bench, 'Deployment/shop/web')).toEqual([expect.stringMatching(words)]);
+});

@@ -4,7 +4,7 @@ import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { emptyList } from '../../util/collections.ts';
 import { didYouMean } from '../../util/nearest.ts';
 import { quoted } from '../../util/printable.ts';
-import { Computer } from '../computed/computer.ts';
+import { Computer, namesLacking, valuesRead } from '../computed/computer.ts';
 import type { Expression } from '../computed/expression.ts';
 import { rowMark } from '../computed/tables.ts';
 import type { Verdict } from '../interface.ts';
@@ -59,12 +59,19 @@ function byExpression(subject: Judged, requirement: Requirement): Verdict {
   const expression = requirement.expression as Expression;
   const all = expression.allKeys ? [...node.ownership.ownValues().keys(), ...rankings.keys()] : [];
   const keys = new Map([...all, ...expression.keys].map((key) => [key, finalValue(subject, key).value]));
-  const { outcome } = subject.computer.compute(policy, expression, keys);
+  const computation = subject.computer.compute(policy, expression, keys);
+  const { outcome } = computation;
   const passed = { requirement, value: undefined, finding: undefined };
-  if (outcome.kind === 'failed')
-    return { ...passed, failure: { reason: 'ExpressionFailed', policy: policy.id, detail: outcome.message } };
+  if (outcome.kind === 'failed') {
+    const detail = `${outcome.message}, so the object passes without being checked`;
+    const names = valuesRead(computation, node).map(({ name }) => name);
+    const remedy = `Correct the expression${expression.allKeys ? '' : `, or ${names.join(' or ') || 'its table'}`}.`;
+    return { ...passed, failure: { reason: 'ExpressionFailed', policy: policy.id, detail, remedy } };
+  }
   if (outcome.kind === 'no-table' || (outcome.kind === 'value' && outcome.value === 'true')) return passed;
-  const detail = spec.require?.message ?? `it must satisfy ${expression.text}`;
+  const absent = outcome.kind === 'nothing' ? namesLacking(computation, node) : [];
+  const lacking = absent.length > 0 ? `, and it has no ${absent.join(' or ')}` : '';
+  const detail = (spec.require?.message ?? `it must satisfy ${expression.text}`) + lacking;
   return { ...passed, finding: { reason: 'NotAllowed', policy: policy.id, detail } };
 }
 

@@ -5,7 +5,7 @@ import { slug } from '../../engine/index.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
 import { withoutPrefix } from '../../model/key.ts';
 import { printable } from '../../util/printable.ts';
-import { grouped, shownValue, someOf } from '../words.ts';
+import { grouped, shownValue, someObjects, someOf } from '../words.ts';
 import { plainWord } from './spellings.ts';
 import { type Topic, valuesOf } from './survey.ts';
 
@@ -20,7 +20,8 @@ function inline(value: unknown): string {
   return new Document(value, { version: '1.1' }).toString({ ...style, directives: false }).trim();
 }
 
-const matchers = (kinds: readonly string[]): string => inline(kinds.map((kind) => ({ kind })));
+const matchers = (kinds: readonly string[], namespace?: string): string =>
+  inline(kinds.map((kind) => ({ kind, namespace })));
 
 function fitting(items: readonly string[]): string[] {
   let length = 0;
@@ -30,13 +31,16 @@ function fitting(items: readonly string[]): string[] {
   });
 }
 
-/** Each value of a label with the spelling that it should have: the commonest in lower case, or else the commonest. */
+/** Each value of a label with the spelling that it should have: the commonest, but in lower case if that is in use. */
 function cleanValues({ field, spellings }: Topic): Map<string, string> {
-  const values = valuesOf(spellings).map(({ value }) => value);
   return new Map(
-    grouped(values, field === 'labels' ? plainWord : String).flatMap((alike) => {
-      const clean = alike.find((value) => value === slug(value)) ?? alike[0];
-      return alike.map((value) => [value, clean] as const);
+    grouped(valuesOf(spellings), ({ value }) => (field === 'labels' ? plainWord(value) : value)).flatMap((alike) => {
+      const [commonest] = alike;
+      const clean = alike.find(
+        ({ value, objects }) =>
+          value === slug(value) && (objects === commonest.objects || value === slug(commonest.value)),
+      );
+      return alike.map(({ value }) => [value, (clean ?? commonest).value] as const);
     }),
   );
 }
@@ -56,7 +60,7 @@ function expressionFor({ field, key, spellings }: Topic, clean: ReadonlyMap<stri
   return `cel.bind(v, ${read}, {${fitting([...new Set(corrections)]).join(', ')}}[?v].orValue(v))`;
 }
 
-function cleaningRule(topic: Topic, clean: ReadonlyMap<string, string>): string[] {
+function cleaningRule(topic: Topic, clean: ReadonlyMap<string, string>, exclude: readonly string[]): string[] {
   const { field, key, spellings } = topic;
   const odd = spellings.filter((use) => use.key !== key || use.values.some(({ value }) => clean.get(value) !== value));
   // Custom resources are left out: to name one's kind is to accept that its operator may react.
@@ -68,12 +72,17 @@ function cleaningRule(topic: Topic, clean: ReadonlyMap<string, string>): string[
     `    ${field}:`,
     `      ${inline(key)}: ${JSON.stringify(expressionFor(topic, clean))}`,
     `  to: ${matchers([...kinds].sort())}`,
+    ...exclude,
     '  onConflict: Overwrite',
   ];
 }
 
-function doubts({ key, doubtfulKeys, doubtfulValues }: Topic): string[] {
+function doubts({ key, doubtfulKeys, doubtfulValues, disagreeing }: Topic, partial: boolean): string[] {
   return [
+    ...(partial ? ['This rests on a partial view of the cluster, and may reach objects that were not seen.'] : []),
+    ...(disagreeing.length > 0
+      ? [`The spellings disagree on ${someObjects(disagreeing)}. The first one named below wins.`]
+      : []),
     ...(doubtfulKeys.length > 0
       ? [`These keys may mean ${key} too, and are not merged: ${someOf(doubtfulKeys, 8)}`]
       : []),
@@ -85,7 +94,16 @@ function doubts({ key, doubtfulKeys, doubtfulValues }: Topic): string[] {
   ].map((line) => `# ${printable(line)}`);
 }
 
-export function suggestion(topic: Topic): string {
+/** What the survey covered. The policy covers no more. */
+export interface Surveyed {
+  readonly namespace: string | undefined;
+  /** Globs of namespaces. */
+  readonly exempt: readonly string[];
+  readonly partial: boolean;
+}
+
+export function suggestion(topic: Topic, { namespace, exempt, partial }: Surveyed): string {
+  const exclude = exempt.length > 0 ? [`  exclude: ${inline(exempt.map((glob) => ({ namespace: glob })))}`] : [];
   const { field, key } = topic;
   const clean = cleanValues(topic);
   const choices = [...new Set(clean.values())].sort();
@@ -97,24 +115,27 @@ export function suggestion(topic: Topic): string {
     `# Hand it down. An object that has its own value keeps it.`,
     `- inherit: ${inline({ [field]: [key] })}`,
     '  to: [{builtIn: true}]',
-    ...cleaningRule(topic, clean),
+    ...exclude,
+    ...cleaningRule(topic, clean, exclude),
     '# Report what is still without it. Once nothing is, "action: Deny" keeps it so.',
     '- require:',
     `    ${field}:`,
     `      ${inline(key)}: {}${offersChoices ? `   # or ${inline({ oneOf: choices })}` : ''}`,
     '    action: Report',
-    `  to: ${matchers(workloads)}`,
+    `  to: ${matchers([...workloads, 'Job'])}`,
+    ...exclude,
   ];
   return [
     '# To see what this would change: heirloom plan --policy FILE',
-    ...doubts(topic),
+    ...doubts(topic, partial),
     `apiVersion: ${apiVersion}`,
     'kind: ClusterMetadataPolicy',
     'metadata:',
     `  name: ${inline(slug(withoutPrefix(key).replace(/[_.]/g, '-')))}`,
     'spec:',
-    `  from: ${matchers(['Namespace', ...workloads.filter(hasKey)])}`,
-    '  through: [namespace-tree, namespace, owner]',
+    `  from: ${matchers(['Namespace', ...workloads.filter(hasKey)], namespace)}`,
+    `  through: [${namespace ? '' : 'namespace-tree, '}namespace, owner]`,
+    '  # A change to more objects than this waits for "heirloom approve". So does deleting the policy.',
     '  safety: {maxChanges: 50}',
     '  rules:',
     ...rules.map((line) => `    ${line}`),

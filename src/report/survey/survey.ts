@@ -41,6 +41,8 @@ export interface Topic {
   readonly sameValues: readonly (readonly string[])[];
   /** Pairs of values that may mean the same. */
   readonly doubtfulValues: readonly (readonly string[])[];
+  /** The objects that have several of the spellings, with values that are not the same. */
+  readonly disagreeing: readonly ObjectRef[];
 }
 
 export interface Survey {
@@ -97,12 +99,18 @@ function usesOn(handles: readonly ObjectHandle[]): KeyUse[] {
 }
 
 /** What `uses` hold of one key, which need not be among them. */
-function topicOf(field: Field, key: string, uses: readonly KeyUse[]): Topic {
+function topicOf(field: Field, key: string, uses: readonly KeyUse[], topics: readonly Topic[]): Topic {
   const isSpelling = (use: KeyUse): boolean => use.field === field && stemOf(use.key) === stemOf(key);
-  return topic(field, key, uses.filter(isSpelling), uses);
+  const disagreeing = topics.find(({ spellings }) => spellings.some(isSpelling))?.disagreeing ?? [];
+  return { ...topic(field, key, uses.filter(isSpelling), uses), disagreeing };
 }
 
-function topic(field: Field, key: string, spellings: readonly KeyUse[], others: readonly KeyUse[]): Topic {
+function topic(
+  field: Field,
+  key: string,
+  spellings: readonly KeyUse[],
+  others: readonly KeyUse[],
+): Omit<Topic, 'disagreeing'> {
   const words = grouped(
     valuesOf(spellings).map(({ value }) => value),
     plainWord,
@@ -125,8 +133,17 @@ function topic(field: Field, key: string, spellings: readonly KeyUse[], others: 
   };
 }
 
+function disagreeingOn(handles: readonly ObjectHandle[], spellings: readonly KeyUse[]): ObjectRef[] {
+  const keys = spellings.map(({ field, key }) => keyIn(field, key));
+  const disagrees = ({ ownership }: ObjectHandle): boolean => {
+    const values = keys.map((key) => ownership.present(key) ?? '').filter(Boolean);
+    return values.length > 1 && new Set(values.map(plainWord)).size > 1;
+  };
+  return keys.length > 1 ? handles.filter(disagrees).map(({ object }) => refTo(object)) : [];
+}
+
 /** Keys on namespaces come first, since they are the ones to hand down. */
-function topicsOf(uses: readonly KeyUse[]): Topic[] {
+function topicsOf(uses: readonly KeyUse[], handles: readonly ObjectHandle[]): Topic[] {
   return grouped(uses, ({ field, key }) => `${field} ${stemOf(key)}`)
     .map((spellings) => ({
       spellings,
@@ -136,7 +153,9 @@ function topicsOf(uses: readonly KeyUse[]): Topic[] {
     .sort((a, b) => Number(b.onNamespaces) - Number(a.onNamespaces) || b.objects - a.objects)
     .map(({ spellings }, rank) => {
       const { field, key } = spellings.find((use) => use.key === use.key.toLowerCase()) ?? spellings[0];
-      return topic(field, key, spellings, rank < mostCompared ? uses : []);
+      const isCompared = rank < mostCompared;
+      const disagreeing = disagreeingOn(isCompared ? handles : [], spellings);
+      return { ...topic(field, key, spellings, isCompared ? uses : []), disagreeing };
     });
 }
 
@@ -154,7 +173,7 @@ export function survey(snapshot: Snapshot, selection: Selection): Survey {
   return {
     objects: counted.length,
     kinds: kindCounts(kinds),
-    keys: topicsOf(chosen),
+    keys: topicsOf(chosen, counted),
     toolKeys: uses.filter(({ key }) => isToolKey(key)),
     sensitive: grouped(sensitive, ({ effect }) => effect).map((alike) => ({
       effect: alike[0].effect,
@@ -166,6 +185,6 @@ export function survey(snapshot: Snapshot, selection: Selection): Survey {
 /** The one key that a user asks about. It is a label, unless only annotations have it. */
 export function topicNamed({ keys, toolKeys }: Survey, key: string): Topic {
   const uses = [...keys.flatMap(({ spellings }) => spellings), ...toolKeys.filter((use) => use.key === key)];
-  const [label, annotation] = [topicOf('labels', key, uses), topicOf('annotations', key, uses)];
+  const [label, annotation] = [topicOf('labels', key, uses, keys), topicOf('annotations', key, uses, keys)];
   return label.spellings.length === 0 && annotation.spellings.length > 0 ? annotation : label;
 }

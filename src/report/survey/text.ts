@@ -51,6 +51,7 @@ function lookAlikes(topics: readonly Topic[], style: Style): string[] {
     const notes = [
       ...(others.length > 0 ? [['also spelled', printable(others.join(', '))]] : []),
       ...(doubtful.length > 0 ? [['perhaps also', printable(someOf(doubtful, 5))]] : []),
+      ...(topic.disagreeing.length > 0 ? [['they disagree on', someObjects(topic.disagreeing)]] : []),
       ...topic.sameValues.map((alike) => ['one value', values(alike)]),
       ...topic.doubtfulValues.map((pair) => ['perhaps one value', values(pair)]),
     ];

@@ -13,8 +13,17 @@ const inContainers = (...paths: string[]): string[] =>
 
 const clusterApi = 'cluster.x-k8s.io';
 
+const ofCluster = declaredJoin({
+  parent: { group: clusterApi, kind: 'Cluster' },
+  child: { kind: '*' },
+  match: [
+    { parent: 'metadata.namespace', child: 'metadata.namespace' },
+    { parent: 'metadata.name', child: label(`${clusterApi}/cluster-name`) },
+  ],
+});
+
 export const everydayLinks: BundledLinks = {
-  helm: [helmRelease('Secret'), helmRelease('ConfigMap')],
+  helm: [helmRelease],
   uses: [
     namedInPod({ group: '', kind: 'ConfigMap' }, [
       'volumes[*].configMap.name',
@@ -49,18 +58,8 @@ export const everydayLinks: BundledLinks = {
   ],
   rancher: [projectNamespaces],
   'cluster-api': [
-    {
-      ...declaredJoin({
-        parent: { group: clusterApi, kind: 'Cluster' },
-        child: { kind: '*' },
-        match: [
-          { parent: 'metadata.namespace', child: 'metadata.namespace' },
-          { parent: 'metadata.name', child: label(`${clusterApi}/cluster-name`) },
-        ],
-      }),
-      // A Cluster may carry its own name in that label.
-      accepts: (parent, child) => parent.object.id !== child.object.id,
-    },
+    // A Cluster may carry its own name in that label.
+    { ...ofCluster, childType: (type) => !ofCluster.parentType(type) },
     {
       parent: { group: clusterApi, kind: 'Machine' },
       child: { group: '', kind: 'Node', cluster: '*' },
