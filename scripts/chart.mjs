@@ -1,8 +1,9 @@
-// Writes charts/heirloom from src/install. A test fails if the two differ.
+// Writes charts/heirloom and examples/alerts.yaml from src/install. A test fails if they differ.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { load } from './load.mjs';
 
-const files = (await load('src/install/chart.ts')).chartFiles();
-rmSync('charts/heirloom', { recursive: true, force: true });
-mkdirSync('charts/heirloom/templates', { recursive: true });
-for (const [path, text] of files) writeFileSync(`charts/heirloom/${path}`, text);
+const { chartFolder, generatedFiles } = await load('src/install/chart.ts');
+const files = generatedFiles();
+rmSync(chartFolder, { recursive: true, force: true });
+mkdirSync(`${chartFolder}/templates`, { recursive: true });
+for (const [path, text] of files) writeFileSync(path, text);

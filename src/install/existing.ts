@@ -2,8 +2,7 @@ import type { Client } from '../kube/client.ts';
 import { unlessStatus } from '../kube/errors.ts';
 import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
 import { child } from '../util/json.ts';
-import { installName } from './names.ts';
-import { rbacGroup } from './rbac.ts';
+import { installName, rbacGroup } from './names.ts';
 
 interface Installation {
   readonly namespace: string;

@@ -2,22 +2,26 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { apiGroup } from '../api/names.ts';
 import type { Client } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
+import { unlessStatus } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { find, findInstallation } from './existing.ts';
+import { kindName, type RbacKind, resolveKinds } from './kinds.ts';
 import {
   addressOf,
   crdManifests,
   type InstallSettings,
-  manifestGroups,
+  isOurs,
   namespaceManifest,
   refOf,
+  securityLevel,
 } from './manifests.ts';
-import { installManager } from './names.ts';
-import type { RbacKind } from './rbac.ts';
+import { installManager, installName, nameLabel, shardName } from './names.ts';
+import { appliedIn, listIn } from './optional.ts';
+import { bundleOf } from './stock-image.ts';
 
-async function apply(client: Client, object: KubeObject, output: Terminal): Promise<void> {
-  const options = { fieldManager: installManager, force: true, metadataOnly: true };
+async function apply(client: Client, object: KubeObject, output: Terminal, force = true): Promise<void> {
+  const options = { fieldManager: installManager, force, metadataOnly: true };
   const { metadata } = await client.apply(addressOf(object), object, options);
   if (metadata.deletionTimestamp)
     throw new Error(`${refOf(object)} is being deleted: finish that with "heirloom uninstall", then install again`);
@@ -41,7 +45,12 @@ export async function installCrds(client: Client, output: Terminal): Promise<voi
 }
 
 /** Installs or upgrades. It does not wait for pods. */
-export async function install(client: Client, settings: InstallSettings, output: Terminal): Promise<void> {
+export async function install(
+  client: Client,
+  settings: InstallSettings,
+  objects: readonly KubeObject[],
+  output: Terminal,
+): Promise<void> {
   const existing = await findInstallation(client);
   if (existing?.release)
     throw new Error(`Heirloom is the Helm release ${existing.release} in ${existing.namespace}: use "helm upgrade"`);
@@ -54,22 +63,45 @@ export async function install(client: Client, settings: InstallSettings, output:
   await discovery.refresh();
   if (!discovery.resources.some(({ kind, version }) => kind === 'ValidatingAdmissionPolicy' && version === 'v1'))
     throw new Error(`${client.connection.server} serves no ValidatingAdmissionPolicy: Kubernetes 1.30 is the oldest`);
-  for (const kind of settings.kinds) warnIfUnserved(kind, discovery, output);
+  for (const object of objects) {
+    const { group, kind } = addressOf(object);
+    if (!discovery.find(group, kind))
+      throw new Error(`the cluster has no ${kind} in ${group}: install its operator first, or switch that value off`);
+  }
+  for (const kind of resolveKinds(settings.values.kinds ?? [])) warnIfUnserved(kind, discovery, output);
 
   await installCrds(client, output);
-  const namespace = namespaceManifest(settings.namespace);
+  const namespace = namespaceManifest(settings);
   const found = await find(client, addressOf(namespace), namespace.metadata);
   if (found?.metadata.deletionTimestamp)
     throw new Error(`the namespace ${settings.namespace} is being deleted: install again once it has gone`);
-  if (!found) await apply(client, namespace, output);
-  for (const object of Object.values(manifestGroups(settings)).flat()) await apply(client, object, output);
+  // The Pod Security level follows `hostNetwork`, unless somebody has removed it or, as a conflict shows, changed it.
+  if (!found || (isOurs(found) && found.metadata.labels?.[securityLevel]))
+    await apply(client, namespace, output, false).catch(unlessStatus(409));
+  for (const object of objects) await apply(client, object, output);
+  await prune(client, settings.namespace, objects, output);
+}
+
+/** Deletes what only an earlier run's values asked for. An earlier bundle stays for as long as a pod mounts it. */
+async function prune(
+  client: Client,
+  namespace: string,
+  wanted: readonly KubeObject[],
+  output: Terminal,
+): Promise<void> {
+  const pods = await listIn(client, namespace, 'v1', 'Pod', `${nameLabel} in (${installName},${shardName})`);
+  const kept = new Set([...wanted.map(refOf), ...pods.flatMap(bundleOf).map((name) => `configmap/${name}`)]);
+  for (const object of await appliedIn(client, namespace)) {
+    if (kept.has(refOf(object))) continue;
+    await client.delete(addressOf(object), object.metadata).catch(unlessStatus(404));
+    output.print(`${refOf(object)} deleted\n`);
+  }
 }
 
 /** An unserved kind is only a warning, because its CRD may be installed later. */
 function warnIfUnserved({ group, plural }: RbacKind, { resources }: Discovery, output: Terminal): void {
   if (resources.some((each) => each.group === group && (plural === '*' || each.plural === plural))) return;
-  const name = (kind: RbacKind): string => [kind.plural, kind.group].filter(Boolean).join('.');
   const meant = resources.find((each) => each.plural === plural || each.kind.toLowerCase() === plural);
-  const hint = meant ? `; did you mean ${name(meant)}?` : '';
-  output.warn(`--kind ${name({ group, plural })}: the cluster serves no such kind${hint}`);
+  const hint = meant ? `; did you mean ${kindName(meant)}?` : '';
+  output.warn(`the cluster serves no kind ${kindName({ group, plural })}${hint}`);
 }

@@ -1,56 +1,53 @@
-// The one source of what `heirloom install` applies and of what the Helm chart holds.
+// The one description of what `heirloom install` applies and of what the Helm chart holds.
 import { customResourceDefinitions } from '../api/crds.ts';
 import { defaultNamespace } from '../api/names.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
-import { version } from '../version.ts';
-import { admissionManifests } from './admission.ts';
-import { installName } from './names.ts';
-import { type RbacKind, rbacManifests } from './rbac.ts';
-import { type PodSettings, podDefaults, podLabels, workloadManifests } from './workload.ts';
+import { webhooks } from './admission.ts';
+import { certManager } from './cert-manager.ts';
+import { ownLabels } from './metadata.ts';
+import { monitoring } from './monitoring.ts';
+import { installName, nameLabel } from './names.ts';
+import { networkPolicy } from './network-policy.ts';
+import { parentGuard } from './parent-guard.ts';
+import { rbac } from './rbac.ts';
+import { evaluate } from './template.ts';
+import { tenantRoles } from './tenant-roles.ts';
+import type { Values } from './values.ts';
+import { controller, shards } from './workload.ts';
 
-export interface InstallSettings extends PodSettings {
-  /** The only kinds that may be written. Empty for all. */
-  readonly kinds: readonly RbacKind[];
-}
-
-export const defaultSettings: InstallSettings = {
-  ...podDefaults,
-  namespace: defaultNamespace,
-  image: `heirloom:${version}`,
-  kinds: [],
-};
-
-export function labelled(object: KubeObject): KubeObject {
-  return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, ...podLabels } } };
-}
-
-export function crdManifests(): KubeObject[] {
-  return customResourceDefinitions().map((crd) => labelled({ ...crd }));
-}
-
-/** The chart leaves this to Helm. Any but the default may be shared, so it gets no label and is never deleted. */
-export function namespaceManifest(name: string): KubeObject {
-  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
-  if (name !== defaultNamespace) return namespace;
-  return labelled({ ...namespace, metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } });
-}
-
-export function isOurs({ metadata }: KubeObject): boolean {
-  return metadata.labels?.['app.kubernetes.io/name'] === installName;
+export interface InstallSettings {
+  readonly namespace: string;
+  readonly values: Values;
 }
 
 /** Every manifest but the CRDs and the namespace, in the order in which they are applied. */
-export function manifestGroups(settings: InstallSettings): Record<'rbac' | 'admission' | 'controller', KubeObject[]> {
-  const { namespace, kinds } = settings;
-  return {
-    rbac: rbacManifests(namespace, kinds).map(labelled),
-    admission: admissionManifests(namespace, podLabels).map(labelled),
-    controller: workloadManifests(settings).map(labelled),
-  };
+export const description = {
+  rbac,
+  admission: [parentGuard(), tenantRoles, webhooks, certManager],
+  controller: [networkPolicy, controller],
+  shards,
+  monitoring,
+};
+
+export function manifests(settings: InstallSettings, part: unknown[] = Object.values(description)): KubeObject[] {
+  return evaluate(part, settings) as KubeObject[];
 }
 
-export function allManifests(settings: InstallSettings): KubeObject[] {
-  return [...crdManifests(), namespaceManifest(settings.namespace), ...Object.values(manifestGroups(settings)).flat()];
+export function crdManifests(): KubeObject[] {
+  return customResourceDefinitions().map((crd) => ({ ...crd, metadata: { ...crd.metadata, labels: ownLabels } }));
+}
+
+export const securityLevel = 'pod-security.kubernetes.io/enforce';
+
+/** The chart leaves this to Helm. Any but the default may be shared, so it gets no label and is never deleted. */
+export function namespaceManifest({ namespace: name, values }: InstallSettings): KubeObject {
+  const level = { [securityLevel]: values.hostNetwork ? 'privileged' : 'restricted' };
+  const metadata = name === defaultNamespace ? { name, labels: { ...level, ...ownLabels } } : { name };
+  return { apiVersion: 'v1', kind: 'Namespace', metadata };
+}
+
+export function isOurs({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[nameLabel] === installName;
 }
 
 /** Guesses the plural, which works because all the installed kinds have regular ones. */

@@ -1,3 +1,4 @@
+// The rights of Heirloom's own service account.
 import { apiGroup } from '../api/names.ts';
 import {
   configurationName,
@@ -5,39 +6,39 @@ import {
   secretName,
   validatingConfigurations,
 } from '../cluster/webhook-names.ts';
-import type { KubeObject } from '../kube/objects.ts';
 import { selecting } from '../model/selecting.ts';
-import { installName, leaseName } from './names.ts';
+import { listedKinds, lists } from './kinds.ts';
+import { clusterWide, inNamespace } from './metadata.ts';
+import { installName, leaseName, rbacGroup } from './names.ts';
+import { each, or, releaseNamespace, unless, when } from './template.ts';
+import { setting, value } from './values.ts';
 
-/** A kind as RBAC names it. Either part may be `*`. */
-export interface RbacKind {
-  readonly group: string;
-  readonly plural: string;
-}
-
-export const rbacGroup = 'rbac.authorization.k8s.io';
 const apiVersion = `${rbacGroup}/v1`;
+export const leaseGroup = 'coordination.k8s.io';
 export const read = ['get', 'list', 'watch'];
 
-export function rule(group: string, resources: string[], verbs: string[], resourceNames?: string[]): object {
+export function rule(group: unknown, resources: unknown[], verbs: string[], resourceNames?: unknown[]): object {
   return { apiGroups: [group], resources, ...(resourceNames && { resourceNames }), verbs };
 }
 
-/** Reads `deployments.apps`, `pods` or `*.example.com`, and adds what the listed kinds cannot do without. */
-export function parseKinds(texts: readonly string[]): RbacKind[] {
-  // Kubernetes copies a Deployment's annotations to its ReplicaSets, from which they must be taken back too.
-  const all = texts.includes('deployments.apps') ? [...texts, 'replicasets.apps'] : texts;
-  return [...new Set(all)].map((text) => {
-    if (!kindPattern.test(text)) throw new Error(`--kind ${text}: ${kindAdvice}`);
-    const [plural = '', ...group] = text.split('.');
-    return { plural, group: group.join('.') };
-  });
+export function clusterRole(name: string, rules: unknown[], labels?: object): object {
+  return { apiVersion, kind: 'ClusterRole', metadata: clusterWide(name, labels), rules };
 }
 
-export const leaseGroup = 'coordination.k8s.io';
-
-export const kindPattern = /^([a-z][-a-z0-9]*|[*])([.][a-z0-9][-a-z0-9]*)*$/;
-export const kindAdvice = 'give the plural and the API group in lower case, such as deployments.apps or pods';
+/** A role and its binding to Heirloom's service account: in its namespace, or across the cluster. */
+export function grant(kind: 'Role' | 'ClusterRole', name: unknown, rules: unknown[]) {
+  const metadata = kind === 'Role' ? inNamespace(name) : clusterWide(name);
+  return [
+    { apiVersion, kind, metadata, rules },
+    {
+      apiVersion,
+      kind: `${kind}Binding`,
+      metadata,
+      roleRef: { apiGroup: rbacGroup, kind, name },
+      subjects: [{ kind: 'ServiceAccount', name: installName, namespace: releaseNamespace }],
+    },
+  ];
+}
 
 /** The selector guard must see everything that selects, whatever may be written. */
 function guardRules(): object[] {
@@ -47,61 +48,61 @@ function guardRules(): object[] {
   return groups.map((group) => rule(group, pluralsIn(group), read));
 }
 
-/** A role and its binding to Heirloom's service account: in its namespace, or across the cluster. */
-export function grant(kind: 'Role' | 'ClusterRole', name: string, namespace: string, rules: object[]): KubeObject[] {
-  const metadata = kind === 'Role' ? { name, namespace } : { name };
-  return [
-    { apiVersion, kind, metadata, rules },
-    {
-      apiVersion,
-      kind: `${kind}Binding`,
-      metadata,
-      roleRef: { apiGroup: rbacGroup, kind, name },
-      subjects: [{ kind: 'ServiceAccount', name: installName, namespace }],
-    },
-  ];
-}
+const impersonate = rule('', ['serviceaccounts'], ['get', 'impersonate']);
 
 /**
- * With no `kinds`, Heirloom may read and patch everything, and impersonate any service account. With `kinds` it may do
- * neither, since either would amount to every right. A namespace then allows impersonation by binding
- * `heirloom-impersonate`.
+ * A patch of a role or binding that grants more than Heirloom holds is refused, even of a label, unless Heirloom may
+ * `escalate` that role or `bind` the role that the binding names.
  */
-export function rbacManifests(namespace: string, kinds: readonly RbacKind[]): KubeObject[] {
-  const ours = ['clustermetadatapolicies', 'metadatapolicies', 'metadatalinks'];
-  const statuses = ours.map((plural) => `${plural}/status`);
-  const webhooks = [mutatingConfigurations.plural, validatingConfigurations.plural];
-  const impersonate = rule('', ['serviceaccounts'], ['get', 'impersonate']);
-  const objects =
-    kinds.length === 0
-      ? [rule('*', ['*'], [...read, 'patch']), impersonate]
-      : [
-          ...kinds.map(({ group, plural }) => rule(group, [plural], [...read, 'patch'])),
-          rule('', ['namespaces'], read),
-          ...guardRules(),
-        ];
-  return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: installName, namespace } },
-    ...grant('ClusterRole', installName, namespace, [
-      ...objects,
-      // Without these, a patch of a role or binding that grants more than Heirloom holds is refused, even of a label.
-      rule(rbacGroup, ['clusterroles', 'roles'], ['escalate', 'bind']),
-      rule(apiGroup, ours, [...read, 'patch']),
-      rule(apiGroup, statuses, ['patch']),
-      rule('apiextensions.k8s.io', ['customresourcedefinitions'], read),
-      rule('', ['events'], ['create']),
-      rule(mutatingConfigurations.group, webhooks, [...read, 'patch'], [configurationName]),
-    ]),
-    ...grant('Role', installName, namespace, [
-      // The shards' Leases say which of them are running.
-      rule(leaseGroup, ['leases'], [...read, 'create']),
-      rule(leaseGroup, ['leases'], ['update'], [leaseName]),
-      // The members' kubeconfigs.
-      rule('', ['secrets'], read),
-      // The webhooks' certificates.
-      rule('', ['secrets'], ['create']),
-      rule('', ['secrets'], [...read, 'patch'], [secretName]),
-    ]),
-    { apiVersion, kind: 'ClusterRole', metadata: { name: `${installName}-impersonate` }, rules: [impersonate] },
-  ];
-}
+const onAllKinds = [
+  rule('*', ['*'], [...read, 'patch']),
+  impersonate,
+  rule(rbacGroup, ['clusterroles', 'roles'], ['escalate', 'bind']),
+];
+
+/** Impersonation would amount to every right, so a namespace must allow it by binding `heirloom-impersonate`. */
+const onListedKinds = [
+  each('kind', listedKinds, (kind) => rule(kind.field('group'), [kind.field('plural')], [...read, 'patch'])),
+  rule('', ['namespaces'], read),
+  guardRules(),
+  ['roles', 'clusterroles'].map((plural) => when(lists(rbacGroup, plural), rule(rbacGroup, [plural], ['escalate']))),
+  when(lists(rbacGroup, 'rolebindings'), rule(rbacGroup, ['roles'], ['bind'])),
+  when(
+    or(lists(rbacGroup, 'rolebindings'), lists(rbacGroup, 'clusterrolebindings')),
+    rule(rbacGroup, ['clusterroles'], ['bind']),
+  ),
+];
+
+const ours = ['clustermetadatapolicies', 'metadatapolicies', 'metadatalinks'];
+const statuses = ours.map((plural) => `${plural}/status`);
+const webhooks = [mutatingConfigurations.plural, validatingConfigurations.plural];
+
+const inCluster = [
+  when(value('kinds'), onListedKinds, onAllKinds),
+  rule(apiGroup, ours, [...read, 'patch']),
+  rule(apiGroup, statuses, ['patch']),
+  rule('apiextensions.k8s.io', ['customresourcedefinitions'], read),
+  rule('', ['events'], ['create']),
+  rule('openreports.io', ['reports', 'clusterreports'], [...read, 'create', 'update', 'patch', 'delete']),
+  rule(mutatingConfigurations.group, webhooks, [...read, 'patch'], [configurationName]),
+];
+
+const inOwnNamespace = [
+  // The shards' Leases say which of them are running.
+  rule(leaseGroup, ['leases'], [...read, 'create']),
+  rule(leaseGroup, ['leases'], ['update'], [leaseName]),
+  // The members' kubeconfigs.
+  rule('', ['secrets'], read),
+  // The certificates that Heirloom makes for its webhooks.
+  unless(setting('certManager', 'enabled'), [
+    rule('', ['secrets'], ['create']),
+    rule('', ['secrets'], ['patch'], [secretName]),
+  ]),
+];
+
+export const rbac = [
+  { apiVersion: 'v1', kind: 'ServiceAccount', metadata: inNamespace(installName) },
+  grant('ClusterRole', installName, inCluster),
+  grant('Role', installName, inOwnNamespace),
+  clusterRole(`${installName}-impersonate`, [impersonate]),
+];

@@ -1,5 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { defaultNamespace } from '../api/names.ts';
+import { shardLease } from '../api/shards.ts';
 import type { Client } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { unlessStatus } from '../kube/errors.ts';
@@ -11,18 +12,13 @@ import type { Terminal } from '../report/terminal.ts';
 import { stayingNotes } from '../report/words.ts';
 import { child } from '../util/json.ts';
 import { admissionLeavings } from './admission.ts';
+import { issuedSecrets } from './cert-manager.ts';
 import { find, findInstallation } from './existing.ts';
 import { type LetGoOptions, leftovers, listPolicies, withdrawAll } from './let-go.ts';
-import {
-  addressOf,
-  crdManifests,
-  defaultSettings,
-  isOurs,
-  manifestGroups,
-  namespaceManifest,
-  refOf,
-} from './manifests.ts';
-import { leaseName } from './names.ts';
+import { addressOf, crdManifests, description, isOurs, manifests, namespaceManifest, refOf } from './manifests.ts';
+import { installName, leaseName, nameLabel } from './names.ts';
+import { appliedIn, listIn } from './optional.ts';
+import { defaultValues } from './values.ts';
 
 interface UninstallOptions extends LetGoOptions {
   /** By default, these two are read from the installation. */
@@ -52,7 +48,10 @@ export async function uninstall(client: Client, options: UninstallOptions): Prom
   const namespace = options.namespace ?? installation?.namespace ?? defaultNamespace;
   if (installation && installation.namespace !== namespace)
     throw new Error(`Heirloom is installed in ${installation.namespace}, not in ${namespace}: leave out -n`);
-  const { rbac, admission, controller } = manifestGroups({ ...defaultSettings, namespace });
+  const settings = { namespace, values: defaultValues };
+  const rbac = manifests(settings, description.rbac);
+  const admission = manifests(settings, description.admission);
+  const controller = manifests(settings, description.controller);
   const leavings = admissionLeavings(namespace);
   const isWebhook = ({ resource }: Target): boolean => resource.kind.endsWith('WebhookConfiguration');
 
@@ -82,14 +81,28 @@ export async function uninstall(client: Client, options: UninstallOptions): Prom
     output.warn(`the rest is Helm's to remove: helm uninstall ${installation.release} -n ${namespace}`, 'notice');
     return;
   }
-  await remove([...controller, ...admission].map(targetOf).filter((target) => !isWebhook(target)));
+  const applied = [...controller, ...(await appliedIn(client, namespace)), ...admission];
+  const installed = new Map(applied.map((object) => [refOf(object), targetOf(object)]));
+  for (const object of rbac) installed.delete(refOf(object));
+  await remove([...installed.values()].filter((target) => !isWebhook(target)));
   // Once its rights have gone, a pod that is still stopping cannot make its Secret and Lease again.
   await remove(rbac.toReversed().map(targetOf));
-  await remove([...leavings.filter((target) => !isWebhook(target)), { resource: leases, namespace, name: leaseName }]);
-  const own = [...rbac, ...admission, ...controller].map(targetOf);
-  if (await isSpareNamespace(client, namespace, [...own, ...leavings], output))
-    await remove([targetOf(namespaceManifest(namespace))]);
+  const made = [...leavings.filter((target) => !isWebhook(target)), ...(await leftBehind(client, namespace))];
+  await remove(made);
+  const itself = targetOf(namespaceManifest(settings));
+  if (await isSpareNamespace(client, itself, [...rbac.map(targetOf), ...installed.values(), ...made], output))
+    await remove([itself]);
   if (removed === 0) output.warn('Heirloom is not installed', 'notice');
+}
+
+/** The Leases, and the Secrets that cert-manager has issued. */
+async function leftBehind(client: Client, namespace: string): Promise<Target[]> {
+  const held = await listIn(client, namespace, `${leases.group}/${leases.version}`, leases.kind, '');
+  const labelled = await listIn(client, namespace, 'v1', 'Secret', `${nameLabel}=${installName}`);
+  return [
+    ...held.map(targetOf).filter(({ name }) => name === leaseName || name.startsWith(shardLease(''))),
+    ...labelled.map(targetOf).filter(({ name }) => issuedSecrets.includes(name)),
+  ];
 }
 
 async function endPolicies(client: Client, options: UninstallOptions): Promise<void> {
@@ -152,11 +165,11 @@ async function waitUntilGone(client: Client, targets: readonly Target[]): Promis
 /** Whether `install` made the namespace, and it holds nothing of a user's, such as a member's Secret. */
 async function isSpareNamespace(
   client: Client,
-  name: string,
+  { resource: namespaces, name }: Target,
   own: readonly Target[],
   output: Terminal,
 ): Promise<boolean> {
-  const namespace = await find(client, addressOf(namespaceManifest(name)), { name });
+  const namespace = await find(client, namespaces, { name });
   if (!namespace || !isOurs(namespace) || namespace.metadata.deletionTimestamp) return false;
   const automatic = ['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt', `Lease/${leaseName}`];
   const expected = new Set([...automatic, ...own.map((each) => `${each.resource.kind}/${each.name}`)]);

@@ -1,20 +1,21 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, cpSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { parseAllDocuments } from 'yaml';
-import { chartFiles } from '../../src/install/chart.ts';
+import { groups, kindName, resolveKinds } from '../../src/install/kinds.ts';
+import { waitFor } from '../../src/sandbox/child.ts';
+import { probe } from '../../src/sandbox/probe.ts';
 import { useCluster } from '../support/cluster.ts';
-import { heirloom } from '../support/heirloom.ts';
-import { refusingPolicy, treePolicy } from '../support/objects.ts';
+import { entryFile, freePort, heirloom } from '../support/heirloom.ts';
+import { configMap, crd, namespace, refusingPolicy, secret, treePolicy } from '../support/objects.ts';
 import { run } from '../support/run.ts';
 import { condaTool } from '../support/tools.ts';
-
-import { runHookJob, startInstalledPod } from './install-pod.ts';
+import { binding, untilAllowed } from '../support/webhooks.ts';
+import { runHookJob, startInstalledPod, startPod } from './install-pod.ts';
+import { everyValue } from './install-values.ts';
 
 const cluster = useCluster();
 const chart = 'charts/heirloom';
 const image = '--image=images.example.com/heirloom:1';
-const documents = (text) => parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
 
 async function helm(version, ...args) {
   const env = { KUBECONFIG: cluster.kubeconfig, KUBECACHEDIR: join(cluster.plane.folder, 'helm-cache') };
@@ -24,6 +25,7 @@ async function helm(version, ...args) {
 /** The objects that carry Heirloom's label, but for those that Kubernetes is already clearing away. */
 async function installed() {
   const kinds = `crd clusterroles clusterrolebindings roles rolebindings serviceaccounts services deployments pdb jobs
+    configmaps networkpolicies
     mutatingwebhookconfigurations validatingwebhookconfigurations validatingadmissionpolicies
     validatingadmissionpolicybindings`.split(/\s+/);
   const lists = await Promise.all(kinds.map((kind) => cluster.list(kind, 'app.kubernetes.io/name=heirloom')));
@@ -54,66 +56,6 @@ async function metadataOf(ref) {
   const { labels = {}, annotations = {} } = (await cluster.get(ref)).metadata;
   return { ...labels, ...annotations };
 }
-
-describe('install --dry-run', () => {
-  test('needs no cluster, prints the CRDs first, and warns of the image', async () => {
-    const { status, stdout, stderr } = await heirloom(['install', '--dry-run']);
-    const kinds = documents(stdout).map(({ kind }) => kind);
-    expect(kinds.slice(0, 4)).toEqual([...Array(3).fill('CustomResourceDefinition'), 'Namespace']);
-    expect(stderr).toMatch(/^warning: using the image heirloom:\d/);
-    expect(status).toBe(0);
-  });
-
-  test.each([
-    [['--kind', 'Deployment'], 'such as deployments.apps'],
-    [['-n', "a'b"], 'A namespace is up to 63'],
-    [['--image', 'a b'], 'NAME:TAG'],
-    [['--crds-only', image], 'cannot be used with'],
-  ])('refuses %j', async (args, message) => {
-    const { status, stdout, stderr } = await heirloom(['install', '--dry-run', ...args]);
-    expect({ status, stdout, stderr }).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
-  });
-});
-
-describe('the chart', () => {
-  test('is what "npm run chart" writes', () => {
-    const paths = readdirSync(chart, { recursive: true }).filter((path) => path !== 'templates');
-    expect(new Map(paths.map((path) => [path, readFileSync(join(chart, path), 'utf8')]))).toEqual(chartFiles());
-  });
-
-  test.each([
-    [3, 'heirloom-system', [], []],
-    [
-      4,
-      '123',
-      [image, '--replicas=3', '--kind=pods', '--kind=deployments.apps', '--kind=*.a.example.com', '--arg=--qps=5'],
-      [image.slice(2), 'replicas=3', 'kinds={pods,deployments.apps,*.a.example.com}', 'args={--qps=5}'],
-    ],
-  ])('with Helm %s in %s renders what install prints', async (version, namespace, flags, values) => {
-    const [theirs, ours] = await Promise.all([
-      helm(version, 'template', 'any', chart, '-n', namespace, ...values.flatMap((value) => ['--set', value])),
-      heirloom(['install', '--dry-run', '-n', namespace, ...flags]),
-    ]);
-    const byName = (objects) => Object.fromEntries(objects.map((each) => [`${each.kind}/${each.metadata.name}`, each]));
-    const expected = documents(ours.stdout).filter(({ kind }) => kind !== 'Namespace');
-    for (const crd of expected.slice(0, 3)) crd.metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
-    expect(theirs.stderr).toBe('');
-    expect(byName(documents(theirs.stdout))).toEqual(byName(expected));
-  });
-
-  test('gives each shard a Deployment and its Lease, and sends it no admission request', async () => {
-    const objects = documents((await helm(4, 'template', 'any', chart, '--set', 'shards={one,two}')).stdout);
-    const named = (kind, name) => objects.find((each) => each.kind === kind && each.metadata.name === name);
-    for (const shard of ['one', 'two']) {
-      const name = `heirloom-shard-${shard}`;
-      const { metadata, spec } = named('Deployment', name).spec.template;
-      expect(spec.containers[0].args).toContain(`--shard=${shard}`);
-      expect(metadata.labels).not.toMatchObject(objects.find(({ kind }) => kind === 'Service').spec.selector);
-      expect(named('Role', name).rules).toMatchObject([{ resources: ['leases'], resourceNames: [name] }]);
-    }
-    expect(await helm(4, 'template', 'any', chart, '--set', 'shards={local}')).toMatchObject({ status: 1 });
-  });
-});
 
 describe('an installation', () => {
   let pod: Awaited<ReturnType<typeof startInstalledPod>>;
@@ -173,9 +115,24 @@ describe('an installation', () => {
 
   test('may neither create nor delete objects', async () => {
     const account = await cluster.asServiceAccount('heirloom-system', 'heirloom');
-    const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'b', namespace: 'first' } };
-    await expect(account.create(configMap)).rejects.toMatchObject({ status: 403 });
+    await expect(account.create(configMap('first/b'))).rejects.toMatchObject({ status: 403 });
     await expect(account.remove('first/cm/a')).rejects.toMatchObject({ status: 403 });
+  });
+
+  test("has a role that shows a tenant the cluster's policies, and not those of other tenants", async () => {
+    const alice = cluster.as('alice', []);
+    const explain = async () => (await heirloom(['explain', 'cm/a', '-n', 'first'], { cluster: alice })).stdout;
+    await cluster.apply(binding('alice', 'admin', 'first'));
+    await untilAllowed(cluster, 'alice', { verb: 'list', resource: 'configmaps', namespace: 'first' });
+    expect(await explain()).toContain('ClusterRole heirloom-policy-reader');
+
+    await cluster.apply(binding('alice', 'heirloom-policy-reader'));
+    await untilAllowed(cluster, 'alice', { verb: 'list', group: 'heirloom.dev', resource: 'metadatalinks' });
+    const explained = await explain();
+    expect(explained).toMatch(/policies +everything, first, first\/tenant/);
+    expect(explained).not.toMatch(/may not list .*(ClusterMetadataPolicy|MetadataLink)/);
+    await expect(alice.list('metadatapolicies')).rejects.toMatchObject({ status: 403 });
+    await expect(alice.label('cmp/first', { a: 'b' })).rejects.toMatchObject({ status: 403 });
   });
 
   test('uninstall --dry-run says what would go, and writes nothing', async () => {
@@ -223,9 +180,11 @@ describe('an installation', () => {
 
 describe('an installation narrowed to some kinds', () => {
   test('still guards selectors, and can read no Secret of others', async () => {
-    const kinds = ['--kind=configmaps', '--kind=pods', '--kind=ingresses'];
+    const kinds = ['--kind=configmaps', '--kind=pods', '--kind=ingresses', '--kind=ingress.networking.k8s.io'];
     const { stderr } = await heirloom(['install', image, '-n', 'ops', ...kinds], { cluster });
-    expect(stderr).toMatch(/^warning: --kind ingresses: .*did you mean ingresses.networking.k8s.io\?\n$/);
+    expect(stderr).toMatch(
+      /^warning: .* no kind ingress.networking.k8s.io; did you mean ingresses.networking.k8s.io\?\n$/,
+    );
     await startInstalledPod(cluster, 'ops');
     const rule = {
       inherit: { labels: ['team'] },
@@ -259,6 +218,41 @@ describe('an installation narrowed to some kinds', () => {
     await expect(account.list('narrow/secrets')).rejects.toMatchObject({ status: 403 });
   });
 
+  const rbac = 'rbac.authorization.k8s.io';
+  async function may(verb, group, resource) {
+    const spec = { user: 'system:serviceaccount:ops:heirloom', resourceAttributes: { verb, group, resource } };
+    const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+    return (await cluster.request('POST', path, { body: { spec } })).body.status.allowed;
+  }
+
+  test('has the rights on a kind given without its group and on reports, and none on roles', async () => {
+    expect(await may('patch', 'networking.k8s.io', 'ingresses')).toBe(true);
+    for (const verb of ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'])
+      for (const plural of ['reports', 'clusterreports']) expect(await may(verb, 'openreports.io', plural)).toBe(true);
+    for (const verb of ['escalate', 'bind'])
+      for (const plural of ['roles', 'clusterroles']) expect(await may(verb, rbac, plural)).toBe(false);
+  });
+
+  test.each([
+    ['roles', 'first/role/mighty', 'escalate', 'bind'],
+    ['rolebindings', 'first/rolebinding/labeller', 'bind', 'escalate'],
+  ])('with %s listed, may label one that grants more than it holds', async (plural, ref, needed, spare) => {
+    const kinds = ['--kind=configmaps', '--kind=pods', `--kind=${plural}`];
+    expect(await heirloom(['install', image, '-n', 'ops', ...kinds], { cluster })).toMatchObject({ status: 0 });
+    await expect.poll(() => may(needed, rbac, 'roles')).toBe(true);
+    expect(await may(spare, rbac, 'roles')).toBe(false);
+    const account = await cluster.asServiceAccount('ops', 'heirloom');
+    expect((await account.label(ref, { tried: 'yes' })).metadata.labels).toEqual({ tried: 'yes' });
+  });
+
+  test('knows each kind that Kubernetes serves and can patch, in the group that serves it', async () => {
+    const served = (await cluster.kubectl('api-resources', '--verbs=patch', '-o', 'name')).trim().split('\n');
+    expect(resolveKinds(served).map(kindName)).toEqual(served);
+    expect(served).toEqual(
+      expect.arrayContaining(resolveKinds([...groups.keys()].filter((plural) => plural !== '*')).map(kindName)),
+    );
+  });
+
   test('uninstall --retain finds it, works beside the live controller, and keeps the values', async () => {
     expect(await heirloom(['uninstall', '--retain'], { cluster })).toMatchObject({ status: 0, stderr: '' });
     expect(await metadataOf('narrow/cm/a')).toEqual({ team: 'shop' });
@@ -275,6 +269,145 @@ test('uninstall does not say "Nothing to change" of policies whose entries have 
   expect(stdout).toMatch(/^No object has an entry left\..*\nclustermetadatapolicy\/nowhere deleted\n/);
 });
 
+describe('install --stock-image', () => {
+  const bundles = async () =>
+    (await cluster.list('trial/cm', 'app.kubernetes.io/name=heirloom')).map(({ metadata }) => metadata.name);
+  const template = async () => (await cluster.get('trial/deploy/heirloom')).spec.template.spec;
+  let health: string;
+  let flags: string[];
+
+  beforeAll(async () => {
+    const trial = namespace('trial', { 'pod-security.kubernetes.io/enforce': 'restricted' });
+    await cluster.apply(trial);
+    health = `127.0.0.1:${await freePort()}`;
+    // The later of two flags wins, so the pod's own arguments keep it on loopback.
+    const args = [
+      `--health-address=${health}`,
+      '--metrics-address=0',
+      `--webhook-address=127.0.0.1:${await freePort()}`,
+    ];
+    flags = ['install', '--stock-image', '-n', 'trial', '--replicas=1', ...args.map((arg) => `--arg=${arg}`)];
+    expect(await heirloom(flags, { cluster })).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  test("gives a restricted pod whose exact command runs the controller from the ConfigMaps' files", async () => {
+    await expect.poll(() => cluster.list('trial/pods')).toHaveLength(1);
+    const [{ spec }] = await cluster.list('trial/pods');
+    expect(spec.containers[0]).toMatchObject({
+      image: expect.stringMatching(/^docker.io\/library\/node:[\d.]+-alpine@sha256:[\da-f]{64}$/),
+      securityContext: { readOnlyRootFilesystem: true },
+    });
+    const pod = await startPod(cluster, 'trial', await template());
+    await waitFor(pod, 'be ready', () => probe(`http://${health}/readyz`).then(() => true));
+    await handDown('stock');
+    expect(await pod.stop('SIGTERM', 30_000)).toEqual({ status: 0, signal: null });
+  });
+
+  test('does not start a bundle that has changed', async () => {
+    const [name] = await bundles();
+    const { metadata, binaryData } = await cluster.get(`trial/cm/${name}`);
+    const changed = { binaryData: { [Object.keys(binaryData)[0]]: 'AAAA' } };
+    await expect(cluster.patch(`trial/cm/${name}`, changed)).rejects.toMatchObject({ status: 422 });
+    await cluster.remove(`trial/cm/${name}`);
+    await cluster.create({ ...configMap(`trial/${name}`, metadata.labels), ...changed });
+
+    const pod = await startPod(cluster, 'trial', await template());
+    expect(await pod.ended).toEqual({ status: 2, signal: null });
+    expect(pod.log()).toMatch(/^error: the ConfigMaps .* are not those that were installed/m);
+  });
+
+  test('mends that, and rolls the pods only for another program, whose predecessor stays while it is mounted', async () => {
+    const [before, first] = [await template(), await bundles()];
+    expect(await heirloom(flags, { cluster })).toMatchObject({ status: 0 });
+    expect(await template()).toEqual(before);
+    expect(await cluster.get(`trial/cm/${first[0]}`)).toMatchObject({ immutable: true });
+
+    const newer = join(cluster.plane.folder, 'newer', 'dist', 'heirloom.js');
+    cpSync(dirname(entryFile), dirname(newer), { recursive: true });
+    cpSync('package.json', join(newer, '..', '..', 'package.json'));
+    appendFileSync(newer, '// newer\n');
+    const upgrade = () => run(process.execPath, [newer, ...flags], { env: { KUBECONFIG: cluster.kubeconfig } });
+    expect(await upgrade()).toMatchObject({ status: 0 });
+    await expect.poll(() => cluster.list('trial/replicasets')).toHaveLength(2);
+    const second = (await bundles()).filter((name) => !first.includes(name));
+    expect(await bundles()).toEqual([...first, ...second].sort());
+    expect((await template()).volumes[0].projected.sources.map(({ configMap }) => configMap.name)).toEqual(second);
+
+    await cluster.patch('trial/deploy/heirloom', { spec: { replicas: 0 } });
+    await expect.poll(() => cluster.list('trial/pods')).toEqual([]);
+    expect(await upgrade()).toMatchObject({ status: 0 });
+    expect(await bundles()).toEqual(second);
+  });
+
+  test('is uninstalled with its ConfigMaps', async () => {
+    expect(await heirloom(['uninstall'], { cluster })).toMatchObject({ status: 0, stderr: '' });
+    expect(await installed()).toEqual([]);
+  });
+});
+
+describe('install --values', () => {
+  const operators = ['ServiceMonitor', 'PrometheusRule'].map((kind) => `${kind}.monitoring.coreos.com/v1`);
+  operators.push('Issuer.cert-manager.io/v1', 'Certificate.cert-manager.io/v1');
+  const install = (values) => heirloom(['install', image, '-f', '-'], { cluster, stdin: JSON.stringify(values) });
+  const level = async () => (await cluster.labels('ns/heirloom-system'))['pod-security.kubernetes.io/enforce'];
+
+  test('changes nothing if a value needs an operator that is not there', async () => {
+    const { status, stderr } = await install({ certManager: { enabled: true } });
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('no Issuer in cert-manager.io') });
+    expect(await installed()).toEqual([]);
+  });
+
+  test('with every value set, gives pods that Kubernetes admits', async () => {
+    await expect.poll(() => cluster.exists('ns/heirloom-system')).toBe(false);
+    await cluster.apply(operators.map((type) => crd(type)));
+    await cluster.apply({
+      apiVersion: 'scheduling.k8s.io/v1',
+      kind: 'PriorityClass',
+      metadata: { name: 'high' },
+      value: 9,
+    });
+    expect(await install(everyValue)).toMatchObject({ status: 0, stderr: '' });
+    // Three replicas each, of the main process and two shards.
+    await expect.poll(() => cluster.list('heirloom-system/pods', 'team=platform')).toHaveLength(9);
+    expect(await level()).toBe('privileged');
+  });
+
+  test("deletes what the next run's values leave out, but nothing of a user's", async () => {
+    await cluster.apply(configMap('heirloom-system/mine', { 'app.kubernetes.io/name': 'heirloom' }));
+    const { stdout } = await install({ shards: ['one'], certManager: { enabled: true } });
+    expect(stdout.match(/\S+(?= deleted)/g).sort()).toEqual([
+      'configmap/heirloom-dashboard',
+      'deployment/heirloom-shard-two',
+      'networkpolicy/heirloom',
+      'prometheusrule/heirloom',
+      'role/heirloom-shard-two',
+      'rolebinding/heirloom-shard-two',
+      'servicemonitor/heirloom',
+    ]);
+    expect(await level()).toBe('restricted');
+    await cluster.remove('heirloom-system/cm/mine');
+  });
+
+  test("leaves a Pod Security level of the user's choosing", async () => {
+    for (const chosen of ['baseline', null]) {
+      await cluster.label('ns/heirloom-system', { 'pod-security.kubernetes.io/enforce': chosen });
+      expect(await install({ shards: ['one'], certManager: { enabled: true } })).toMatchObject({ status: 0 });
+      expect(await level()).toBe(chosen ?? undefined);
+    }
+  });
+
+  test('is uninstalled whole, with what cert-manager and a shard have made', async () => {
+    const issued = (await cluster.list('heirloom-system/certificates')).map(({ spec }) =>
+      secret(`heirloom-system/${spec.secretName}`, spec.secretTemplate.labels),
+    );
+    const metadata = { name: 'heirloom-shard-one', namespace: 'heirloom-system' };
+    await cluster.apply([...issued, { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata }]);
+    expect(await heirloom(['uninstall'], { cluster })).toMatchObject({ status: 0, stderr: '' });
+    expect(await installed()).toEqual([]);
+    expect((await cluster.get('ns/heirloom-system')).status.phase).toBe('Terminating');
+  });
+});
+
 describe('Helm', () => {
   test('4 installs and upgrades; with no node to run its hook, it leaves the rest to heirloom uninstall', async () => {
     const { status, stdout } = await helm(4, 'install', 'h', chart, '-n', 'four', '--create-namespace');
@@ -285,7 +418,10 @@ describe('Helm', () => {
     await expect.poll(webhooks).toBeDefined();
     await pod.stop();
 
-    expect(await helm(4, 'upgrade', 'h', chart, '-n', 'four', '--set', 'replicas=3')).toMatchObject({ status: 0 });
+    const values = join(cluster.plane.folder, 'values.json');
+    writeFileSync(values, JSON.stringify(everyValue));
+    // Helm 4 applies server-side, so the API server refuses any field that it does not know.
+    expect(await helm(4, 'upgrade', 'h', chart, '-n', 'four', '-f', values)).toMatchObject({ status: 0 });
     expect((await cluster.get('four/deploy/heirloom')).spec.replicas).toBe(3);
     expect(await webhooks()).toBeDefined();
     expect((await heirloom(['install', image], { cluster })).stderr).toContain('use "helm upgrade"');

@@ -8,6 +8,7 @@ import { probe } from '../../src/sandbox/probe.ts';
 import { createScratch } from '../../src/sandbox/scratch.ts';
 import { version } from '../../src/version.ts';
 import { run, testEnv } from '../support/run.ts';
+import { permissionFlag } from '../support/tools.ts';
 import { buildImage } from './dockerfile.ts';
 
 const scratch = await createScratch();
@@ -111,13 +112,20 @@ test(
     expect(readdirSync(join(image.root, image.workdir)).sort()).toEqual(['LICENSE', 'dist', 'package.json']);
 
     // Node's permission model stands in for the read-only root.
-    const permission = process.versions.node.startsWith('20.') ? '--experimental-permission' : '--permission';
     const [node, script] = [image.entrypoint.slice(0, -1), image.entrypoint.at(-1)];
     const addresses = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
     const args = ['run', '--leader-elect', '--metrics-address=0', '--health-address', addresses[0]];
     const pod = startChild(
       'the image',
-      [...node, permission, '--allow-fs-read=*', join(image.root, script), ...args, '--webhook-address', addresses[1]],
+      [
+        ...node,
+        permissionFlag,
+        '--allow-fs-read=*',
+        join(image.root, script),
+        ...args,
+        '--webhook-address',
+        addresses[1],
+      ],
       { env: testEnv(env) },
     );
     onTestFinished(() => pod.stop().then(() => {}));

@@ -67,6 +67,7 @@ export function startController(
     return {
       pid: child.pid,
       healthUrl: `http://${health}`,
+      metricsAddress: metrics,
       /** Resolves to `{status, signal}`. */
       ended: child.ended,
       /** Standard output and standard error so far. */

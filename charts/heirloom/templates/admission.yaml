@@ -105,11 +105,28 @@ rules:
       - list
       - watch
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: heirloom-policy-reader
+  labels:
+    app.kubernetes.io/name: heirloom
+rules:
+  - apiGroups:
+      - heirloom.dev
+    resources:
+      - clustermetadatapolicies
+      - metadatalinks
+    verbs:
+      - get
+      - list
+      - watch
+---
 apiVersion: v1
 kind: Service
 metadata:
   name: heirloom-webhook
-  namespace: "{{ $.Release.Namespace }}"
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
 spec:
@@ -124,16 +141,86 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: heirloom
-  annotations:
-    admissions.enforcer/disabled: "true"
   labels:
     app.kubernetes.io/name: heirloom
+  annotations:
+    admissions.enforcer/disabled: "true"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: heirloom
-  annotations:
-    admissions.enforcer/disabled: "true"
   labels:
     app.kubernetes.io/name: heirloom
+  annotations:
+    admissions.enforcer/disabled: "true"
+{{- if ($.Values.certManager).enabled }}
+{{- if not ($.Values.certManager).issuerRef }}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: heirloom-self-signed
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: heirloom
+spec:
+  selfSigned: {}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: heirloom-webhook-ca
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: heirloom
+spec:
+  secretName: heirloom-webhook-ca
+  secretTemplate:
+    labels:
+      app.kubernetes.io/name: heirloom
+  privateKey:
+    algorithm: ECDSA
+    size: 256
+    rotationPolicy: Never
+  isCA: true
+  commonName: heirloom-webhook-ca
+  duration: 87600h0m0s
+  issuerRef:
+    name: heirloom-self-signed
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: heirloom-webhook-ca
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: heirloom
+spec:
+  ca:
+    secretName: heirloom-webhook-ca
+{{- end }}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: heirloom-webhook-tls
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: heirloom
+spec:
+  secretName: heirloom-webhook-tls
+  secretTemplate:
+    labels:
+      app.kubernetes.io/name: heirloom
+  privateKey:
+    algorithm: ECDSA
+    size: 256
+    rotationPolicy: Always
+  dnsNames:
+    - {{ toJson (printf "%v.%v.svc" "heirloom-webhook" $.Release.Namespace) }}
+  usages:
+    - digital signature
+    - server auth
+  issuerRef: {{ toJson (or ($.Values.certManager).issuerRef (dict "name" "heirloom-webhook-ca")) }}
+{{- end }}

@@ -1,7 +1,12 @@
 {{- /* Written by "npm run chart" from src/install. Edit that, not this. */}}
-{{- $kinds := .Values.kinds }}
-{{- if has "deployments.apps" $kinds }}{{ $kinds = append $kinds "replicasets.apps" }}{{ end }}
-{{- if $kinds }}{{ $kinds = uniq $kinds }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: heirloom
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/name: heirloom
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -10,8 +15,17 @@ metadata:
   labels:
     app.kubernetes.io/name: heirloom
 rules:
-  {{- range $kinds }}
-  - {"apiGroups":["{{ splitList `.` . | rest | join `.` }}"],"resources":["{{ splitList `.` . | first }}"],"verbs":["get","list","watch","patch"]}
+  {{- if $.Values.kinds }}
+  {{- range $kind := include "heirloom.kinds" $ | fromJsonArray }}
+  - apiGroups:
+      - {{ toJson $kind.group }}
+    resources:
+      - {{ toJson $kind.plural }}
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
   {{- end }}
   - apiGroups:
       - ""
@@ -75,68 +89,39 @@ rules:
       - get
       - list
       - watch
+  {{- if or (has (dict "group" "rbac.authorization.k8s.io" "plural" "roles") (include "heirloom.kinds" $ | fromJsonArray)) (has (dict "group" "rbac.authorization.k8s.io" "plural" "*") (include "heirloom.kinds" $ | fromJsonArray)) }}
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - roles
+    verbs:
+      - escalate
+  {{- end }}
+  {{- if or (has (dict "group" "rbac.authorization.k8s.io" "plural" "clusterroles") (include "heirloom.kinds" $ | fromJsonArray)) (has (dict "group" "rbac.authorization.k8s.io" "plural" "*") (include "heirloom.kinds" $ | fromJsonArray)) }}
   - apiGroups:
       - rbac.authorization.k8s.io
     resources:
       - clusterroles
-      - roles
     verbs:
       - escalate
+  {{- end }}
+  {{- if or (has (dict "group" "rbac.authorization.k8s.io" "plural" "rolebindings") (include "heirloom.kinds" $ | fromJsonArray)) (has (dict "group" "rbac.authorization.k8s.io" "plural" "*") (include "heirloom.kinds" $ | fromJsonArray)) }}
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - roles
+    verbs:
       - bind
+  {{- end }}
+  {{- if or (or (has (dict "group" "rbac.authorization.k8s.io" "plural" "rolebindings") (include "heirloom.kinds" $ | fromJsonArray)) (has (dict "group" "rbac.authorization.k8s.io" "plural" "*") (include "heirloom.kinds" $ | fromJsonArray))) (or (has (dict "group" "rbac.authorization.k8s.io" "plural" "clusterrolebindings") (include "heirloom.kinds" $ | fromJsonArray)) (has (dict "group" "rbac.authorization.k8s.io" "plural" "*") (include "heirloom.kinds" $ | fromJsonArray))) }}
   - apiGroups:
-      - heirloom.dev
+      - rbac.authorization.k8s.io
     resources:
-      - clustermetadatapolicies
-      - metadatapolicies
-      - metadatalinks
+      - clusterroles
     verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - heirloom.dev
-    resources:
-      - clustermetadatapolicies/status
-      - metadatapolicies/status
-      - metadatalinks/status
-    verbs:
-      - patch
-  - apiGroups:
-      - apiextensions.k8s.io
-    resources:
-      - customresourcedefinitions
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - ""
-    resources:
-      - events
-    verbs:
-      - create
-  - apiGroups:
-      - admissionregistration.k8s.io
-    resources:
-      - mutatingwebhookconfigurations
-      - validatingwebhookconfigurations
-    resourceNames:
-      - heirloom
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-{{- else }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: heirloom
-  labels:
-    app.kubernetes.io/name: heirloom
-rules:
+      - bind
+  {{- end }}
+  {{- else }}
   - apiGroups:
       - "*"
     resources:
@@ -161,6 +146,7 @@ rules:
     verbs:
       - escalate
       - bind
+  {{- end }}
   - apiGroups:
       - heirloom.dev
     resources:
@@ -195,6 +181,19 @@ rules:
     verbs:
       - create
   - apiGroups:
+      - openreports.io
+    resources:
+      - reports
+      - clusterreports
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
       - admissionregistration.k8s.io
     resources:
       - mutatingwebhookconfigurations
@@ -206,15 +205,6 @@ rules:
       - list
       - watch
       - patch
-{{- end }}
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: heirloom
-  namespace: "{{ $.Release.Namespace }}"
-  labels:
-    app.kubernetes.io/name: heirloom
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -229,13 +219,13 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: heirloom
-    namespace: "{{ $.Release.Namespace }}"
+    namespace: {{ toJson $.Release.Namespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: heirloom
-  namespace: "{{ $.Release.Namespace }}"
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
 rules:
@@ -264,6 +254,7 @@ rules:
       - get
       - list
       - watch
+  {{- if not ($.Values.certManager).enabled }}
   - apiGroups:
       - ""
     resources:
@@ -277,16 +268,14 @@ rules:
     resourceNames:
       - heirloom-webhook-certificates
     verbs:
-      - get
-      - list
-      - watch
       - patch
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: heirloom
-  namespace: "{{ $.Release.Namespace }}"
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
 roleRef:
@@ -296,7 +285,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: heirloom
-    namespace: "{{ $.Release.Namespace }}"
+    namespace: {{ toJson $.Release.Namespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,11 +1,11 @@
 {{- /* Written by "npm run chart" from src/install. Edit that, not this. */}}
-{{- range $shard := .Values.shards }}{{ with $ }}
+{{- range $shard := $.Values.shards }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: "heirloom-shard-{{ $shard }}"
-  namespace: "{{ $.Release.Namespace }}"
+  name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
 rules:
@@ -14,39 +14,39 @@ rules:
     resources:
       - leases
     resourceNames:
-      - "heirloom-shard-{{ $shard }}"
+      - {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
     verbs:
       - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: "heirloom-shard-{{ $shard }}"
-  namespace: "{{ $.Release.Namespace }}"
+  name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: "heirloom-shard-{{ $shard }}"
+  name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
 subjects:
   - kind: ServiceAccount
     name: heirloom
-    namespace: "{{ $.Release.Namespace }}"
+    namespace: {{ toJson $.Release.Namespace }}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: "heirloom-shard-{{ $shard }}"
-  namespace: "{{ $.Release.Namespace }}"
+  name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
 spec:
-  replicas: {{ toJson .Values.replicas }}
+  replicas: {{ toJson $.Values.replicas }}
   selector:
     matchLabels:
       app.kubernetes.io/name: heirloom-shard
-      heirloom.dev/shard: "{{ $shard }}"
+      heirloom.dev/shard: {{ toJson $shard }}
   strategy:
     type: RollingUpdate
     rollingUpdate:
@@ -54,38 +54,50 @@ spec:
       maxSurge: 1
   template:
     metadata:
-      labels:
-        app.kubernetes.io/name: heirloom-shard
-        heirloom.dev/shard: "{{ $shard }}"
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "8080"
+      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom-shard" "heirloom.dev/shard" $shard)) }}
+      {{- if ($.Values.serviceMonitor).enabled }}
+      {{- if $.Values.podAnnotations }}
+      annotations: {{ toJson $.Values.podAnnotations }}
+      {{- end }}
+      {{- else }}
+      annotations: {{ toJson (mergeOverwrite (dict) (dict "prometheus.io/scrape" "true" "prometheus.io/port" (printf "%v" (dig "port" 8080 (or $.Values.metrics (dict))))) (or $.Values.podAnnotations (dict))) }}
+      {{- end }}
     spec:
       serviceAccountName: heirloom
       securityContext:
         runAsNonRoot: true
+        {{- if not $.Values.openshift }}
         runAsUser: 65532
+        {{- end }}
+        {{- if not $.Values.openshift }}
         runAsGroup: 65532
+        {{- end }}
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: heirloom
-          image: {{ toJson .Values.image }}
+          image: {{ toJson $.Values.image }}
+          {{- if $.Values.extraEnv }}
+          env: {{ toJson $.Values.extraEnv }}
+          {{- end }}
+          {{- if $.Values.extraVolumeMounts }}
+          volumeMounts: {{ toJson $.Values.extraVolumeMounts }}
+          {{- end }}
           args:
             - run
-            - "--namespace={{ $.Release.Namespace }}"
+            - {{ toJson (printf "--namespace=%v" $.Release.Namespace) }}
             - --leader-elect
-            - --health-address=:8081
-            - --metrics-address=:8080
-            - "--shard={{ $shard }}"
-            {{- range .Values.args }}
-            - {{ toJson . }}
+            - {{ toJson (printf "--health-address=:%v" (dig "port" 8081 (or $.Values.health (dict)))) }}
+            - {{ toJson (printf "--metrics-address=:%v" (dig "port" 8080 (or $.Values.metrics (dict)))) }}
+            - {{ toJson (printf "--shard=%v" $shard) }}
+            {{- range $arg := $.Values.args }}
+            - {{ toJson $arg }}
             {{- end }}
           ports:
             - name: metrics
-              containerPort: 8080
+              containerPort: {{ toJson (dig "port" 8080 (or $.Values.metrics (dict))) }}
             - name: health
-              containerPort: 8081
+              containerPort: {{ toJson (dig "port" 8081 (or $.Values.health (dict))) }}
           livenessProbe:
             httpGet:
               path: /healthz
@@ -102,7 +114,9 @@ spec:
             preStop:
               sleep:
                 seconds: 3
-          resources: {{ toJson .Values.resources }}
+          {{- if $.Values.resources }}
+          resources: {{ toJson $.Values.resources }}
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -110,9 +124,34 @@ spec:
               drop:
                 - ALL
           terminationMessagePolicy: FallbackToLogsOnError
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
+      {{- if $.Values.extraVolumes }}
+      volumes: {{ toJson $.Values.extraVolumes }}
+      {{- end }}
+      {{- if $.Values.imagePullSecrets }}
+      imagePullSecrets: {{ toJson $.Values.imagePullSecrets }}
+      {{- end }}
+      {{- if $.Values.priorityClassName }}
+      priorityClassName: {{ toJson $.Values.priorityClassName }}
+      {{- end }}
+      {{- if $.Values.nodeSelector }}
+      nodeSelector: {{ toJson $.Values.nodeSelector }}
+      {{- end }}
+      {{- if $.Values.tolerations }}
+      tolerations: {{ toJson $.Values.tolerations }}
+      {{- end }}
+      {{- if $.Values.affinity }}
+      affinity: {{ toJson $.Values.affinity }}
+      {{- end }}
+      {{- if $.Values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+        {{- range $constraint := $.Values.topologySpreadConstraints }}
+        {{- if $constraint.labelSelector }}
+        - {{ toJson $constraint }}
+        {{- else }}
+        - {{ toJson (mergeOverwrite (dict) (or $constraint (dict)) (dict "labelSelector" (dict "matchLabels" (dict "app.kubernetes.io/name" "heirloom-shard" "heirloom.dev/shard" $shard)))) }}
+        {{- end }}
+        {{- end }}
+      {{- else }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -120,12 +159,13 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: heirloom-shard
-              heirloom.dev/shard: "{{ $shard }}"
+              heirloom.dev/shard: {{ toJson $shard }}
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: heirloom-shard
-              heirloom.dev/shard: "{{ $shard }}"
-{{- end }}{{ end }}
+              heirloom.dev/shard: {{ toJson $shard }}
+      {{- end }}
+{{- end }}

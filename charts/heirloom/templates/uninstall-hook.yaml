@@ -1,6 +1,5 @@
 {{- /* Written by "npm run chart" from src/install. Edit that, not this. */}}
 {{- if and (ne .Values.onUninstall "Leave") (lookup "v1" "Node" "" "").items }}
-{{- $flags := ternary (list "--retain") (list) (eq .Values.onUninstall "Retain") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -76,13 +75,13 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: heirloom
-    namespace: "{{ $.Release.Namespace }}"
+    namespace: {{ toJson $.Release.Namespace }}
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: heirloom-uninstall
-  namespace: "{{ $.Release.Namespace }}"
+  namespace: {{ toJson $.Release.Namespace }}
   labels:
     app.kubernetes.io/name: heirloom
   annotations:
@@ -92,23 +91,40 @@ metadata:
 spec:
   backoffLimit: 2
   template:
+    metadata:
+      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom-uninstall")) }}
+      {{- if $.Values.podAnnotations }}
+      annotations: {{ toJson $.Values.podAnnotations }}
+      {{- end }}
     spec:
       serviceAccountName: heirloom
       securityContext:
         runAsNonRoot: true
+        {{- if not $.Values.openshift }}
         runAsUser: 65532
+        {{- end }}
+        {{- if not $.Values.openshift }}
         runAsGroup: 65532
+        {{- end }}
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: heirloom
-          image: {{ toJson .Values.image }}
+          image: {{ toJson $.Values.image }}
+          {{- if $.Values.extraEnv }}
+          env: {{ toJson $.Values.extraEnv }}
+          {{- end }}
+          {{- if $.Values.extraVolumeMounts }}
+          volumeMounts: {{ toJson $.Values.extraVolumeMounts }}
+          {{- end }}
           args:
             - uninstall
-            {{- range $flags }}
-            - {{ toJson . }}
+            {{- if eq (printf "%v" $.Values.onUninstall) "Retain" }}
+            - --retain
             {{- end }}
-          resources: {{ toJson .Values.resources }}
+          {{- if $.Values.resources }}
+          resources: {{ toJson $.Values.resources }}
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -116,8 +132,23 @@ spec:
               drop:
                 - ALL
           terminationMessagePolicy: FallbackToLogsOnError
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
+      {{- if $.Values.extraVolumes }}
+      volumes: {{ toJson $.Values.extraVolumes }}
+      {{- end }}
+      {{- if $.Values.imagePullSecrets }}
+      imagePullSecrets: {{ toJson $.Values.imagePullSecrets }}
+      {{- end }}
+      {{- if $.Values.priorityClassName }}
+      priorityClassName: {{ toJson $.Values.priorityClassName }}
+      {{- end }}
+      {{- if $.Values.nodeSelector }}
+      nodeSelector: {{ toJson $.Values.nodeSelector }}
+      {{- end }}
+      {{- if $.Values.tolerations }}
+      tolerations: {{ toJson $.Values.tolerations }}
+      {{- end }}
+      {{- if $.Values.affinity }}
+      affinity: {{ toJson $.Values.affinity }}
+      {{- end }}
       restartPolicy: Never
 {{- end }}

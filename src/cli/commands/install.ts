@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { defaultNamespace } from '../../api/names.ts';
 import { namespaceName, repeated, wholeNumber } from '../arguments.ts';
@@ -7,9 +8,11 @@ import type { AddCommand, Context } from '../context.ts';
 interface InstallFlags extends ConnectionFlags {
   readonly namespace: string;
   readonly image?: string;
-  readonly replicas: number;
+  readonly stockImage?: boolean;
+  readonly replicas?: number;
   readonly kind?: string[];
   readonly arg?: string[];
+  readonly values?: string[];
   readonly crdsOnly?: boolean;
   readonly dryRun?: boolean;
 }
@@ -20,24 +23,34 @@ function imageName(text: string): string {
 }
 
 async function run(flags: InstallFlags, context: Context): Promise<void> {
-  const { allManifests, crdManifests, defaultSettings } = await import('../../install/manifests.ts');
-  const { parseKinds } = await import('../../install/rbac.ts');
+  const { crdManifests, manifests, namespaceManifest } = await import('../../install/manifests.ts');
+  const { packProgram, stockImage, withBundle } = await import('../../install/stock-image.ts');
+  const { defaultValues, overlay } = await import('../../install/values.ts');
   const { Terminal } = await import('../../report/terminal.ts');
+  const { readValues } = await import('../values-files.ts');
   const terminal = new Terminal(context);
-  const { namespace, replicas, image = defaultSettings.image, arg: args = [] } = flags;
-  const settings = { ...defaultSettings, namespace, replicas, image, args, kinds: parseKinds(flags.kind ?? []) };
-  if (!flags.image && !flags.crdsOnly)
-    terminal.warn(`using the image ${image}, which is not published: build and push one, and name it with --image`);
+  const { namespace, image, replicas, kind: kinds, arg: args } = flags;
+  const defaults = flags.stockImage ? { ...defaultValues, image: stockImage } : defaultValues;
+  const fromFiles = await readValues(defaults, flags.values ?? [], context);
+  const values = overlay(fromFiles, { image, replicas, kinds, args }) as typeof fromFiles;
+  const settings = { namespace, values };
+  const objects = flags.stockImage
+    ? withBundle(manifests(settings), packProgram(join(context.packageRoot, 'dist')), namespace)
+    : manifests(settings);
+  if (!image && values.image === defaultValues.image && !flags.crdsOnly) {
+    const remedy = 'build and push one, and name it with --image; or for a trial, add --stock-image';
+    terminal.warn(`using the image ${values.image}, which is not published: ${remedy}`);
+  }
 
   if (flags.dryRun) {
     const { toYaml } = await import('../../install/yaml.ts');
-    terminal.print(toYaml(flags.crdsOnly ? crdManifests() : allManifests(settings)));
+    terminal.print(toYaml([...crdManifests(), ...(flags.crdsOnly ? [] : [namespaceManifest(settings), ...objects])]));
     return;
   }
   const client = await connect(flags, context);
   const { install, installCrds } = await import('../../install/install.ts');
   try {
-    await (flags.crdsOnly ? installCrds(client, terminal) : install(client, settings, terminal));
+    await (flags.crdsOnly ? installCrds(client, terminal) : install(client, settings, objects, terminal));
   } finally {
     await client.close();
   }
@@ -45,7 +58,8 @@ async function run(flags: InstallFlags, context: Context): Promise<void> {
 
 const examples = `
 Examples:
-  heirloom install --image images.example.com/heirloom:1
+  heirloom install --stock-image
+  heirloom install --image images.example.com/heirloom:1 --values values.yaml
   heirloom install --kind namespaces --kind deployments.apps --dry-run > heirloom.yaml`;
 
 export const addInstall: AddCommand = (program, context) => {
@@ -55,12 +69,18 @@ export const addInstall: AddCommand = (program, context) => {
     .description('Put Heirloom on a cluster, or upgrade it')
     .option('-n, --namespace <name>', "Heirloom's own namespace", namespaceName, defaultNamespace)
     .option('--image <name>', 'the image that you built from the Dockerfile and pushed', imageName)
+    .option('--stock-image', 'for trials: put the program in ConfigMaps, and run it on the official Node image')
     .option('--replicas <n>', 'one leads; the others stand by', wholeNumber(0, 100), 2)
     .option('--kind <plural.group>', 'grant rights on these kinds only (repeatable)', repeated)
     .option('--arg <flag>', 'a flag for "heirloom run", as in --arg=--qps=50 (repeatable)', repeated)
-    .addOption(crdsOnly.conflicts(['image', 'replicas', 'kind', 'arg']))
+    .option('-f, --values <file>', "the Helm chart's values; flags and later files win (repeatable)", repeated)
+    .addOption(crdsOnly.conflicts(['image', 'stockImage', 'replicas', 'kind', 'arg', 'values']))
     .option('--dry-run', 'print the YAML, and change nothing; needs no cluster');
   addConnectionFlags(command)
     .addHelpText('after', examples)
-    .action((flags) => run(flags, context));
+    .action(({ replicas, ...flags }) => {
+      // The flag's default must not override a values file.
+      const isGiven = command.getOptionValueSource('replicas') === 'cli';
+      return run(isGiven ? { ...flags, replicas } : flags, context);
+    });
 };

@@ -1,0 +1,157 @@
+{{- /* Written by "npm run chart" from src/install. Edit that, not this. */}}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: heirloom-metrics
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/component: metrics
+    app.kubernetes.io/name: heirloom
+spec:
+  selector:
+    app.kubernetes.io/name: heirloom
+  ports:
+    - name: metrics
+      port: {{ toJson (dig "port" 8080 (or $.Values.metrics (dict))) }}
+      targetPort: metrics
+{{- if $.Values.shards }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: heirloom-shard-metrics
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/component: metrics
+    app.kubernetes.io/name: heirloom
+spec:
+  selector:
+    app.kubernetes.io/name: heirloom-shard
+  ports:
+    - name: metrics
+      port: {{ toJson (dig "port" 8080 (or $.Values.metrics (dict))) }}
+      targetPort: metrics
+{{- end }}
+{{- if ($.Values.serviceMonitor).enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: heirloom
+  namespace: {{ toJson $.Release.Namespace }}
+  labels: {{ toJson (mergeOverwrite (dict) (or ($.Values.serviceMonitor).labels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: heirloom
+      app.kubernetes.io/component: metrics
+  podTargetLabels:
+    - heirloom.dev/shard
+  endpoints:
+    - port: metrics
+      {{- if ($.Values.serviceMonitor).interval }}
+      interval: {{ toJson ($.Values.serviceMonitor).interval }}
+      {{- end }}
+{{- end }}
+{{- if ($.Values.prometheusRule).enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: heirloom
+  namespace: {{ toJson $.Release.Namespace }}
+  labels: {{ toJson (mergeOverwrite (dict) (or ($.Values.prometheusRule).labels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
+spec:
+  groups:
+    - name: heirloom
+      rules:
+        - alert: HeirloomHasNoLeader
+          expr: absent(heirloom_leader{heirloom_dev_shard=""} == 1) or max by (heirloom_dev_shard) (heirloom_leader{heirloom_dev_shard!=""}) == 0
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: No replica of Heirloom is writing{{ "{{" }} with $labels.heirloom_dev_shard }} for the shard {{ "{{" }} . }}{{ "{{" }} end }}.
+        - alert: HeirloomWebhookUnreachable
+          expr: max(heirloom_webhook_reachable) == 0
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: The API server cannot call Heirloom's webhooks, so new objects are labelled late and locked keys cannot be changed.
+        - alert: HeirloomPolicyNotReady
+          expr: max(heirloom_policies{ready="false"}) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A policy is not applied.
+        - alert: HeirloomAwaitingApproval
+          expr: max(heirloom_objects_waiting) > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: A change is past a policy's safety limit, and waits for somebody to approve it.
+        - alert: HeirloomValuesHeld
+          expr: max(heirloom_objects_held) > 0
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: Some objects keep their last values, and no longer follow their source.
+        - alert: HeirloomKeysContested
+          expr: max(heirloom_problems{reason="Contested"}) > 0
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: Another writer keeps reverting keys that Heirloom hands down.
+        - alert: HeirloomIsBehind
+          expr: (min_over_time(heirloom_queue_depth[10m]) > 0 and heirloom_leader == 1) unless histogram_quantile(0.9, rate(heirloom_write_lag_seconds_bucket[10m])) < 30
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Objects wait long for their labels, or are not written at all.
+        - alert: HeirloomWritesFail
+          expr: sum(increase(heirloom_writes_total{result="failed"}[15m])) > 0
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: The API server keeps refusing some of Heirloom's writes.
+        - alert: HeirloomCannotSee
+          expr: max(heirloom_kinds{state="failed"}) > 0
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Heirloom cannot list {{ "{{" }} $value }} of the kinds that it needs.
+        - alert: HeirloomMemberDown
+          expr: max by (member) (heirloom_member_up) == 0
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: The member cluster {{ "{{" }} $labels.member }} is out of reach.
+        - alert: HeirloomAdmissionIsSlow
+          expr: histogram_quantile(0.99, sum by (le) (rate(heirloom_admission_duration_seconds_bucket[5m]))) > 0.25
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Heirloom's webhooks are slowing the cluster's writes.
+{{- end }}
+{{- if ($.Values.dashboard).enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: heirloom-dashboard
+  namespace: {{ toJson $.Release.Namespace }}
+  labels: {{ toJson (mergeOverwrite (dict) (or (dig "labels" (dict "grafana_dashboard" "1") (or $.Values.dashboard (dict))) (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
+data:
+  heirloom.json: {{ toJson ($.Files.Get "dashboard.json") }}
+{{- end }}
