@@ -1,4 +1,5 @@
 // The files that `install --values` names.
+import { statSync } from 'node:fs';
 import { issuesOf } from '../api/parse.ts';
 import { overlay, type Values, valuesSchema } from '../install/values.ts';
 import { readDocuments } from '../manifests/files/read.ts';
@@ -9,12 +10,12 @@ import type { Context } from './context.ts';
 export async function readValues(defaults: Values, paths: readonly string[], context: Context): Promise<Values> {
   let values = defaults;
   for (const path of paths) {
-    for await (const { found, documents } of readDocuments(
-      [path],
-      { stdin: path === '-' ? context.stdin : undefined },
-      true,
-    )) {
-      if (!found.named) throw new Error(`--values ${path}: this is a folder; name a file`);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+      throw new Error(`--values ${path}: this is a folder; name a file`);
+    const stdin = path === '-' ? context.stdin : undefined;
+    for await (const { documents } of readDocuments([path], { stdin }, true)) {
+      // A failed export would otherwise put back every default, and with it every right.
+      if (documents.length === 0) throw new Error(`--values ${path}: it is empty; for the defaults, write {} in it`);
       for (const document of documents) {
         const result = valuesSchema.safeParse(overlay(values, document.root.value));
         if (!result.success) throw refusal({ document, path: [] }, result.error.issues.flatMap(issuesOf), valuesSchema);

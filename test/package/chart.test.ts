@@ -42,6 +42,8 @@ describe('install --dry-run', () => {
     [['--kind', 'Deployment'], 'such as deployments.apps'],
     [['-n', "a'b"], 'A namespace is up to 63'],
     [['--image', 'a b'], 'NAME:TAG'],
+    [['-f', '-'], 'it is empty'],
+    [['-f', 'examples/company'], 'name a file'],
     [['--crds-only', image], 'cannot be used with'],
   ])('refuses %j', async (args, message) => {
     const { status, stdout, stderr } = await heirloom(['install', '--dry-run', ...args]);
