@@ -32,11 +32,15 @@ for (const [path, text] of JSON.parse(require('node:zlib').gunzipSync(bundle))) 
 import('./program/heirloom.js');
 `;
 
-/** The program's files, as gzipped JSON. */
+/** The program's files, as gzipped JSON. A checkout may also hold chunks of earlier builds, which nothing imports. */
 export function packProgram(dist: string): Buffer {
-  const chunks = readdirSync(join(dist, 'chunks')).map((name) => `chunks/${name}`);
-  const paths = ['heirloom.js', 'THIRD-PARTY-LICENSES.txt', ...chunks.sort()];
-  const files = paths.map((path) => [path, readFileSync(join(dist, path), 'utf8')]);
+  const read = (path: string): string => readFileSync(join(dist, path), 'utf8');
+  const chunks = readdirSync(join(dist, 'chunks')).sort();
+  const files = new Map(['heirloom.js', 'THIRD-PARTY-LICENSES.txt'].map((path) => [path, read(path)]));
+  for (const text of files.values()) {
+    for (const name of chunks)
+      if (!files.has(`chunks/${name}`) && text.includes(name)) files.set(`chunks/${name}`, read(`chunks/${name}`));
+  }
   return gzipSync(JSON.stringify([['package.json', '{"type":"module"}'], ...files]));
 }
 

@@ -51,7 +51,7 @@ export async function uninstall(client: Client, options: UninstallOptions): Prom
   const settings = { namespace, values: defaultValues };
   const rbac = manifests(settings, description.rbac);
   const admission = manifests(settings, description.admission);
-  const controller = manifests(settings, description.controller);
+  const controller = manifests(settings, [description.controller, description.monitoring]);
   const leavings = admissionLeavings(namespace);
   const isWebhook = ({ resource }: Target): boolean => resource.kind.endsWith('WebhookConfiguration');
 

@@ -269,6 +269,12 @@ test('uninstall does not say "Nothing to change" of policies whose entries have 
   expect(stdout).toMatch(/^No object has an entry left\..*\nclustermetadatapolicy\/nowhere deleted\n/);
 });
 
+test('uninstall removes what another tool has applied from install --dry-run', async () => {
+  await cluster.apply((await heirloom(['install', image, '-n', 'ops', '--dry-run'])).stdout);
+  expect(await heirloom(['uninstall'], { cluster })).toMatchObject({ status: 0, stderr: '' });
+  expect(await installed()).toEqual([]);
+});
+
 describe('install --stock-image', () => {
   const bundles = async () =>
     (await cluster.list('trial/cm', 'app.kubernetes.io/name=heirloom')).map(({ metadata }) => metadata.name);
