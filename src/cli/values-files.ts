@@ -1,14 +1,14 @@
 // The files that `install --values` names.
 import { statSync } from 'node:fs';
 import { issuesOf } from '../api/parse.ts';
-import { overlay, type Values, valuesSchema } from '../install/values.ts';
+import { defaultValues, overlay, type Values, valuesSchema } from '../install/values.ts';
 import { readDocuments } from '../manifests/files/read.ts';
 import { refusal } from '../manifests/label/refusal.ts';
 import type { Context } from './context.ts';
 
-/** Lays each file over the values so far. Throws with the file and line of each fault. */
-export async function readValues(defaults: Values, paths: readonly string[], context: Context): Promise<Values> {
-  let values = defaults;
+/** Lays each file over the defaults and the files before it. Throws with the file and line of each fault. */
+export async function readValues(paths: readonly string[], context: Context): Promise<Values> {
+  let values: Values = defaultValues;
   for (const path of paths) {
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
       throw new Error(`--values ${path}: this is a folder; name a file`);

@@ -70,7 +70,7 @@ describe('install --dry-run', () => {
   });
 
   test("--stock-image has the Dockerfile's Node and flags, and objects that fit in kubectl's annotation", async () => {
-    const objects = documents((await dryRun(['--stock-image'])).stdout);
+    const objects = documents((await dryRun(['--stock-image', '-f', `${chart}/values.yaml`])).stdout);
     const [{ image, command }] = podOf(byName(objects)).spec.containers;
     const dockerfile = readFileSync('Dockerfile', 'utf8');
     const entrypoint = JSON.parse(/^ENTRYPOINT (.*)/m.exec(dockerfile)[1]);

@@ -30,14 +30,15 @@ async function run(flags: InstallFlags, context: Context): Promise<void> {
   const { readValues } = await import('../values-files.ts');
   const terminal = new Terminal(context);
   const { namespace, image, replicas, kind: kinds, arg: args } = flags;
-  const defaults = flags.stockImage ? { ...defaultValues, image: stockImage } : defaultValues;
-  const fromFiles = await readValues(defaults, flags.values ?? [], context);
+  const fromFiles = await readValues(flags.values ?? [], context);
+  const hasImage = image !== undefined || (fromFiles.image ?? defaultValues.image) !== defaultValues.image;
   const values = overlay(fromFiles, { image, replicas, kinds, args }) as typeof fromFiles;
+  if (!hasImage) values.image = flags.stockImage ? stockImage : defaultValues.image;
   const settings = { namespace, values };
   const objects = flags.stockImage
     ? withBundle(manifests(settings), packProgram(join(context.packageRoot, 'dist')), namespace)
     : manifests(settings);
-  if (!image && values.image === defaultValues.image && !flags.crdsOnly) {
+  if (!hasImage && !flags.stockImage && !flags.crdsOnly) {
     const remedy = 'build and push one, and name it with --image; or for a trial, add --stock-image';
     terminal.warn(`using the image ${values.image}, which is not published: ${remedy}`);
   }
