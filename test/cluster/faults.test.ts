@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { faults } from '../../soak/faults.ts';
 import { clusterOptions, isObjectWrite, leaseRef, Rig, secrets } from '../../soak/rig.ts';
+import { shard } from '../../src/install/alerts.ts';
 import { useCluster } from '../support/cluster.ts';
 
 const cluster = useCluster(clusterOptions);
@@ -72,6 +73,7 @@ test('the manual lists exactly the metrics that are served, and has a line for e
   const found = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name).sort();
   const served = found(await rig.veteran.process.metrics(), /^# TYPE (heirloom_\w+)/gm);
   expect(found(manual, /^\| `(heirloom_\w+)`/gm)).toEqual(served);
-  expect(served).toEqual(expect.arrayContaining(found(alerts, /(heirloom_\w+?)(?:_bucket)?\b/g)));
+  const read = found(alerts.replaceAll(shard, ''), /(heirloom_\w+?)(?:_bucket)?\b/g);
+  expect(served).toEqual(expect.arrayContaining(read));
   expect(found(manual, /^\| `(Heirloom\w+)`/gm)).toEqual(found(alerts, /alert: (\w+)/g));
 });

@@ -90,9 +90,8 @@ test('a change that waits, a held value and a contested key raise their alerts, 
   await expect
     .poll(alerts, slowly)
     .toEqual(['HeirloomAwaitingApproval', 'HeirloomKeysContested', 'HeirloomPolicyNotReady', 'HeirloomValuesHeld']);
-  await expect.poll(() => shown('Objects awaiting approval'), slowly).toEqual([[3]]);
-  expect(await shown('Objects with held values')).toEqual([[1]]);
-  expect(await shown('Policies not Ready')).toEqual([[1]]);
+  const counts = { 'Objects awaiting approval': 3, 'Objects with held values': 1, 'Policies not Ready': 1 };
+  for (const [title, count] of Object.entries(counts)) await expect.poll(() => shown(title), slowly).toEqual([[count]]);
 });
 
 test("each of the dashboard's queries gives numbers", async () => {
