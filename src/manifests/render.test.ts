@@ -288,7 +288,8 @@ describe('bad input', () => {
   ).join('\n');
 
   test.each([
-    ['broken YAML', configMap('data: [a\nb: c\n'), /^input:6: invalid YAML/],
+    ['broken YAML', configMap('data: [a\nb: c\n'), /^input:5: invalid YAML: .*the \[ on line 5 is closed/],
+    ['an open quote', configMap('a: "b\nc: d\ne: "f"\n'), /^input:7: invalid YAML: .*the " on line 5 is closed/],
     ['a tab', configMap('\tuid: a\n'), /^input:5: .*indent with spaces/],
     ['a code fence', `\`\`\`yaml\n${configMap()}\`\`\`\n`, /^input:1: .*Markdown code fence/],
     ['a no-break space', configMap().replace(' ', '\u00a0'), /^input:1: .*no-break spaces/],

@@ -1,5 +1,5 @@
 import { formatPath } from '../../api/path.ts';
-import { sameList } from '../../util/collections.ts';
+import { emptyList, sameList } from '../../util/collections.ts';
 import { isRecord, type Location } from '../../util/json.ts';
 import { InputError, type Remark } from '../yaml/source.ts';
 import { child, type Fields, fieldsAt, valueAt, withValue } from '../yaml/values.ts';
@@ -12,7 +12,7 @@ export type Pairs = ReadonlyMap<string, string | null>;
 export class Draft {
   readonly manifest: Manifest;
   /** The maps that have been changed, each once. */
-  readonly changed: Location[] = [];
+  changed: readonly Location[] = emptyList;
   object: unknown;
 
   constructor(manifest: Manifest) {
@@ -40,7 +40,7 @@ export class Draft {
         `${formatPath(field)} is ${Array.isArray(value) ? 'a list' : `a ${typeof value}`}; write it as a map of "key: value" lines`,
       );
     }
-    if (!this.changed.some((other) => sameList(other, path))) this.changed.push(path);
+    if (!this.changed.some((other) => sameList(other, path))) this.changed = this.changed.concat([path]);
     // No valid key is `__proto__`, so these assignments are plain.
     const after: Record<string, unknown> = { ...this.after(path) };
     for (const [key, wanted] of pairs) {

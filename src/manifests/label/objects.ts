@@ -68,6 +68,7 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
       found.push({ object: value, apiVersion, kind, group: groupOf(apiVersion), name, namespace, document, path });
     }
   };
+  for (const warning of document.warnings) report(warning);
   visit(document.root.value, []);
   return found;
 }

@@ -61,6 +61,7 @@ export class PolicyReader {
 
   /** A file must hold a policy. Other objects in it, such as a HelmRelease's repository, are skipped with a notice. */
   addFile(name: string, documents: readonly ParsedDocument[]): void {
+    for (const warning of documents.flatMap(({ warnings }) => warnings)) this.#report(warning);
     const others = documents.map((document) => ({ document, path: [] })).filter((part) => !this.add(part));
     if (documents.length === 0) throw new Error(`${name}: the file is empty; expected ${accepted}`);
     for (const part of others) {

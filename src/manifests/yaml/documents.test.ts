@@ -1,7 +1,8 @@
 import assert from 'node:assert';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { cronJob, deployment, networkPolicy, service, statefulSet, stream } from '../testing/samples.ts';
+import { LayoutBuilder } from './builder.ts';
 import { parseDocuments } from './documents.ts';
 import { FullReader } from './full-yaml.ts';
 import { readSimple } from './simple-yaml.ts';
@@ -31,7 +32,56 @@ note:
       b
     on: { a: yes , "b": x:y }
 `;
-const samples = [forms, deployment, networkPolicy, cronJob, statefulSet(), service('{app: web}')];
+const anchors = `base: &base
+  a: &one 1
+  list: &list
+  - &item
+    b: *one
+  - *item
+  - &flow {c: &two [2], d: *two}
+  none: &none
+again: &one "two
+lines"
+merged:
+  <<: [*base, *flow]
+  a: *one
+  a: *one
+wrapped: [
+  # why
+  'it''s
+
+', {"e":"\\u00e9\\'",
+f: --g},
+]
+`;
+const json = `{
+\t"items": [{"a": [1, -2.5e3, null], "b": {}}, {"c" : "\\"\\/"}],
+\t"kind":"List"
+}
+{"next":true}`;
+/** The library reads these entries, and the quick reader those round them. */
+const mixed = `items:
+- first: 1
+  a: plain and
+    wrapped
+  b: >-
+    folded
+
+  c: !!str &tagged 1
+  ? d
+  : - e
+  f:
+    below
+- - nested
+  - [g: h, -, !!str i, {j}]
+- k: |+
+    kept
+
+  l: "m"#n
+  o: *tagged
+...
+`;
+const samples = [anchors, json, mixed, forms, deployment, networkPolicy, cronJob, statefulSet(), service('{app: web}')];
 
 function outcome(read) {
   try {
@@ -42,18 +92,26 @@ function outcome(read) {
   }
 }
 
-function byLibrary(text: string) {
-  const roots = [];
-  new FullReader({ name: 'input', text }).read(0, text.length, (root) => root.value !== null && roots.push(root));
-  return roots;
+function readers(text: string) {
+  const builder = new LayoutBuilder({ name: 'input', text });
+  return [builder, new FullReader(builder)] as const;
 }
 
-test.each(samples.flatMap((text) => [text, text.replaceAll('\n', '\r\n'), `---\n${text.trimEnd()}`]))(
-  'the usual forms are simple: %#',
-  (text) => {
-    expect([readSimple(text, 0, text.length)]).toEqual(byLibrary(text));
-  },
-);
+const byLibrary = (text: string) =>
+  readers(text)[1]
+    .read(0, text.length)
+    .filter(({ root }) => root.value !== null);
+
+test.each(
+  samples
+    .flatMap((text) => [text, text.replaceAll('\n', '\r\n'), `---\n${text.trimEnd()}`])
+    .filter((text) => !text.startsWith('---\n{')),
+)('the library reads only the unusual entries: %#', (text) => {
+  const [builder, library] = readers(text);
+  const readPart = vi.spyOn(library, 'readPart');
+  expect(readSimple(builder, library, 0, text.length)).toEqual(byLibrary(text));
+  expect(readPart).toHaveBeenCalledTimes(text.includes('!!str') ? 7 : 0);
+});
 
 test('however a text is damaged, it is read or refused as the library alone would', () => {
   const piece = fc.constantFrom(
@@ -81,7 +139,7 @@ test('however a text is damaged, it is read or refused as the library alone woul
   const edit = fc.tuple(fc.noBias(fc.nat(2000)), fc.nat(3), piece);
   const texts = fc
     .tuple(
-      fc.array(fc.constantFrom(forms, forms, forms, ...samples), { minLength: 1, maxLength: 2 }),
+      fc.array(fc.constantFrom(forms, forms, anchors, mixed, mixed, ...samples), { minLength: 1, maxLength: 2 }),
       fc.array(edit, { minLength: 1, maxLength: 3 }),
     )
     .map(([parts, edits]) =>
@@ -96,12 +154,15 @@ test('however a text is damaged, it is read or refused as the library alone woul
     .filter((text) => !/\r(?!\n)/.test(text));
   fc.assert(
     fc.property(texts, (text) => {
-      const read = () => parseDocuments({ name: 'input', text }).map(({ root }) => root);
+      const expected = outcome(() => byLibrary(text));
       assert.deepStrictEqual(
-        outcome(read),
-        outcome(() => byLibrary(text)),
+        outcome(() => parseDocuments({ name: 'input', text })),
+        expected,
       );
+      // In a large document, the quick reader's refusal is final. The library lets a stray byte-order mark hide a fault.
+      if (outcome(() => readSimple(...readers(text), 0, text.length)) === 'refused' && !/\n---|%|\ufeff/.test(text))
+        assert.equal(expected, 'refused');
     }),
-    { seed: 4, numRuns: 600 },
+    { seed: 4, numRuns: 1000 },
   );
 });

@@ -1,32 +1,38 @@
+import { LayoutBuilder, type ParsedDocument } from './builder.ts';
 import { FullReader } from './full-yaml.ts';
-import type { Layout } from './layout.ts';
 import { readSimple } from './simple-yaml.ts';
-import { InputError, type Source } from './source.ts';
+import { InputError, isLarge, limits, type Source } from './source.ts';
 
-/** One YAML document or JSON value. Empty and comment-only documents have none: their text is never touched. */
-export interface ParsedDocument {
-  readonly source: Source;
-  readonly root: Layout;
-  readonly hasAliases: boolean;
-}
+export type { ParsedDocument };
 
-/** Parses YAML, JSON, or JSON values one after another as `jq` prints them. Throws an InputError. */
-export function parseDocuments(source: Source): ParsedDocument[] {
+/**
+ * Parses YAML, JSON, or JSON values one after another as `jq` prints them. Throws an InputError.
+ * `expected` is what an edited document should mean, if it is read to check that.
+ */
+export function parseDocuments(source: Source, expected?: unknown): ParsedDocument[] {
   refuseControlCharacters(source);
-  const documents: ParsedDocument[] = [];
-  const add = (root: Layout | null, hasAliases = false) => {
-    if (root && root.value !== null) documents.push({ source, root, hasAliases });
+  const builder = new LayoutBuilder(source, expected);
+  const library = new FullReader(builder);
+  const read = (start: number, end: number): ParsedDocument[] => {
+    if (end - start > limits.documentCharacters && !mayBeSeveral.test(source.text.slice(start, end)))
+      builder.checkLength(start, end);
+    try {
+      const documents = readSimple(builder, library, start, end);
+      if (documents) return documents;
+    } catch (error) {
+      // The library explains a fault best when it sees the whole document, but that takes far more memory.
+      if (!(error instanceof InputError) || isLarge(end - start)) throw error;
+    }
+    builder.forget();
+    return library.read(start, end);
   };
-  const full = new FullReader(source);
-  let start = 0;
-  for (const end of documentEnds(source.text)) {
-    const root = readSimple(source.text, start, end);
-    if (root === undefined) full.read(start, end, add);
-    else add(root);
-    start = end;
-  }
-  return documents;
+  return documentEnds(source.text)
+    .flatMap((end, index, ends) => read(ends[index - 1] ?? 0, end))
+    .filter(({ root }) => root.value !== null);
 }
+
+/** What can stand between two documents in one cut of a text. */
+const mayBeSeveral = /\n(?:---|\.\.\.)|^\s*\{[\s\S]*?\}\s*\{\s*"/;
 
 /**
  * The offsets at which a text can be cut into documents. A text with a directive, such as `%YAML`, is not cut, because

@@ -80,7 +80,7 @@ class Editor {
     const written = new Set(map.children.map((entry) => entry.key));
     let inherited: Fields = {};
     for (const entry of map.children) {
-      if (entry.key === mergeKey) inherited = this.#merge(entry, map, wanted, written);
+      if (entry.key === mergeKey) inherited = { ...inherited, ...this.#merge(entry, map, wanted, written) };
       else if (Object.hasOwn(wanted, entry.key)) this.reconcile(entry, map, wanted[entry.key]);
       else {
         removed.add(entry);
@@ -135,7 +135,7 @@ function styleOf({ source: { text }, root }: ParsedDocument): Style {
 }
 
 /** YAML has more forms than the editor knows, so all but the plainest edits are parsed again and checked. */
-function verify({ source, root }: ParsedDocument, splices: readonly Splice[], wanted: unknown): void {
+function verify({ source, root, warnings }: ParsedDocument, splices: readonly Splice[], wanted: unknown): void {
   const { text } = source;
   const start = root.flow ? root.start : lineStart(text, root.start);
   let end = root.flow ? root.end : nextLineStart(text, root.end - 1);
@@ -144,8 +144,8 @@ function verify({ source, root }: ParsedDocument, splices: readonly Splice[], wa
     end = nextLineStart(text, end);
   }
   try {
-    const [result] = parseDocuments({ name: source.name, text: applySplices(text, splices, start, end) });
-    if (isDeepStrictEqual(result?.root.value, wanted)) return;
+    const [result] = parseDocuments({ name: source.name, text: applySplices(text, splices, start, end) }, wanted);
+    if (result && result.warnings.length <= warnings.length && isDeepStrictEqual(result.root.value, wanted)) return;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError, limits, type Source } from './source.ts';
 
 /** A text, and how to turn it back into the bytes that it came from. */
@@ -27,10 +28,10 @@ export function checkSize(name: string, bytes: number): void {
 
 /** As kubectl does: UTF-8, unless a byte-order mark says UTF-16. */
 export function decode(name: string, bytes: Buffer): Decoded {
-  const mark = bytes.toString('hex', 0, 3);
-  const encoding = mark.startsWith('fffe') ? 'utf-16le' : mark.startsWith('feff') ? 'utf-16be' : 'utf-8';
+  const marked = getBOMEncoding(bytes);
+  const encoding = marked ?? 'utf-8';
   const text = new TextDecoder(encoding).decode(bytes);
-  const source = { name, text, encoding, byteOrderMark: encoding !== 'utf-8' || mark === 'efbbbf' } as const;
+  const source = { name, text, encoding, byteOrderMark: marked !== null };
   if (encoding === 'utf-8' ? isUtf8(bytes) : encode(source, text).equals(bytes)) return source;
   const position = { source, offset: Math.max(0, text.indexOf('\ufffd')) };
   throw new InputError(position, `this is not ${encoding.toUpperCase()} text; save the file as UTF-8`);

@@ -1,9 +1,11 @@
-import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
+import { Composer, type CST, type Document, Parser, type YAMLError } from 'yaml';
+import type { LayoutBuilder, ParsedDocument } from './builder.ts';
 import type { Layout } from './layout.ts';
 import { LayoutReader } from './layout-reader.ts';
-import { InputError, limits, lineEnd, lineStart, type Source } from './source.ts';
+import { KubectlLexer } from './lexer.ts';
+import { lineEnd, lineOf, lineStart } from './source.ts';
 
-// Types and duplicate keys are left to the layout reader: the library's own check of keys is quadratic.
+// Types and duplicate keys are left to the builder: the library's own check of keys is quadratic.
 const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, merge: false } as const;
 
 const remedies = new Map([
@@ -19,64 +21,109 @@ const pasted = [
   [/^\s*\/[/*]/m, 'a comment begins with # in YAML, and JSON has none'],
 ] as const;
 
-/** Reads any YAML or JSON in one source, with the library. */
-export class FullReader {
-  readonly #source: Source;
-  readonly #layouts: LayoutReader;
+/** Says whether a part of a document ends at an offset that is outside all quotes and brackets. */
+export type IsEnd = (offset: number) => boolean;
 
-  constructor(source: Source) {
-    this.#source = source;
-    this.#layouts = new LayoutReader(source);
+/** Reads any YAML or JSON in one source, with the library. Each method throws an InputError. */
+export class FullReader {
+  readonly #builder: LayoutBuilder;
+  readonly #layouts: LayoutReader;
+  /** The quotes and brackets that have been read and that span lines. */
+  #spans: { start: number; end: number }[] = [];
+
+  constructor(builder: LayoutBuilder) {
+    this.#builder = builder;
+    this.#layouts = new LayoutReader(builder);
   }
 
-  /** Emits each document from `start` to `end`. Throws an InputError. */
-  read(start: number, end: number, emit: (root: Layout, hasAliases: boolean) => void): void {
+  /** The documents from `start` to `end`. */
+  read(start: number, end: number): ParsedDocument[] {
+    const documents: ParsedDocument[] = [];
+    this.#compose(start, end, 0, undefined, (root) => documents.push(this.#builder.document(root)));
+    return documents;
+  }
+
+  /** Reads a part of a document, at a depth, as if it stood alone. `next` is where it ends. */
+  readPart(start: number, end: number, depth: number, isEnd: IsEnd): { roots: Layout[]; next: number } {
+    const roots: Layout[] = [];
+    return { roots, next: this.#compose(start, end, depth, isEnd, (root) => roots.push(root)) };
+  }
+
+  #compose(start: number, end: number, depth: number, isEnd: IsEnd | undefined, emit: (root: Layout) => void): number {
     const composer = new Composer(options);
     let empty = true;
     const take = ({ errors, contents }: Document.Parsed) => {
       empty = false;
-      if (errors[0]) this.#fail(errors[0]);
-      if (contents) emit(this.#layouts.read(contents), this.#layouts.hasAliases);
+      const error = errors.find((each) => !this.#kubectlAllows(each));
+      if (error) this.#fail(error);
+      if (contents) emit(this.#layouts.read(contents, depth));
     };
-    tokenize(this.#source, start, end, (token) => {
+    const next = this.#tokenize(start, end, depth, isEnd, (token) => {
       for (const document of composer.next(token)) take(document);
     });
     for (const document of composer.end()) take(document);
     const [stray] = composer.streamInfo().errors;
     if (stray && empty) this.#fail(stray);
+    return next;
+  }
+
+  /** Feeds the parser by hand, so that input past a limit is refused before its tree is built. */
+  #tokenize(start: number, end: number, depth: number, isEnd: IsEnd | undefined, emit: (token: CST.Token) => void) {
+    const { text } = this.#builder.source;
+    const [lexer, parser] = [new KubectlLexer(), new Parser()];
+    parser.offset = start;
+    this.#spans = [];
+    const mayBeJson = /^\s*\{\s*"/.test(text);
+    // Where the outermost open bracket is, or -1.
+    let opened = -1;
+    for (const lexeme of lexer.lex(text.slice(start, end))) {
+      const { stack, offset } = parser;
+      if (lexer.flowLevel === 0) {
+        if (opened >= 0) this.#noteSpan(opened, offset);
+        opened = lexeme === '[' || lexeme === '{' ? offset : -1;
+        if (offset > start && isEnd?.(offset)) break;
+      }
+      if (lexeme[0] === '"' || lexeme[0] === "'") this.#noteSpan(offset, offset + lexeme.length);
+      if (lexeme === '{' && mayBeJson && isAfterJsonValue(stack)) {
+        for (const token of parser.end()) emit(token);
+        // The lexer's mark for the start of a document; it has no length.
+        for (const token of parser.next('\x02')) emit(token);
+      }
+      for (const token of parser.next(lexeme)) emit(token);
+      this.#builder.checkDepth(offset, depth + stack.length - 2);
+      if (stack[0]) this.#builder.checkLength(stack[0].offset, parser.offset);
+    }
+    if (opened >= 0) this.#noteSpan(opened, parser.offset);
+    for (const token of parser.end()) emit(token);
+    return parser.offset;
+  }
+
+  #noteSpan(start: number, end: number): void {
+    if (this.#builder.source.text.slice(start, end).includes('\n')) this.#spans.push({ start, end });
+  }
+
+  /** A comment with no space before it, and the escape `\'`. */
+  #kubectlAllows({ code, message, pos }: YAMLError): boolean {
+    if (code === 'BAD_DQ_ESCAPE') return this.#builder.source.text[pos[0] + 1] === "'";
+    return code === 'MISSING_CHAR' && message.startsWith('Comments must be separated');
   }
 
   #fail(error: YAMLError): never {
-    const source = this.#source;
+    const { source } = this.#builder;
     const [start = 0, end = 0] = error.pos;
     const lines = source.text.slice(lineStart(source.text, start), lineEnd(source.text, end));
-    const remedy = pasted.find(([pattern]) => pattern.test(lines))?.[1] ?? remedies.get(error.code);
-    throw new InputError({ source, offset: start }, `invalid YAML: ${error.message}${remedy ? `; ${remedy}` : ''}`);
+    const remedy =
+      pasted.find(([pattern]) => pattern.test(lines))?.[1] ?? this.#unclosed(start) ?? remedies.get(error.code);
+    return this.#builder.fail(start, `invalid YAML: ${error.message}${remedy ? `; ${remedy}` : ''}`);
   }
-}
 
-/** Feeds the parser by hand, so that input past a limit is refused before its tree is built. */
-function tokenize(source: Source, start: number, end: number, emit: (token: CST.Token) => void): void {
-  const parser = new Parser();
-  parser.offset = start;
-  const mayBeJson = /^\s*\{\s*"/.test(source.text);
-  for (const lexeme of new Lexer().lex(source.text.slice(start, end))) {
-    const { stack, offset } = parser;
-    if (lexeme === '{' && mayBeJson && isAfterJsonValue(stack)) {
-      for (const token of parser.end()) emit(token);
-      // The lexer's mark for the start of a document; it has no length.
-      for (const token of parser.next('\x02')) emit(token);
-    }
-    for (const token of parser.next(lexeme)) emit(token);
-    if (stack.length > limits.depth + 2) {
-      throw new InputError({ source, offset }, `nesting is deeper than the limit of ${limits.depth}`);
-    }
-    if (stack[0] && parser.offset - stack[0].offset > limits.documentCharacters) {
-      const cause = `the document is larger than the limit of ${limits.documentCharacters / 2 ** 20} MiB; split it`;
-      throw new InputError({ source, offset: stack[0].offset }, cause);
-    }
+  /** A quote or a bracket that is left open shows as a fault further down. */
+  #unclosed(offset: number): string | undefined {
+    const { source } = this.#builder;
+    const span = this.#spans.find(({ start, end }) => start <= offset && offset <= lineEnd(source.text, end));
+    if (!span || span.start === lineStart(source.text, span.start)) return undefined;
+    return `check that the ${source.text[span.start]} on line ${lineOf({ source, offset: span.start })} is closed`;
   }
-  for (const token of parser.end()) emit(token);
 }
 
 function isAfterJsonValue([document, open]: readonly CST.Token[]): boolean {

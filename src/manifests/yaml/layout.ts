@@ -11,7 +11,7 @@ export interface Layout {
   readonly end: number;
   readonly flow: boolean;
   /** Whether an anchor or a tag stands before it. */
-  readonly marked: boolean;
+  marked: boolean;
   /** A map's entries, a list's items, or the one node that an alias stands for. */
   readonly children: readonly Layout[];
   /** For an entry of a map, its key. */
@@ -37,8 +37,16 @@ export function layout(
   return { type, value, start, end, flow, marked, children, key: '', keyStart: start, keyEnd: start };
 }
 
-export function scalarLayout(value: unknown, start: number, end: number, marked = false): Layout {
-  return layout('scalar', value, start, end, false, marked, none);
+export function scalarLayout(value: unknown, start: number, end: number): Layout {
+  return layout('scalar', value, start, end, false, false, none);
+}
+
+/** Makes a node an entry of a map. */
+export function keyed(node: Layout, key: Layout['key'], keyStart: number, keyEnd: number): Layout {
+  node.key = key;
+  node.keyStart = keyStart;
+  node.keyEnd = keyEnd;
+  return node;
 }
 
 /** The entries that a `<<` with this value brings: of several maps, the first wins. */
@@ -57,9 +65,9 @@ export function childLayout(parent: Layout, step: string | number): Layout | und
   if (typeof step === 'number') return type === 'list' ? children[step] : undefined;
   if (type !== 'map') return undefined;
   const own = children.find((entry) => entry.key === step);
-  const merged = own ? undefined : children.find((entry) => entry.key === mergeKey);
-  if (!merged) return own;
-  const maps = resolved(merged).type === 'list' ? resolved(merged).children : [merged];
+  if (own) return own;
+  const merges = children.filter((entry) => entry.key === mergeKey).reverse();
+  const maps = merges.flatMap((merge) => (resolved(merge).type === 'list' ? resolved(merge).children : [merge]));
   return maps.map((map) => childLayout(map, step)).find(Boolean);
 }
 

@@ -1,3 +1,5 @@
+import { CST } from 'yaml';
+
 // kubectl reads YAML 1.1 and other tools read 1.2, so a plain scalar is a string only if it is one in both.
 const words = new Map<string, boolean | null>([
   ...['', '~', 'null', 'Null', 'NULL'].map((word) => [word, null] as const),
@@ -24,6 +26,32 @@ export function plainValue(text: string): string | number | boolean | null {
     return digits.startsWith('-') ? -magnitude : magnitude;
   }
   return decimal.test(digits) ? Number(digits) : text;
+}
+
+/** What kubectl reads for a scalar in quotes, or undefined if it is not valid. */
+export function quotedValue(written: string): string | undefined {
+  const double = written[0] === '"';
+  const inner = written.slice(1, -1);
+  if (!(double ? /[\\\n]/ : /['\n]/).test(inner)) return inner;
+  if (double && !/[\t\r\n]|\\[^"\\nrt]/.test(written)) return JSON.parse(written);
+  // The library lacks the escape `\'`, and takes an empty line after `\` for a space.
+  const source = double ? written.replace(/\\(?:\r?\n((?:[ \t]*\r?\n)+)[ \t]*|[\s\S])/g, forLibrary) : written;
+  let valid = !/\n(?:---|\.\.\.)\s/.test(written);
+  const token = {
+    type: double ? 'double-quoted-scalar' : 'single-quoted-scalar',
+    offset: 0,
+    indent: 0,
+    source,
+  } as const;
+  const { value } = CST.resolveAsScalar(token, true, () => {
+    valid = false;
+  });
+  return valid ? value : undefined;
+}
+
+function forLibrary(escaped: string, emptyLines: string | undefined): string {
+  if (emptyLines) return emptyLines.replace(/[^\n]*\n/g, '\\n');
+  return escaped === "\\'" ? "'" : escaped;
 }
 
 export function doubleQuoted(text: string): string {

@@ -23,6 +23,9 @@ export const limits = {
   aliasedValues: 1_000_000,
 };
 
+/** Past this many characters, a text is read in ways that save memory. */
+export const isLarge = (characters: number): boolean => characters > 2 ** 20;
+
 const lineStarts = new WeakMap<Source, number[]>();
 
 /** The line of a position, counted from 1. */

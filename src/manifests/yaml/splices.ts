@@ -71,7 +71,7 @@ export function replaceValue(node: Layout, parent: Layout, value: unknown, style
   if (typeof value === 'string' && first === '"') written = doubleQuoted(value);
   if (typeof value === 'string' && first === "'") written = singleQuoted(value);
   if (first === '|' || first === '>')
-    written += /\s+#.*/.exec(text.slice(node.start, lineEnd(text, node.start)))?.[0] ?? '';
+    written += /\s*#.*/.exec(text.slice(node.start, lineEnd(text, node.start)))?.[0].replace(/^#/, ' #') ?? '';
   if (inPlace || parent.type === 'list') return [{ start: node.start, end, text: written }];
   return [afterKey(` ${written}`)];
 }
