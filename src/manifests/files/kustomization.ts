@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { parseDocuments } from '../yaml/documents.ts';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { type ParsedDocument, parseDocuments } from '../yaml/documents.ts';
 import { checkSize, decode } from '../yaml/encoding.ts';
 import { limits, type Report } from '../yaml/source.ts';
 import { child } from '../yaml/values.ts';
@@ -39,16 +39,27 @@ export function build(folder: string, env: Environment | undefined, report: Repo
   );
 }
 
-/** The files that a kustomization uses as patches or as data: they may look like manifests, and are not. */
-export function ingredientsOf(file: string): string[] {
-  const value = parseDocuments(decode(file, readFileSync(file)))[0]?.root.value;
-  const list = (parent: unknown, field: string): unknown[] => [child(parent, field)].flat();
-  const generators = [...list(value, 'configMapGenerator'), ...list(value, 'secretGenerator')];
+export function readYaml(file: string): ParsedDocument[] {
+  checkSize(file, statSync(file).size);
+  return parseDocuments(decode(file, readFileSync(file)));
+}
+
+export function readKustomization(file: string): unknown {
+  return readYaml(file)[0]?.root.value;
+}
+
+export function listIn(parent: unknown, field: string): unknown[] {
+  return [child(parent, field) ?? []].flat();
+}
+
+/** The fields by which a kustomization makes objects that are in no file of its own. */
+export function generatingFields(kustomization: unknown): string[] {
+  const isRemote = (name: unknown) => /:\/\/|^git@|^github\.com\//.test(String(name));
+  const generators = ['configMapGenerator', 'secretGenerator', 'generators', 'helmCharts'];
   return [
-    ...list(value, 'patchesStrategicMerge'),
-    ...[...list(value, 'patches'), ...list(value, 'patchesJson6902')].map((patch) => child(patch, 'path') ?? patch),
-    ...generators.flatMap((generator) => list(generator, 'files')),
-  ]
-    .filter((name) => typeof name === 'string')
-    .map((name) => resolve(dirname(file), name.slice(name.indexOf('=') + 1)));
+    ...generators.filter((field) => listIn(kustomization, field).length > 0),
+    ...['resources', 'bases', 'components']
+      .filter((field) => listIn(kustomization, field).some(isRemote))
+      .map((field) => `remote ${field}`),
+  ];
 }

@@ -1,6 +1,6 @@
 import { apiGroup } from '../../api/names.ts';
 import type { Location } from '../../util/json.ts';
-import { type Manifest, positionOf } from '../label/objects.ts';
+import { isLocalConfig, type Manifest, positionOf } from '../label/objects.ts';
 import { PolicyReader } from '../label/policies.ts';
 import { type Position, silent } from '../yaml/source.ts';
 import type { Fields } from '../yaml/values.ts';
@@ -16,7 +16,7 @@ export interface Placed {
 export async function readCluster(paths: readonly string[], options: ReadOptions): Promise<Placed[]> {
   const manifests = (await readInputs(paths, options)).flatMap((input) => input.manifests);
   for (const manifest of manifests) if (manifest.group === apiGroup) new PolicyReader(silent).add(manifest);
-  return manifests.map(placed);
+  return manifests.filter((manifest) => !isLocalConfig(manifest)).map(placed);
 }
 
 function placed(manifest: Manifest): Placed {

@@ -1,8 +1,24 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import type { ReadBeside } from '../label/import-reader.ts';
 import { accepted, holdsPolicy, PolicyReader, type PolicySet } from '../label/policies.ts';
 import { silent } from '../yaml/source.ts';
-import { kustomizationIn } from './kustomization.ts';
-import { type ReadOptions, readDocuments, skipper } from './read.ts';
+import { kustomizationIn, readYaml } from './kustomization.ts';
+import { looksLikeManifest, type ReadOptions, readDocuments, type Wanted } from './read.ts';
+import { skipper } from './search.ts';
+
+const wanted: Wanted = {
+  kustomizations: 'search',
+  isMeant: (source) =>
+    looksLikeManifest(source) ||
+    /heirloom\.dev\/|\b(?:commonLabels|commonAnnotations|pairs|fieldSpecs)\b/.test(source.text),
+  otherwise: 'not a policy',
+};
+
+const readBeside: ReadBeside = (kustomization, name) => {
+  const path = isAbsolute(name) ? name : join(dirname(kustomization.name), name);
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readYaml(path) : undefined;
+};
 
 /**
  * Reads policy files, each once. A folder stands for its kustomization file, or else for the policies among its
@@ -10,14 +26,14 @@ import { type ReadOptions, readDocuments, skipper } from './read.ts';
  */
 export async function policyReaderFor(paths: readonly string[], options: ReadOptions): Promise<PolicyReader> {
   const report = options.report ?? silent;
-  const reader = new PolicyReader(report);
+  const reader = new PolicyReader(report, readBeside);
   const added = new Set<string>();
   for (const path of paths) {
     let [policies, others] = [0, 0];
-    const files = readDocuments([kustomizationIn(path) ?? path], options, true);
+    const files = readDocuments([kustomizationIn(path) ?? path], options, wanted);
     for await (const { found, source, stats, documents } of files) {
       if (!found.named && !documents.some(({ root }) => holdsPolicy(root.value))) {
-        skipper(report)(found.path, 'not a policy');
+        skipper(report)(found.path, wanted.otherwise);
         others++;
         continue;
       }

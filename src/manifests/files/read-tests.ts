@@ -6,10 +6,16 @@ import { positionOf } from '../label/objects.ts';
 import { refusal } from '../label/refusal.ts';
 import type { ParsedDocument } from '../yaml/documents.ts';
 import type { Position } from '../yaml/source.ts';
-import { type ReadOptions, readDocuments } from './read.ts';
+import { type ReadOptions, readDocuments, type Wanted } from './read.ts';
 import { type Placed, readCluster } from './read-cluster.ts';
 
 const testFileName = /\.test\.(ya?ml|json)$/i;
+
+const wanted: Wanted = {
+  kustomizations: 'search',
+  isMeant: ({ name }) => testFileName.test(name),
+  otherwise: 'not a test',
+};
 
 export interface TestCase {
   /** The paths of its policies, from the working directory. */
@@ -23,7 +29,7 @@ export interface TestCase {
 /** Each document of a file is one test. In a folder, only the files named `*.test.yaml` count, and not those of other tools. */
 export async function readTests(paths: readonly string[], options: ReadOptions): Promise<TestCase[]> {
   const tests: TestCase[] = [];
-  for await (const { found, documents } of readDocuments(paths, { ...options, report: () => {} }, true)) {
+  for await (const { found, documents } of readDocuments(paths, { ...options, report: () => {} }, wanted)) {
     const isOurs = documents.some(({ root }) => child(root.value, 'policies') ?? child(root.value, 'expect'));
     if (!found.named && !(isOurs && testFileName.test(found.path))) continue;
     if (documents.length === 0) throw new Error(`${found.path}: the file is empty; expected "policies" and "expect"`);

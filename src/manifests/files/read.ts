@@ -2,19 +2,11 @@ import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
 import { isEncrypted, type Manifest, notAnObject, objectsOf, positionOf } from '../label/objects.ts';
 import { type ParsedDocument, parseDocuments } from '../yaml/documents.ts';
 import { checkSize, type Decoded, decode, readBytes } from '../yaml/encoding.ts';
-import {
-  InputError,
-  lineEnd,
-  lineStart,
-  type Position,
-  type Remark,
-  type Report,
-  type Source,
-  silent,
-} from '../yaml/source.ts';
+import { InputError, lineOf, type Position, type Remark, type Report, type Source, silent } from '../yaml/source.ts';
 import type { Fields } from '../yaml/values.ts';
 import { build, type Environment } from './kustomization.ts';
-import { type Found, search } from './search.ts';
+import { type Found, type Kustomizations, search, skipper, unrendered } from './search.ts';
+import { failsAtTemplate, isYttTemplate } from './templates.ts';
 
 export interface ReadOptions {
   /** Read for the path `-`. */
@@ -34,9 +26,6 @@ export interface Input {
   readonly stats?: Stats | undefined;
 }
 
-export const skipper = (report: Report) => (path: string, why: string) =>
-  report({ severity: 'notice', message: `${path}: skipped: ${why}` });
-
 async function load({ type, path }: Found, options: ReadOptions): Promise<Pick<Input, 'source' | 'stats'>> {
   if (type === 'kustomization')
     return { source: decode(`${path} (as built)`, build(path, options.env, options.report ?? silent)) };
@@ -50,37 +39,44 @@ async function load({ type, path }: Found, options: ReadOptions): Promise<Pick<I
   return { source: decode(path, readFileSync(path)), stats };
 }
 
-/** The parsed texts at the paths, one at a time. What a search turns up may be a template or other JSON, and is skipped. */
-export async function* readDocuments(paths: readonly string[], options: ReadOptions, enterKustomizations: boolean) {
-  const skip = skipper(options.report ?? silent);
-  for (const found of search(paths, { enterKustomizations, skip })) {
-    const { source, stats } = await load(found, options);
-    if (!found.named && isOtherJson(source)) {
-      skip(found.path, notAnObject);
-      continue;
-    }
+/** What a search is for. */
+export interface Wanted {
+  readonly kustomizations: Kustomizations;
+  /** Whether a file is meant as one of the things wanted, going by its name and text alone: it may be broken. */
+  isMeant(source: Source): boolean;
+  /** The notice for any other file. */
+  readonly otherwise: string;
+}
+
+/** A manifest has two of its three top keys, even if a slip has spoilt the third. */
+export function looksLikeManifest({ text }: Source): boolean {
+  const keys = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/, /\bmetadata["']?\s*:/];
+  return keys.filter((key) => key.test(text)).length >= 2;
+}
+
+/**
+ * The parsed texts at the paths, one at a time. A file that a search turns up, and that does not parse, is skipped if it
+ * is a template or is not what is wanted.
+ */
+export async function* readDocuments(paths: readonly string[], options: ReadOptions, wanted: Wanted) {
+  const report = options.report ?? silent;
+  const skip = skipper(report);
+  for (const found of search(paths, wanted.kustomizations, report)) {
+    const isOptional = found.type === 'file' && !found.named;
     try {
-      yield { found, source, stats, documents: parseDocuments(source) };
+      const { source, stats } = await load(found, options);
+      // Other JSON is not parsed, since it may be large.
+      if (isOptional && /\.json$/i.test(found.path) && !wanted.isMeant(source)) skip(found.path, wanted.otherwise);
+      else yield { found, source, stats, documents: parseDocuments(source) };
     } catch (error) {
-      if (found.named || !(error instanceof InputError) || !failsAtTemplate(error)) throw error;
-      skip(found.path, 'a template; render it first');
+      if (!isOptional || !(error instanceof InputError)) throw error;
+      const { source } = error.position;
+      if (!wanted.isMeant(source))
+        skip(found.path, `${wanted.otherwise}, and not valid YAML at line ${lineOf(error.position)}`);
+      else if (failsAtTemplate(error)) skip(found.path, unrendered);
+      else throw error;
     }
   }
-}
-
-/** Whether a JSON file holds no manifest or policy. It is not parsed, since it may be large or have comments. */
-function isOtherJson({ name, text }: Source): boolean {
-  return /\.json$/i.test(name) && !/"(?:apiVersion|commonLabels|commonAnnotations|pairs|fieldSpecs)"/.test(text);
-}
-
-/** Whether the text failed to parse at a `{{ … }}`, or on the line after one. */
-function failsAtTemplate({ position: { source, offset } }: InputError): boolean {
-  const start = lineStart(source.text, offset);
-  const previous = source.text.slice(lineStart(source.text, Math.max(0, start - 1)), start);
-  return (
-    /^\s*\{\{-? *(?:if|else|end|range|with|define|include)\b/.test(previous) ||
-    /^\s*(?:- +)*(?:[\w./-]+: +)?\{\{/.test(source.text.slice(start, lineEnd(source.text, offset)))
-  );
 }
 
 /**
@@ -90,16 +86,19 @@ function failsAtTemplate({ position: { source, offset } }: InputError): boolean 
 export async function readInputs(
   paths: readonly string[],
   options: ReadOptions,
-  enterKustomizations = false,
+  kustomizations: Kustomizations = 'build',
 ): Promise<Input[]> {
   const report = options.report ?? silent;
   const skip = skipper(report);
   const inputs: Input[] = [];
-  for await (const { found, source, stats, documents } of readDocuments(paths, options, enterKustomizations)) {
+  const wanted = { kustomizations, isMeant: looksLikeManifest, otherwise: notAnObject };
+  for await (const { found, source, stats, documents } of readDocuments(paths, options, wanted)) {
     const remarks: Remark[] = [];
     const manifests = documents.flatMap((document) => objectsOf(document, (remark) => remarks.push(remark)));
+    const notice = remarks.find(({ severity }) => severity === 'notice');
     if (stats && documents.some(({ root }) => isEncrypted(root.value))) skip(found.path, 'encrypted with SOPS');
-    else if (stats && manifests.length === 0 && remarks[0]) skip(found.path, remarks[0].message.replace(/^.*?: /, ''));
+    else if (stats && isYttTemplate(source, documents)) skip(found.path, 'a ytt template; render it first');
+    else if (stats && manifests.length === 0 && notice) skip(found.path, notice.message.replace(/^.*?: /, ''));
     else {
       for (const remark of remarks) report(remark);
       inputs.push({ source, documents, manifests, stats });

@@ -1,6 +1,6 @@
 import { printable } from '../../util/printable.ts';
 import { type Includes, labelManifests, namedPairs } from '../label/label.ts';
-import { groupIn } from '../label/objects.ts';
+import { groupIn, isLocalConfig } from '../label/objects.ts';
 import { joinTexts, splicesFor } from '../label/output.ts';
 import type { ParsedDocument } from '../yaml/documents.ts';
 import { encode } from '../yaml/encoding.ts';
@@ -58,7 +58,7 @@ export async function runRender(
   const reading = { ...(stdinUses > 0 && { stdin: streams.stdin }), env: streams.env, report };
   const context = (await readInputs(contextPaths, reading)).flatMap((input) => input.manifests);
   const editsFiles = Boolean(flags.inPlace || flags.check || flags.dryRun);
-  const inputs = await readInputs(paths, reading, editsFiles);
+  const inputs = await readInputs(paths, reading, editsFiles ? 'edit' : 'build');
   const manifests = inputs.flatMap((input) => input.manifests);
   const call = editsFiles ? undefined : resourceListOf(inputs);
   // The schemas and the engine take longer to load than a small folder takes to label.
@@ -100,8 +100,16 @@ export async function runRender(
     });
     replaceFiles(replacements);
     say(`${files} changed`);
-  } else streams.stdout.write(joinTexts(results.map(({ source, splices }) => applySplices(source.text, splices))));
+  } else {
+    const texts = results.filter(isPrinted).map(({ source, splices }) => applySplices(source.text, splices));
+    streams.stdout.write(joinTexts(texts));
+  }
   return false;
+}
+
+/** A file of nothing but local-config is left out like any other that is not for a cluster. */
+function isPrinted({ stats, manifests }: Input): boolean {
+  return !stats || manifests.length === 0 || !manifests.every(isLocalConfig);
 }
 
 /** The document that makes a run a KRM function call: a `ResourceList` that is all of its input. */

@@ -1,7 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
-import { ingredientsOf, kustomizationIn } from './kustomization.ts';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { InputError, type Report } from '../yaml/source.ts';
+import { child } from '../yaml/values.ts';
+import { Ingredients } from './ingredients.ts';
+import { generatingFields, kustomizationIn, readKustomization } from './kustomization.ts';
 import { type IgnoreRules, isIgnored, rulesAbove, withRulesOf } from './source-ignore.ts';
+import { failsAtTemplate } from './templates.ts';
 
 /** A file to read, or a folder to build. `named` is false for what a search turned up. */
 export interface Found {
@@ -10,11 +14,16 @@ export interface Found {
   readonly named: boolean;
 }
 
-interface SearchOptions {
-  /** Whether a folder with a kustomization is searched like any other, instead of being built. */
-  readonly enterKustomizations: boolean;
-  skip(path: string, why: string): void;
-}
+/**
+ * What becomes of a folder with a kustomization. It is built, or it is searched like any other: for manifests to edit,
+ * or for files of another sort.
+ */
+export type Kustomizations = 'build' | 'edit' | 'search';
+
+export const skipper = (report: Report) => (path: string, why: string) =>
+  report({ severity: 'notice', message: `${path}: skipped: ${why}` });
+
+export const unrendered = 'a template; render it first';
 
 const neverEntered = new Set(['.git', '.github', '.circleci', 'node_modules']);
 const manifestName = /\.(?:ya?ml|json)$/i;
@@ -30,21 +39,45 @@ function inChartTemplates(path: string): boolean {
 }
 
 /** What the paths hold, each thing once: in the order given, and by name within a folder. `-` is standard input. */
-export function search(paths: readonly string[], { enterKustomizations, skip }: SearchOptions): Found[] {
+export function search(paths: readonly string[], kustomizations: Kustomizations, report: Report): Found[] {
+  const skip = skipper(report);
   const found = new Map<string, Found>();
-  const ingredients = new Set<string>();
+  const ingredients = new Ingredients(kustomizations !== 'search');
   const add = (type: Found['type'], path: string, named: boolean) => {
     // A pipe, as from `<(…)`, has no real path.
     const key = type === 'stdin' || statSync(path).isFIFO() ? path : realpathSync.native(path);
     if (!found.has(key)) found.set(key, { type, path, named });
   };
+  /** Returns whether the kustomization's folder is to be searched. */
+  const takeKustomization = (file: string, folder: string): boolean => {
+    const named = paths.includes(folder);
+    let value: unknown;
+    try {
+      value = readKustomization(file);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!named && failsAtTemplate(error)) {
+        skip(folder, `its kustomization is ${unrendered}`);
+        return false;
+      }
+      // kustomize says itself what is wrong with a file that it builds.
+      if (kustomizations !== 'build') throw error;
+    }
+    ingredients.add(file, value);
+    if (kustomizations === 'build') {
+      if (named || child(value, 'kind') !== 'Component') add('kustomization', folder, false);
+      else skip(folder, 'a kustomize Component, which is built only as part of another kustomization');
+      return false;
+    }
+    const fields = kustomizations === 'edit' ? generatingFields(value).join(', ') : '';
+    const remedy = 'label them in the kustomization, or run render on what kustomize builds';
+    if (fields)
+      report({ severity: 'notice', message: `${file}: the objects from ${fields} are not covered; ${remedy}` });
+    return true;
+  };
   const enter = (folder: string, outer: IgnoreRules, root: string): void => {
     const kustomization = kustomizationIn(folder);
-    if (kustomization && !enterKustomizations) {
-      add('kustomization', folder, false);
-      return;
-    }
-    for (const file of kustomization ? ingredientsOf(kustomization) : []) ingredients.add(file);
+    if (kustomization && !takeKustomization(kustomization, folder)) return;
     const rules = withRulesOf(folder, outer);
     for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
@@ -69,9 +102,16 @@ export function search(paths: readonly string[], { enterKustomizations, skip }: 
     else if (statSync(path).isDirectory()) enter(path, rulesAbove(path), join(realpathSync.native(path), sep));
     else add('file', path, true);
   }
-  return [...found.values()].filter(({ path, named }) => {
-    if (named || !ingredients.has(resolve(path))) return true;
-    skip(path, "a kustomization's patch or data");
-    return false;
-  });
+  const files = [...found].filter(([, { type }]) => type === 'file');
+  if (kustomizations !== 'search') {
+    const folders = paths.filter((path) => path !== '-' && statSync(path).isDirectory());
+    if (files.length > 0) for (const folder of folders) ingredients.addAround(folder, kustomizations === 'edit');
+  }
+  for (const [key, { path, named }] of files) {
+    const user = !named && ingredients.userOf(key);
+    if (!user) continue;
+    skip(path, `a patch or other input of ${relative('.', user)}`);
+    found.delete(key);
+  }
+  return [...found.values()];
 }

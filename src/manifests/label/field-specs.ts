@@ -1,11 +1,12 @@
 import { formatPath } from '../../api/path.ts';
 import type { Field } from '../../model/key.ts';
+import { selectorFromMap } from '../../model/selectors.ts';
 import { isRecord, type Location } from '../../util/json.ts';
 import type { Report } from '../yaml/source.ts';
 import { child, valueAt } from '../yaml/values.ts';
 import type { Draft, Pairs } from './draft.ts';
 import type { Manifest } from './objects.ts';
-import type { PodIndex } from './pods.ts';
+import type { LabelIndex } from './selectable.ts';
 
 /** A place in kustomize's terms. An empty or missing group, version or kind matches any. */
 export interface FieldSpec {
@@ -100,10 +101,11 @@ function* targets(value: unknown, steps: readonly string[], create: boolean, pat
 }
 
 /** Why a map that kustomize would write is left alone, if it is. */
-function objection(draft: Draft, spec: FieldSpec, path: Location, pods: () => PodIndex): string | undefined {
+function objection(draft: Draft, spec: FieldSpec, path: Location, pods: () => LabelIndex): string | undefined {
   const { kind, object } = draft.manifest;
   if (spec.caution === 'unaskedClaims') return 'claim templates are immutable; ask with includeVolumeClaimTemplates';
-  if (spec.caution === 'otherPods' && pods().matching(draft.before(path)).size === 0) {
+  const selector = spec.caution === 'otherPods' && selectorFromMap(draft.before(path));
+  if (selector && (selector.length === 0 || pods().matching(selector).size === 0)) {
     return 'it selects pods that are not in the input, and they may not get the label';
   }
   for (const [depth, step] of path.entries()) {
@@ -126,7 +128,7 @@ export function writeFieldSpecs(
   draft: Draft,
   specs: readonly FieldSpec[],
   pairs: Pairs,
-  pods: () => PodIndex,
+  pods: () => LabelIndex,
   report: Report,
 ): boolean {
   let onTop = false;

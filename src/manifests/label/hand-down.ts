@@ -16,6 +16,7 @@ import { isRecord } from '../../util/json.ts';
 import { printable } from '../../util/printable.ts';
 import { located } from '../yaml/source.ts';
 import type { Draft } from './draft.ts';
+import { withHandedOn } from './handed-on.ts';
 import type { HandDown, Include, Labelling } from './label.ts';
 import type { PolicySet } from './policies.ts';
 
@@ -23,14 +24,12 @@ import type { PolicySet } from './policies.ts';
 export const handDown: HandDown = (drafts, context, labelling, include) => {
   const { policies: set, named, namespace, report } = labelling;
   if (!set) return;
-  const { plans, problems, reached, invalid } = planManifests({
-    objects: drafts.map(rawObject),
-    context: context.map(rawObject),
-    policies: set.policies,
-    links: set.links,
-    namespace,
-  });
-  refuseInvalid(set, invalid);
+  const input = { objects: drafts.map(rawObject), context: context.map(rawObject), links: set.links, namespace };
+  const planned = planManifests({ ...input, policies: set.policies });
+  refuseInvalid(set, planned.invalid);
+  const { plans, problems, reached } = labelling.includeTemplates
+    ? withHandedOn(planned, { ...input, policies: set.policies })
+    : planned;
 
   const namedKeys = new Set(
     fields.flatMap((field) => [...named[field].keys()].map((key) => describeKey(keyIn(field, key)))),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { keyProblem, labelValueProblem } from '../../api/keys.ts';
-import type { Field } from '../../model/key.ts';
+import { type Field, fields } from '../../model/key.ts';
 import { isRecord } from '../../util/json.ts';
 import { child, type Fields, text } from '../yaml/values.ts';
 import type { Pairs } from './draft.ts';
@@ -12,22 +12,26 @@ export interface CommonMetadata {
   readonly field: Field;
   readonly pairs: Pairs;
   readonly specs: readonly FieldSpec[];
+  /** Whether Helm's hooks go without. */
+  readonly sparesHooks?: boolean;
+  /** The lists in a kustomization's `configurations` that add to `specs`. */
+  readonly configuredBy?: readonly (keyof Configuration)[];
 }
 
 /** Reads one kind of configuration. `wanted` names the fields that it looks for. */
 export interface Importer {
   readonly schema: z.ZodType<CommonMetadata[]>;
   readonly wanted: string;
-  /** Fields that bear on labels in the other tool, and are not followed. */
-  readonly unread?: readonly string[];
+  /** Whether its numbers and booleans count as text. */
+  readonly takesAnyScalar?: boolean;
 }
 
 function pairsOf(field: Field) {
   return z
     .record(z.string(), z.string().nullable())
     .nullish()
-    .transform((fields, context): Pairs => {
-      const pairs = new Map(Object.entries(fields ?? {}).map(([key, value]) => [key, value ?? '']));
+    .transform((given, context): Pairs => {
+      const pairs = new Map(Object.entries(given ?? {}).map(([key, value]) => [key, value ?? '']));
       for (const [key, value] of pairs) {
         const message = keyProblem(key) ?? (field === 'labels' ? labelValueProblem(value) : undefined);
         if (message) context.addIssue({ code: 'custom', path: [key], message });
@@ -43,6 +47,18 @@ const fieldSpecs = z.array(
   z.strictObject({ group: word, version: word, kind: word, path: z.string().min(1), create: flag }),
 );
 
+const extraSpecs = fieldSpecs.nullish();
+
+/** What bears on labels in one file of a kustomization's `configurations`. */
+export const configurationSchema = z.object({
+  commonLabels: extraSpecs,
+  commonAnnotations: extraSpecs,
+  labels: extraSpecs,
+  templateLabels: extraSpecs,
+  volumeClaimTemplateLabels: extraSpecs,
+});
+type Configuration = z.infer<typeof configurationSchema>;
+
 const labelsEntry = z
   .strictObject({
     pairs: labels,
@@ -57,14 +73,19 @@ const labelsEntry = z
     if (entry.includeSelectors || entry.includeTemplates) specs.push(...templates('labels'));
     if (entry.includeSelectors || entry.includeVolumeClaimTemplates) specs.push(claimTemplates);
     else if (entry.includeTemplates) specs.push({ ...claimTemplates, caution: 'unaskedClaims' });
-    return { field: 'labels', pairs: entry.pairs, specs };
+    const configuredBy: (keyof Configuration)[] = ['labels'];
+    if (entry.includeSelectors) configuredBy.push('commonLabels');
+    else {
+      if (entry.includeTemplates) configuredBy.push('templateLabels');
+      if (entry.includeVolumeClaimTemplates) configuredBy.push('volumeClaimTemplateLabels');
+    }
+    return { field: 'labels', pairs: entry.pairs, specs, configuredBy };
   });
 
 const kustomizationFields = ['labels', 'commonLabels', 'commonAnnotations'];
 
-const kustomization: Importer = {
+export const kustomization: Importer = {
   wanted: 'labels, commonLabels or commonAnnotations',
-  unread: ['configurations', 'transformers'],
   schema: z
     .looseObject({ labels: z.array(labelsEntry).nullish(), commonLabels: labels, commonAnnotations: annotations })
     .superRefine((file, context) => {
@@ -80,11 +101,13 @@ const kustomization: Importer = {
         field: 'labels',
         pairs: file.commonLabels,
         specs: [...topLevel('labels'), ...selectors, ...templates('labels'), claimTemplates],
+        configuredBy: ['commonLabels'],
       },
       {
         field: 'annotations',
         pairs: file.commonAnnotations,
         specs: [...topLevel('annotations'), ...templates('annotations')],
+        configuredBy: ['commonAnnotations'],
       },
     ]),
 };
@@ -93,6 +116,7 @@ const transformer = { apiVersion: word, kind: word, metadata: z.unknown().option
 
 const labelTransformer: Importer = {
   wanted: 'labels',
+  takesAnyScalar: true,
   schema: z
     .strictObject({ ...transformer, labels })
     .transform((file): CommonMetadata[] => [{ field: 'labels', pairs: file.labels, specs: file.fieldSpecs }]),
@@ -100,6 +124,7 @@ const labelTransformer: Importer = {
 
 const annotationsTransformer: Importer = {
   wanted: 'annotations',
+  takesAnyScalar: true,
   schema: z
     .strictObject({ ...transformer, annotations })
     .transform((file): CommonMetadata[] => [{ field: 'annotations', pairs: file.annotations, specs: file.fieldSpecs }]),
@@ -107,14 +132,18 @@ const annotationsTransformer: Importer = {
 
 const onTop = (field: Field, pairs: Pairs = new Map()): CommonMetadata => ({ field, pairs, specs: topLevel(field) });
 
+const commonMetadata = z.strictObject({ labels, annotations }).nullish();
+
 const flux: Importer = {
   wanted: 'spec.commonMetadata',
   schema: z
-    .object({ spec: z.object({ commonMetadata: z.strictObject({ labels, annotations }).nullish() }) })
-    .transform(({ spec: { commonMetadata } }) => [
-      onTop('labels', commonMetadata?.labels),
-      onTop('annotations', commonMetadata?.annotations),
-    ]),
+    .object({ apiVersion: word, kind: word, spec: z.object({ commonMetadata, postRenderStrategy: word }) })
+    .transform(({ apiVersion, kind, spec }) => {
+      // A HelmRelease's is a post-renderer. The controllers that served the beta versions gave those no hooks.
+      const sparesHooks =
+        kind === 'HelmRelease' && (spec.postRenderStrategy === 'nohooks' || Boolean(apiVersion?.includes('beta')));
+      return fields.map((field) => ({ ...onTop(field, spec.commonMetadata?.[field]), sparesHooks }));
+    }),
 };
 
 /** How `kpt fn eval -- KEY=VALUE` passes its arguments to a function. */

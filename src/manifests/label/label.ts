@@ -1,15 +1,16 @@
 import { keyProblem, labelValueProblem } from '../../api/keys.ts';
 import type { Field } from '../../model/key.ts';
+import { kinds } from '../../model/type.ts';
 import type { Report } from '../yaml/source.ts';
 import { checkDraft } from './checks.ts';
 import { Draft, type Pairs } from './draft.ts';
 import { writeFieldSpecs } from './field-specs.ts';
-import type { Manifest } from './objects.ts';
+import { describe, isHook, isLocalConfig, type Manifest, positionOf } from './objects.ts';
 import { PlaceTable } from './places.ts';
-import { PodIndex, podsOf } from './pods.ts';
 import type { PolicySet } from './policies.ts';
 import { placerFor } from './scope.ts';
-import { checkServices } from './services.ts';
+import { LabelIndex, selectablesOf } from './selectable.ts';
+import { checkSelections } from './selections.ts';
 
 /** The places, beside top-level metadata, that get every key that is written. */
 export interface Includes {
@@ -68,10 +69,18 @@ export function namedPairs(field: Field, set: Iterable<readonly [string, string]
 export function labelManifests(given: readonly Manifest[], labelling: Labelling): Draft[] {
   const { named, policies, namespace, report } = labelling;
   const placed = placerFor(namespace, [...given, ...labelling.context]);
-  const manifests = given.map(placed);
+  const manifests = given.filter((manifest) => !isLocalConfig(manifest)).map(placed);
+  // A policy may still read these, as it would those of `--with`.
+  const local = given.filter(isLocalConfig);
+  for (const manifest of local) {
+    const message = `left as it is: ${describe(manifest)} is marked local-config`;
+    report({ severity: 'notice', message, position: positionOf(manifest) });
+  }
   const table = new PlaceTable(policies?.policies.flatMap(({ spec }) => spec.templatePaths ?? []) ?? []);
   const drafts = manifests.map((manifest) => new Draft(manifest));
-  const context = without(labelling.context.map(placed), manifests).map((manifest) => new Draft(manifest));
+  const context = without([...local, ...labelling.context].map(placed), manifests).map(
+    (manifest) => new Draft(manifest),
+  );
 
   const write = (draft: Draft, field: Field, pairs: Pairs) => {
     if (pairs.size === 0) return;
@@ -88,13 +97,14 @@ export function labelManifests(given: readonly Manifest[], labelling: Labelling)
     if (includeSelectors && field === 'labels') for (const place of places.selectors) draft.write(place, pairs);
   };
 
-  let index: PodIndex | undefined;
+  let index: LabelIndex | undefined;
   const pods = () => {
-    index ??= new PodIndex(podsOf(drafts, table), ({ draft, labels }) => draft.before(labels));
+    index ??= new LabelIndex(selectablesOf(kinds.pod, drafts, table), 'before');
     return index;
   };
   for (const draft of drafts) {
-    for (const { field, pairs, specs } of policies?.imports ?? []) {
+    for (const { field, pairs, specs, sparesHooks } of policies?.imports ?? []) {
+      if (sparesHooks && isHook(draft.manifest)) continue;
       if (writeFieldSpecs(draft, specs, pairs, pods, report)) include(draft, field, pairs);
     }
     write(draft, 'labels', named.labels);
@@ -103,7 +113,7 @@ export function labelManifests(given: readonly Manifest[], labelling: Labelling)
   if (policies?.policies.length) labelling.handDown?.(drafts, context, labelling, include);
 
   for (const draft of drafts) checkDraft(draft, table, report);
-  checkServices([...drafts, ...context], table, report);
+  checkSelections([...drafts, ...context], table, report);
   return drafts;
 }
 

@@ -1,9 +1,10 @@
 import { groupOf } from '../../model/type.ts';
 import { isRecord, type Location } from '../../util/json.ts';
 import type { ParsedDocument } from '../yaml/documents.ts';
-import { offsetOf } from '../yaml/layout.ts';
+import { layoutAt } from '../yaml/layout.ts';
 import type { Position, Report } from '../yaml/source.ts';
-import { child, type Fields, fieldsAt, text } from '../yaml/values.ts';
+import { child, type Fields, fieldsAt, text, valueAt } from '../yaml/values.ts';
+import { toolOf } from './tools.ts';
 
 /** A document, or a part of one. */
 export interface Part {
@@ -35,6 +36,18 @@ export function isEncrypted(value: unknown): boolean {
   return Object.hasOwn(fieldsAt(value, ['sops']), 'mac');
 }
 
+const annotation = ({ object }: Manifest, key: string) => valueAt(object, ['metadata', 'annotations', key]);
+
+/** kustomize and kpt read such an object, and leave it out of what they deploy. */
+export function isLocalConfig(manifest: Manifest): boolean {
+  const value = annotation(manifest, 'config.kubernetes.io/local-config');
+  return value !== undefined && String(value) !== 'false';
+}
+
+export function isHook(manifest: Manifest): boolean {
+  return annotation(manifest, 'helm.sh/hook') !== undefined;
+}
+
 /** A custom kind may end in `List` and have `items`, but then it has a name. */
 function isList(value: Fields, kind: string): boolean {
   if (!kind.endsWith('List') || !(Array.isArray(value.items) || value.items == null)) return false;
@@ -48,6 +61,7 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
   const visit = (value: unknown, path: Location, listed?: { apiVersion: string; kind: string }): void => {
     const apiVersion = text(child(value, 'apiVersion')) || listed?.apiVersion;
     const kind = text(child(value, 'kind')) || listed?.kind;
+    const tool = apiVersion && kind && toolOf(apiVersion, { group: groupOf(apiVersion), kind });
     const skip = (why: string) =>
       report({ severity: 'notice', message: `left as it is: ${why}`, position: positionOf({ document, path }) });
 
@@ -55,8 +69,7 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
       for (const [index, item] of value.entries()) visit(item, [...path, index]);
     } else if (isEncrypted(value)) skip('encrypted with SOPS');
     else if (!isRecord(value) || !apiVersion || !kind) skip(notAnObject);
-    else if (apiVersion === 'builtin' || groupOf(apiVersion) === 'kustomize.config.k8s.io')
-      skip("kustomize's own configuration");
+    else if (tool) skip(`${tool}'s own configuration`);
     else if (isList(value, kind)) {
       const itemType = kind === 'List' || kind === 'ResourceList' ? undefined : { apiVersion, kind: kind.slice(0, -4) };
       const items: unknown[] = Array.isArray(value.items) ? value.items : [];
@@ -75,7 +88,7 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
 
 /** Where a field of an object is written, or the nearest part of its path that is. */
 export function positionOf({ document, path }: Part, field: Location = []): Position {
-  return { source: document.source, offset: offsetOf(document.root, [...path, ...field]), within: path };
+  return { source: document.source, offset: layoutAt(document.root, [...path, ...field]).keyStart, within: path };
 }
 
 /** `Deployment shop/web` */

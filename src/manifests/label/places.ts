@@ -19,10 +19,10 @@ interface Places {
 type Patterns = Record<keyof Places, Path[]>;
 
 const nowhere: Places = { podTemplates: [], otherTemplates: [], claimTemplates: [], selectors: [] };
-export const serviceSelector = ['spec', 'selector'];
+const serviceSelector = ['spec', 'selector'];
 const selectorOnly: Places = { ...nowhere, selectors: [serviceSelector] };
 
-export function isService({ group, kind }: Manifest): boolean {
+function isService({ group, kind }: Manifest): boolean {
   return group === '' && kind === 'Service';
 }
 

@@ -1,9 +1,10 @@
 import { apiGroup } from '../../api/names.ts';
-import { issuesOf, type LinkResource, type PolicyResource, parseResource, resourceSchema } from '../../api/parse.ts';
+import { type LinkResource, type PolicyResource, parseResource, resourceSchema } from '../../api/parse.ts';
 import { isRecord, type Location } from '../../util/json.ts';
 import type { ParsedDocument } from '../yaml/documents.ts';
 import { InputError, lineOf, type Position, type Report } from '../yaml/source.ts';
 import { child, type Fields, text, valueAt } from '../yaml/values.ts';
+import { type ReadBeside, readImports } from './import-reader.ts';
 import { type CommonMetadata, type Importer, importerFor, isHelmValues } from './imports.ts';
 import { describe, groupIn, type Part, positionOf } from './objects.ts';
 import { refusal } from './refusal.ts';
@@ -53,9 +54,11 @@ export class PolicyReader {
   };
   readonly #parts = new Map<PolicyResource | LinkResource, Part>();
   readonly #report: Report;
+  readonly #readBeside: ReadBeside | undefined;
   readonly #names = new Map<string, Position>();
 
-  constructor(report: Report) {
+  constructor(report: Report, readBeside?: ReadBeside) {
+    this.#readBeside = readBeside;
     this.#report = report;
   }
 
@@ -87,18 +90,7 @@ export class PolicyReader {
   }
 
   import(part: Part, importer: Importer): void {
-    const value = valueAt(part.document.root.value, part.path);
-    const result = importer.schema.safeParse(value);
-    if (!result.success) throw refusal(part, result.error.issues.flatMap(issuesOf), importer.schema);
-    const warn = (message: string, field: Location = []) =>
-      this.#report({ severity: 'warning', message, position: positionOf(part, field) });
-    const imports = result.data.filter(({ pairs }) => pairs.size > 0);
-    if (imports.length === 0) warn(`this policy sets nothing: it has no ${importer.wanted}`);
-    for (const field of importer.unread ?? []) {
-      if (child(value, field))
-        warn(`${field} is not followed; pass a LabelTransformer or AnnotationsTransformer with --policy`, [field]);
-    }
-    this.set.imports.push(...imports);
+    this.set.imports.push(...readImports(part, importer, { report: this.#report, readBeside: this.#readBeside }));
   }
 
   #addResource(part: Part, value: unknown): void {

@@ -71,13 +71,13 @@ export function childLayout(parent: Layout, step: string | number): Layout | und
   return maps.map((map) => childLayout(map, step)).find(Boolean);
 }
 
-/** Where a path is written, or the nearest part of it that is. */
-export function offsetOf(root: Layout, path: Location): number {
+/** The node at a path, or at the nearest part of it that is written. */
+export function layoutAt(root: Layout, path: Location): Layout {
   let node = root;
   for (const step of path) {
     const next = childLayout(node, step);
     if (!next) break;
     node = next;
   }
-  return node.keyStart;
+  return node;
 }

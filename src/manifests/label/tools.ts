@@ -1,0 +1,38 @@
+import { type GroupKind, isKind } from '../../model/type.ts';
+
+/** Files that look like manifests, and that a tool reads instead of an API server. With no kind, the whole group. */
+const tools: readonly { readonly tool: string; readonly group: string; readonly kind?: string }[] = [
+  { tool: 'kustomize', group: 'kustomize.config.k8s.io' },
+  { tool: 'Skaffold', group: 'skaffold' },
+  { tool: 'k3d', group: 'k3d.io' },
+  { tool: 'kind', group: 'kind.x-k8s.io' },
+  { tool: 'ctlptl', group: 'ctlptl.dev' },
+  { tool: 'eksctl', group: 'eksctl.io' },
+  { tool: 'kubeadm', group: 'kubeadm.k8s.io' },
+  { tool: 'k0sctl', group: 'k0sctl.k0sproject.io' },
+  { tool: 'kOps', group: 'kops.k8s.io' },
+  { tool: 'Backstage', group: 'backstage.io' },
+  { tool: 'Backstage', group: 'scaffolder.backstage.io' },
+  { tool: 'kpt', group: 'kpt.dev', kind: 'Kptfile' },
+  { tool: 'kpt', group: 'fn.kpt.dev' },
+  { tool: 'kapp', group: 'kapp.k14s.io', kind: 'Config' },
+  { tool: 'kbld', group: 'kbld.k14s.io' },
+  { tool: 'vendir', group: 'vendir.k14s.io' },
+  { tool: 'KSOPS', group: 'viaduct.ai', kind: 'ksops' },
+  { tool: 'Crossplane', group: 'meta.pkg.crossplane.io' },
+  { tool: 'Kyverno', group: 'cli.kyverno.io' },
+  { tool: 'Chainsaw', group: 'chainsaw.kyverno.io' },
+  { tool: 'KUTTL', group: 'kuttl.dev' },
+  { tool: 'Score', group: 'score.dev' },
+  { tool: 'Argo CD', group: 'argoproj.io', kind: 'ConfigManagementPlugin' },
+  { tool: 'kube-apiserver', group: 'audit.k8s.io', kind: 'Policy' },
+  { tool: 'kube-apiserver', group: 'apiserver.config.k8s.io' },
+  { tool: 'kubelet', group: 'kubelet.config.k8s.io' },
+  { tool: 'kube-proxy', group: 'kubeproxy.config.k8s.io' },
+  { tool: 'kube-scheduler', group: 'kubescheduler.config.k8s.io' },
+];
+
+/** The tool whose configuration an object is, if any. */
+export function toolOf(apiVersion: string, type: GroupKind): string | undefined {
+  return apiVersion === 'builtin' ? 'kustomize' : tools.find((entry) => isKind(entry, type))?.tool;
+}
