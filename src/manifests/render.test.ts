@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { renderText } from '../library/render.ts';
+import { forms } from './testing/forms.ts';
 import {
   configMap,
   cronJob,
@@ -234,6 +235,23 @@ describe('text', () => {
     expect(render(`${json({})}\n${json({})}\n`).text).toBe(`${json({ labels })}\n${json({ labels })}\n`);
   });
 
+  test('a key that is repeated with the same value is a warning, and both are edited', () => {
+    const text = configMap('  labels:\n    team: bar\n    team: bar\n');
+    expect(render(text)).toMatchObject({
+      text: text.replaceAll('bar', 'shop'),
+      warnings: ['input:7: duplicate key "team", first on line 6, with the same value; remove one of them'],
+    });
+  });
+
+  test('a merge that kubectl lets override a key above it is a warning, and no edit makes one', () => {
+    const text = (team: string) =>
+      configMap(`  annotations: &a {team: bar}\n  labels:\n    team: ${team}\n    <<: *a\n`);
+    expect(render(text('shop')).warnings).toEqual([
+      expect.stringMatching(/^input:8: kubectl lets this << override "team"/),
+    ]);
+    expect(() => render(text('bar'))).toThrow('cannot be edited without changing its meaning');
+  });
+
   test('the names of built-in properties are keys like any other', () => {
     const text = configMap('  labels:\n    toString: a\ndata:\n  __proto__: b\n');
     expect(render(text, { labels: { constructor: 'c' }, removeLabels: ['toString', 'valueOf'] }).text).toBe(
@@ -262,6 +280,38 @@ describe('documents', () => {
     const custom = (metadata) =>
       `apiVersion: example.com/v1\nkind: AllowList\nmetadata: {name: a${metadata}}\nitems: [{ip: 10.0.0.1}]\n`;
     expect(render(custom('')).text).toBe(custom(', labels: {team: shop}'));
+  });
+
+  test('a text too large to keep every layout is edited, and its faults are placed, as a small one is', () => {
+    const options = { labels: { app: 'shop' }, includeSelectors: true };
+    const padding = `# ${'x'.repeat(2 ** 20)}\n`;
+    for (const write of Object.values(forms)) {
+      const small = write(6);
+      const pad = (text: string) => (small[0] === '{' ? text + ' '.repeat(2 ** 20) : text + padding);
+      const { text, warnings } = render(small, options);
+      expect(warnings).not.toEqual([]);
+      const large = render(pad(small), options);
+      expect([large.text === pad(text), large.warnings]).toEqual([true, warnings]);
+    }
+    const list = (end: string) => `items:\n${padding}  - a: b\n${end}`;
+    expect(() => render(list(' c: d\n'))).toThrow(/^input:4: invalid YAML: .*check the indentation/);
+    expect(() => render(list('stray\n'))).toThrow(/^input:4: invalid YAML: expected "key: value"/);
+    expect(() => render(`{"items": [{}\n${padding}{}]}`)).toThrow(/^input:3: invalid YAML: expected a comma/);
+    expect(() => render(`{"items": [{},\n${padding}`)).toThrow(/^input:3: .*cut short/);
+  });
+
+  test("a tool's configuration and an object marked local-config are left as they are", () => {
+    const local = (value: string) => configMap(`  annotations: {config.kubernetes.io/local-config: "${value}"}\n`);
+    const tools = ['skaffold/v4beta6', 'k3d.io/v1alpha5', 'eksctl.io/v1alpha5', 'backstage.io/v1alpha1'].map(
+      (apiVersion) => `apiVersion: ${apiVersion}\nkind: Config\nmetadata: {name: a}\n`,
+    );
+    expect(render(stream(...tools, local('true')))).toMatchObject({
+      changed: false,
+      notices: [/Skaffold's/, /k3d's/, /eksctl's/, /Backstage's/, /local-config/].map((why) =>
+        expect.stringMatching(why),
+      ),
+    });
+    expect(render(local('false')).changed).toBe(true);
   });
 
   test('an empty document is no cause for a notice, however it is written', () => {

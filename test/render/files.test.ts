@@ -4,6 +4,7 @@ import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readObjects, readPolicies } from '../../src/manifests/index.ts';
+import { forms } from '../../src/manifests/testing/forms.ts';
 import { configMap, deployment, objectsIn, statefulSet } from '../../src/manifests/testing/samples.ts';
 import { kubernetesTools } from '../support/tools.ts';
 import { repository, workspace } from './workspace.ts';
@@ -83,20 +84,123 @@ test('one bad file means no output and no file changed', async () => {
   expect(files()).toEqual(before);
 });
 
+const skippedIn = (stderr: string) =>
+  Object.fromEntries([...stderr.matchAll(/^notice: (.*?): skipped: (.*)/gm)].map((found) => found.slice(1)));
+const editedIn = (diff: string) => [...diff.matchAll(/^\+\+\+ (.*)/gm)].map(([, name]) => name);
+
+test('a template, or a broken file that is no manifest, does not stop a folder', async () => {
+  const odd = {
+    'alerts.yaml': 'receivers:\n- name: a\n   url: b\n',
+    'latin1.yaml': Buffer.from('name: caf\xe9\n', 'latin1'),
+    'jinja.yaml': `${plain}{% if debug %}\ndata: {level: debug}\n{% else %}\ndata: {level: info}\n{% endif %}\n`,
+    'jinja-comment.yaml': `{# a\nnote #}\n${plain}`,
+    'jinja-value.yaml': `${plain}data:\n  image: {{ image }}:{{ tag }}\n`,
+    'ytt.yaml': configMap('  labels: #@ data.values.labels\n'),
+    'ytt-branches.yaml': configMap('  #@ if a:\n  uid: a\n  #@ else:\n  uid: b\n  #@ end\n'),
+    'generated/kustomization.yaml': '{% for a in b %}\nresources: [{{ a }}]\n{% endfor %}\n',
+  };
+  const holding = `${plain}data:\n  a: |\n    #@ load("a")\n    {% if a %}\n    {{ $labels.a }}\n  b: "x #@ y"\n`;
+  const local = configMap('  annotations: {config.kubernetes.io/local-config: "true"}\n');
+  const { render } = workspace({ ...odd, 'holding.yaml': holding, 'local.yaml': local });
+  const { status, stdout, stderr } = await render(['.', ...label]);
+  expect([status, stdout]).toEqual([0, holding.replace(plain, labelled)]);
+  expect(stderr).toMatch(/^notice: local.yaml:1: .*local-config/m);
+  const template = expect.stringContaining('template; render it first');
+  expect(skippedIn(stderr)).toEqual({
+    ...Object.fromEntries(Object.keys(odd).map((name) => [name.replace(/\/.*/, ''), template])),
+    'alerts.yaml': expect.stringMatching(/not a Kubernetes object.* not valid YAML at line 2/),
+    'latin1.yaml': expect.stringContaining('not a Kubernetes object'),
+  });
+
+  for (const name of ['alerts.yaml', 'jinja.yaml']) expect((await render([name, ...label])).status).toBe(2);
+  for (const broken of [`${holding} c: d\n`, plain.replace('apiVersion:', 'apiVersion')]) {
+    expect((await workspace({ 'a.yaml': broken }).render(['.', ...label])).stderr).toMatch(
+      /^error: a.yaml:\d+: invalid YAML/,
+    );
+  }
+});
+
+test('no file that a kustomization uses as a patch is edited, wherever the search starts', async () => {
+  const patcher = (kind: string, files: string) =>
+    `apiVersion: builtin\nkind: ${kind}Transformer\nmetadata: {name: a}\n${files}\n`;
+  const patches = [
+    'app/patches/direct',
+    'app/patches/a=b',
+    'app/patches/listed',
+    'app/patches/inline',
+    'app/patches/far',
+    'shared/patch',
+  ];
+  const { render } = workspace({
+    '.git/HEAD': '',
+    'app/kustomization.yaml': JSON.stringify({
+      resources: ['web.yaml', 'https://example.com/base'],
+      patches: [{ path: 'patches/direct.yaml' }, { path: '../shared/patch.yaml' }],
+      patchesStrategicMerge: ['patches/a=b.yaml'],
+      transformers: ['patcher.yaml', patcher('Patch', 'path: patches/inline.yaml'), 'more'],
+      configMapGenerator: [{ name: 'a', literals: ['a=b'] }],
+    }),
+    'app/patcher.yaml': patcher('PatchStrategicMerge', 'paths: [patches/listed.yaml]'),
+    'app/more/kustomization.yaml': 'resources: [patcher.yaml]\n',
+    'app/more/patcher.yaml': patcher('Patch', 'path: patches/far.yaml'),
+    'app/web.yaml': plain,
+    'other/kustomization.yaml': 'broken: [',
+    ...Object.fromEntries(patches.map((name) => [`${name}.yaml`, plain])),
+  });
+  const diff = (...paths: string[]) => render([...paths, ...label, '--dry-run']);
+  const whole = await diff('app', 'shared');
+  expect(editedIn(whole.stdout)).toEqual(['app/web.yaml']);
+  expect(whole.stderr).toContain(
+    'app/kustomization.yaml: the objects from configMapGenerator, remote resources are not covered',
+  );
+  const own = await diff('app/patches', 'shared');
+  expect(own.stdout).toBe('');
+  expect(skippedIn(own.stderr)).toEqual(
+    Object.fromEntries(patches.map((name) => [`${name}.yaml`, 'a patch or other input of app/kustomization.yaml'])),
+  );
+  expect(editedIn((await diff('shared')).stdout)).toEqual([]);
+  expect((await render(['app/patches', ...label])).stdout).toBe('');
+  expect(editedIn((await diff('shared/patch.yaml')).stdout)).toEqual(['shared/patch.yaml']);
+});
+
+test('--check fails on a requirement that an object does not meet', async () => {
+  const policy =
+    'apiVersion: heirloom.dev/v1alpha1\nkind: ClusterMetadataPolicy\nmetadata: {name: team}\n' +
+    'spec: {from: [{kind: ConfigMap}], rules: [{require: {labels: {team: {oneOf: [shop]}}}}]}\n';
+  const { render } = workspace({ 'policy.yaml': policy, 'bare.yaml': plain, 'good.yaml': labelled });
+  const check = (file: string, flag = '--check') => render([file, '--policy', 'policy.yaml', flag]);
+  const failed = { stdout: '', stderr: expect.stringMatching(/^warning: bare.yaml:3: ConfigMap settings: label team/) };
+  expect(await check('bare.yaml')).toEqual({ ...failed, status: 1 });
+  expect(await check('bare.yaml', '--dry-run')).toEqual({ ...failed, status: 0 });
+  expect(await check('good.yaml')).toEqual({ status: 0, stdout: '', stderr: '' });
+});
+
+// This is an eighth of the largest document on an eighth of a 512 MiB heap, with 16 MiB for the program itself.
+test.each(['One YAML `List` with folded scalars', 'One JSON `List` on one line'])(
+  '4 MiB fit a heap of 80 MiB: %s',
+  async (form) => {
+    const size = Math.floor((4 * 2 ** 20 * 300) / forms[form](300).length);
+    const { render } = workspace({ 'list.yaml': forms[form](size) });
+    const env = { NODE_OPTIONS: '--max-old-space-size=80' };
+    const { status, stdout } = await render(['list.yaml', '--label', 'app=shop'], { env });
+    expect([status, stdout.match(/app"?: ?"?shop/g)?.length]).toEqual([0, size]);
+  },
+);
+
 test('files as people save them give the same result, and keep their encoding', async () => {
-  const forms = {
+  const savers = {
     'bom.yaml': (text) => Buffer.from(`\ufeff${text}`),
     'powershell.yaml': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
     'big-endian.yaml': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
     'unfinished.yaml': (text) => Buffer.from(text.trimEnd()),
   };
   const { render, cwd } = workspace(
-    Object.fromEntries(Object.entries(forms).map(([name, save]) => [name, save(plain)])),
+    Object.fromEntries(Object.entries(savers).map(([name, save]) => [name, save(plain)])),
   );
   expect(objectsIn((await render(['.', ...label])).stdout)).toEqual(Array(4).fill(parse(labelled)));
-  expect((await render(label, { stdin: forms['big-endian.yaml'](plain) })).stdout).toBe(labelled);
+  expect((await render(label, { stdin: savers['big-endian.yaml'](plain) })).stdout).toBe(labelled);
   await render(['.', ...label, '--in-place']);
-  for (const [name, save] of Object.entries(forms)) expect(readFileSync(join(cwd, name))).toEqual(save(labelled));
+  for (const [name, save] of Object.entries(savers)) expect(readFileSync(join(cwd, name))).toEqual(save(labelled));
 });
 
 test('a link that is named stays a link, and one that leads out of a folder is not followed', async () => {

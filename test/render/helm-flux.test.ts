@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configMap, cronJob, deployment, objectsIn, service } from '../../src/manifests/testing/samples.ts';
+import { parseDocuments } from '../../src/manifests/yaml/documents.ts';
 import { condaTool } from '../support/tools.ts';
 import { repository, workspace } from './workspace.ts';
 
@@ -32,6 +33,28 @@ test('Helm 4 calls Heirloom as a plugin', async () => {
   const { run } = workspace(chart);
   expect((await run(helm, ['plugin', 'install', join(repository, 'examples/render/helm-plugin')])).status).toBe(0);
   await expectLabelled(run, helm, flags);
+});
+
+test('Helm 4 may close a quote in column 0, and hides what a pipe shows', async () => {
+  const helm = await condaTool('kubernetes-helm=4', 'helm');
+  const note = `${configMap()}data:\n  text: 'one line\n\n    '\n`;
+  const { run, render } = workspace({ ...chart, 'chart/templates/note.yaml': note });
+  await run(helm, ['plugin', 'install', join(repository, 'examples/render/helm-plugin')]);
+  const template = (args: string[]) => run(helm, ['template', 'one', 'chart', ...args]);
+  const { stdout } = await template(['--post-renderer', 'heirloom', ...flags]);
+  expect(parseDocuments({ name: 'output', text: stdout })[0].root.value).toMatchObject({
+    metadata: { labels: { team: 'shop' } },
+    data: { text: 'one line\n' },
+  });
+
+  const refused = ['--label=app=shop', '--include-templates'];
+  const hidden = await template([
+    '--post-renderer',
+    'heirloom',
+    ...refused.map((flag) => `--post-renderer-args=${flag}`),
+  ]);
+  expect([hidden.status, hidden.stderr.includes('the selector uses app')]).toEqual([1, false]);
+  expect((await render(refused, { stdin: (await template([])).stdout })).stderr).toContain('the selector uses app');
 });
 
 const tenant = {

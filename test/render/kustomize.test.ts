@@ -77,6 +77,56 @@ test.each(['labels', 'annotations'])('a transformer of %s means what it does to 
   expect(sorted(ours.stdout)).toEqual(sorted(theirs.stdout));
 });
 
+test("a kustomization's configurations and transformers are followed, with unquoted values spelled as kustomize does", async () => {
+  const transformer = (kind: string, values: string) =>
+    `apiVersion: builtin\nkind: ${kind}Transformer\nmetadata: {name: a}\n${values}\nfieldSpecs: [{path: metadata/${values.split(':')[0]}, create: true}]\n`;
+  const at = (name: string) => `[{kind: Fleet, path: spec/${name}, create: true}]`;
+  const { run, render } = workspace({
+    'app.yaml': 'apiVersion: example.com/v1\nkind: Fleet\nmetadata: {name: a}\n',
+    'places.yaml': ['labels', 'templateLabels', 'commonLabels', 'commonAnnotations']
+      .map((list) => `${list}: ${at(list)}\n`)
+      .join(''),
+    'values.yaml': transformer(
+      'Annotations',
+      'annotations: {a: true, b: 9090, c: yes, d: 1.10, e: 0644, f: 3.14159265358979, g: True}',
+    ),
+    'kustomization.yaml': JSON.stringify({
+      resources: ['app.yaml'],
+      configurations: ['places.yaml'],
+      transformers: ['values.yaml', transformer('Label', 'labels: {e: inline}')],
+      labels: [
+        { pairs: { a: 'a' } },
+        { pairs: { b: 'b' }, includeTemplates: true },
+        { pairs: { c: 'c' }, includeSelectors: true },
+      ],
+      commonLabels: { d: 'd' },
+      commonAnnotations: { note: 'common' },
+    }),
+  });
+  const [ours, theirs] = await Promise.all([render(['app.yaml', '--policy', '.']), run(kustomize, ['build'])]);
+  expect(ours.stderr).toBe('');
+  expect(parse(ours.stdout).metadata.annotations).toMatchObject({ a: 'true', b: '9090' });
+  expect(parse(ours.stdout)).toEqual(parse(theirs.stdout));
+});
+
+test('a Component in a folder is skipped, and is an error if it is named and cannot be built', async () => {
+  const { render } = workspace(
+    {
+      'a.yaml': configMap(),
+      'part/kustomization.yaml':
+        'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]\n',
+      'part/patch.yaml': deployment,
+    },
+    [kustomize],
+  );
+  expect(await render(['.'])).toEqual({
+    status: 0,
+    stdout: configMap(),
+    stderr: expect.stringMatching(/^notice: part: skipped: .*Component/),
+  });
+  expect((await render(['part'])).status).toBe(2);
+});
+
 test('a folder with a kustomization is built by kustomize or kubectl, not entered', async () => {
   const { render } = workspace({
     'app/kustomization.yaml': 'namePrefix: built-\nresources: [a.yaml]\n',

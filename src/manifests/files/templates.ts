@@ -1,6 +1,6 @@
 import { type ParsedDocument, parseDocuments } from '../yaml/documents.ts';
 import type { Layout } from '../yaml/layout.ts';
-import { InputError, lineOf, type Source } from '../yaml/source.ts';
+import { InputError, lineOf, lineStart, type Source } from '../yaml/source.ts';
 
 /** An action of Go's or Jinja's templates, a Jinja comment, or an ERB tag. */
 const action = /\{\{[\s\S]{0,999}?\}\}|\{%[\s\S]{0,999}?%\}|\{#[\s\S]{0,999}?#\}|<%[\s\S]{0,999}?%>/g;
@@ -12,8 +12,9 @@ const yttComment = /(?<=^|\s)#@(?: |(?:if|for|def|end|load)\b|[\w-]+\/[\w-])/g;
  */
 export function failsAtTemplate({ position }: InputError): boolean {
   const { name, text } = position.source;
-  // ytt's branches often set one key twice.
-  if (/^ *#@ ?(?:if|else|for|def|load)\b/m.test(text)) return true;
+  // ytt's branches often set one key twice. In column 0, or just above the fault, its code is not part of a string.
+  const above = text.slice(0, lineStart(text, position.offset)).trimEnd();
+  if (/^#@/m.test(text) || /^ *#@/.test(above.slice(lineStart(above, above.length)))) return true;
   if (text.search(action) < 0) return false;
   const plain = text
     .replace(action, (found) => `\0${found.replace(/[^\n]/g, '')}`)

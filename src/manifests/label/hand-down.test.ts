@@ -69,6 +69,35 @@ test("a rule's podTemplates is followed, and cannot break a selector", () => {
   expect(() => render(deployment, { policies: [overwrite] })).toThrow('the selector uses app');
 });
 
+test('includeTemplates writes the keys that a workload hands to its pods, renamed or not', () => {
+  const labelled = (text: string) => text.replace('metadata:\n', 'metadata:\n  labels: {release: 2.7.1, team: a}\n');
+  const handing = (through: string, more = '') =>
+    policy(`  from: [{kind: "*"}]\n  through: [${through}]
+  rules: [{inherit: {labels: [release, team], rename: {release: version}}${more}}]`);
+  const options = { policies: [handing('owner')], includeTemplates: true };
+  const { objects, text, warnings } = render(stream(labelled(deployment), labelled(cronJob)), options);
+  const handed = { version: '2.7.1', team: 'a' };
+  expect(objects.map(({ spec }) => (spec.jobTemplate?.spec ?? spec).template.metadata.labels)).toEqual([{ app: 'web', ...handed }, handed]);
+  expect([objects[0].metadata.labels, warnings]).toEqual([{ release: '2.7.1', team: 'a' }, []]);
+
+  const next = text.replace('release: 2.7.1', 'release: 3.0.0');
+  expect(render(next, options)).toMatchObject({ changed: false, warnings: [expect.stringContaining('label version')] });
+  expect(render(next, { ...options, policies: [handing('owner', ', onConflict: Overwrite')] }).text).toBe(
+    next.replace('version: 2.7.1', 'version: 3.0.0'),
+  );
+  expect(render(labelled(deployment), { ...options, includeTemplates: false }).changed).toBe(false);
+  expect(render(labelled(deployment), { ...options, policies: [handing('namespace')] }).changed).toBe(false);
+});
+
+test('an object marked local-config is still a source', () => {
+  const local = namespace('shop', 'team: payments').replace(
+    '}}',
+    '}, annotations: {config.kubernetes.io/local-config: "true"}}',
+  );
+  const { objects } = render(stream(local, inShop(configMap())), { policies: [inherit()], with: [] });
+  expect(objects[1].metadata.labels).toEqual(team);
+});
+
 test('templatePaths extends the table', () => {
   const fleet = inShop(
     'apiVersion: example.com/v1\nkind: Fleet\nmetadata:\n  name: a\nspec: {ships: [{pod: {}}, {}]}\n',

@@ -59,6 +59,24 @@ test("flags outrank imports, and carry Flux's commonMetadata into templates", ()
   expect(workload.spec.template.metadata.labels).toEqual({ app: 'web', team: 'shop', tier: 'b' });
 });
 
+test.each([
+  ['v2', '', true],
+  ['v2', ', postRenderStrategy: separate', true],
+  ['v2', ', postRenderStrategy: nohooks', false],
+  ['v2beta2', '', false],
+])("a HelmRelease's commonMetadata reaches hooks as its post-renderers do: %s%s", (version, more, reaches) => {
+  const policy = `apiVersion: helm.toolkit.fluxcd.io/${version}\nkind: HelmRelease\nspec: {commonMetadata: {labels: {a: b}}${more}}`;
+  const { text } = render(stream(configMap(), configMap('  annotations: {helm.sh/hook: test}\n')), policy);
+  expect(objectsIn(text).map(({ metadata }) => metadata.labels?.a)).toEqual(['b', reaches ? 'b' : undefined]);
+});
+
+test('a variable, and a file that cannot be read, are warnings', () => {
+  expect(render(configMap(), 'commonAnnotations: {owner: $(NAME)}\ntransformers: [more.yaml]').warnings).toEqual([
+    expect.stringContaining('vars are not followed, so owner gets the text $(NAME)'),
+    expect.stringMatching(/^policies\[0\]:2: transformers: more.yaml is not followed/),
+  ]);
+});
+
 test('a policy that sets nothing is a warning', () => {
   expect(render(configMap(), 'resources: [a.yaml]').warnings).toEqual([expect.stringContaining('sets nothing')]);
 });

@@ -1,5 +1,5 @@
 import { namespaceNameLabel } from '../../api/names.ts';
-import { everyItem, formatPath, type Path, parsePath } from '../../api/path.ts';
+import { formatPath, type Path, parsePath } from '../../api/path.ts';
 import { locate } from '../../model/paths.ts';
 import { type Selecting, selectorTable } from '../../model/selecting.ts';
 import { type Selector, selectorFrom, selectorFromMap, selects } from '../../model/selectors.ts';
@@ -40,14 +40,15 @@ export function checkSelections(drafts: readonly Draft[], table: PlaceTable, rep
     for (const path of draft.changed) for (const key of draft.changedKeys(path)) changedKeys.add(key);
   }
   if (changedKeys.size === 0) return;
-  const judge = new Judge(drafts, table);
-  const rows = rowsByKind();
+  let judge: Judge | undefined;
   for (const draft of drafts) {
-    for (const selection of selectionsOf(draft, rows.get(draft.manifest.kind) ?? [])) {
+    for (const selection of selectionsOf(draft)) {
       const { row, before, isEdited, location } = selection;
       // A workload's own selector changes with its template, and has its own warning.
       if (isEdited && row.guarded && workloads.some((workload) => isKind(workload, row))) continue;
-      const verdict = (isEdited || before?.some(({ key }) => changedKeys.has(key))) && judge.verdict(selection);
+      if (!isEdited && !before?.some(({ key }) => changedKeys.has(key))) continue;
+      judge ??= new Judge(drafts, table);
+      const verdict = judge.verdict(selection);
       if (!verdict) continue;
       const field = formatPath(location);
       report(draft.warning(location, field === 'spec.selector' ? verdict : `${field} ${verdict}`));
@@ -55,39 +56,34 @@ export function checkSelections(drafts: readonly Draft[], table: PlaceTable, rep
   }
 }
 
-interface RowPath {
+interface Row {
+  readonly row: Selecting;
   readonly path: Path;
   /** The path up to its first list. Most objects have nothing there. */
   readonly stem: Location;
 }
 
-function rowsByKind(): Map<string, Selecting[]> {
-  const rows = new Map<string, Selecting[]>();
-  for (const row of selectorTable) append(rows, row.kind, row);
+const rowsByKind = new Map<string, Row[]>();
+
+function rowsOf(type: GroupKind): Row[] {
+  const id = `${type.group}/${type.kind}`;
+  const rows =
+    rowsByKind.get(id) ??
+    selectorTable
+      .filter((row) => isKind(row, type))
+      .map((row) => ({ row, path: parsePath(row.path), stem: row.path.replace(/\[.*/, '').split('.') }));
+  rowsByKind.set(id, rows);
   return rows;
 }
 
-const parsedRows = new Map<Selecting, RowPath>();
-
-function parsed(row: Selecting): RowPath {
-  const known = parsedRows.get(row);
-  if (known) return known;
-  const path = parsePath(row.path);
-  const steps = path.includes(everyItem) ? path.slice(0, path.indexOf(everyItem)) : path;
-  const result = { path, stem: steps.filter((step) => step !== everyItem) };
-  parsedRows.set(row, result);
-  return result;
-}
-
-function* selectionsOf(draft: Draft, rows: readonly Selecting[]): Generator<Selection> {
-  for (const row of rows) {
-    const { path, stem } = parsed(row);
-    if (row.group !== draft.manifest.group || !valueAt(draft.object, stem)) continue;
-    for (const { value, location } of locate(draft.object, path)) {
-      const old = valueAt(draft.manifest.object, location);
+function* selectionsOf(draft: Draft): Generator<Selection> {
+  for (const { row, path, stem } of rowsOf(draft.manifest)) {
+    if (!valueAt(draft.object, stem)) continue;
+    for (const { location } of path.length > stem.length ? locate(draft.object, path) : [{ location: stem }]) {
+      const [old, now] = [valueAt(draft.manifest.object, location), valueAt(draft.object, location)];
       const before = read(row, old);
-      const after = value === old ? before : read(row, value);
-      const isEdited = value !== old && JSON.stringify(before) !== JSON.stringify(after);
+      const after = now === old ? before : read(row, now);
+      const isEdited = now !== old && JSON.stringify(before) !== JSON.stringify(after);
       yield { draft, row, location, before, after, isEdited };
     }
   }

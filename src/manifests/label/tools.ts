@@ -32,7 +32,10 @@ const tools: readonly { readonly tool: string; readonly group: string; readonly 
   { tool: 'kube-scheduler', group: 'kubescheduler.config.k8s.io' },
 ];
 
+const groups = new Set(tools.map(({ group }) => group));
+
 /** The tool whose configuration an object is, if any. */
 export function toolOf(apiVersion: string, type: GroupKind): string | undefined {
-  return apiVersion === 'builtin' ? 'kustomize' : tools.find((entry) => isKind(entry, type))?.tool;
+  if (apiVersion === 'builtin') return 'kustomize';
+  return groups.has(type.group) ? tools.find((entry) => isKind(entry, type))?.tool : undefined;
 }
