@@ -293,6 +293,8 @@ describe('documents', () => {
       const large = render(pad(small), options);
       expect([large.text === pad(text), large.warnings]).toEqual([true, warnings]);
     }
+    for (const end of ['---', `...\n%YAML 1.1\n---\n${configMap()}`, `---\n${configMap()}...\n%YAML 1.1\n---\n`])
+      expect(render(padding + configMap() + end).changed).toBe(true);
     const list = (end: string) => `items:\n${padding}  - a: b\n${end}`;
     expect(() => render(list(' c: d\n'))).toThrow(/^input:4: invalid YAML: .*check the indentation/);
     expect(() => render(list('stray\n'))).toThrow(/^input:4: invalid YAML: expected "key: value"/);

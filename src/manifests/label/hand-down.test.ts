@@ -77,7 +77,10 @@ test('includeTemplates writes the keys that a workload hands to its pods, rename
   const options = { policies: [handing('owner')], includeTemplates: true };
   const { objects, text, warnings } = render(stream(labelled(deployment), labelled(cronJob)), options);
   const handed = { version: '2.7.1', team: 'a' };
-  expect(objects.map(({ spec }) => (spec.jobTemplate?.spec ?? spec).template.metadata.labels)).toEqual([{ app: 'web', ...handed }, handed]);
+  expect(objects.map(({ spec }) => (spec.jobTemplate?.spec ?? spec).template.metadata.labels)).toEqual([
+    { app: 'web', ...handed },
+    handed,
+  ]);
   expect([objects[0].metadata.labels, warnings]).toEqual([{ release: '2.7.1', team: 'a' }, []]);
 
   const next = text.replace('release: 2.7.1', 'release: 3.0.0');

@@ -70,7 +70,9 @@ function withFilesOf(part: Part, own: readonly CommonMetadata[], surroundings: S
   });
   const transformers = listed('transformers').flatMap((each) => {
     const importer = importerFor(fieldsAt(partValue(each), []));
-    return importer?.takesAnyScalar ? readImports(each, importer, surroundings) : [];
+    return importer?.takesAnyScalar && child(partValue(each), 'fieldSpecs')
+      ? readImports(each, importer, surroundings)
+      : [];
   });
   return [...configured, ...transformers];
 }

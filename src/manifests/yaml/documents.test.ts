@@ -160,7 +160,7 @@ test('however a text is damaged, it is read or refused as the library alone woul
         expected,
       );
       // In a large document, the quick reader's refusal is final. The library lets a stray byte-order mark hide a fault.
-      if (outcome(() => readSimple(...readers(text), 0, text.length)) === 'refused' && !/\n---|%|\ufeff/.test(text))
+      if (outcome(() => readSimple(...readers(text), 0, text.length)) === 'refused' && !text.includes('\ufeff'))
         assert.equal(expected, 'refused');
     }),
     { seed: 4, numRuns: 1000 },

@@ -39,7 +39,7 @@ const mayBeSeveral = /\n(?:---|\.\.\.)|^\s*\{[\s\S]*?\}\s*\{\s*"/;
  * the directive affects the document after it.
  */
 function documentEnds(text: string): number[] {
-  const markers = /(?:^|\n)\ufeff?%/.test(text) ? [] : text.matchAll(/\n---(?=[ \r\n])/g);
+  const markers = /(?:^|\n)\ufeff?%/.test(text) ? [] : text.matchAll(/\n---(?=[ \t\r\n]|$)/g);
   return [...Array.from(markers, ({ index }) => index + 1), text.length];
 }
 

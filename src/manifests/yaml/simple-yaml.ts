@@ -15,8 +15,8 @@ const documentEnd = /\.\.\.(?: +#.*| *)(?:\r?\n|$)/y;
 const blankLines = /(?: *(?:#.*)?(?:\r?\n|$))*/y;
 const restOfLine = /(?: +#.*| *)(?:\r?\n|$)/y;
 const flowGap = /[ \t\r\n]*(?:(?<=\s)#.*\r?\n[ \t\r\n]*)*/y;
-/** Such a line may belong to the entry above it. */
-const oddLine = /[\t#:\ufeff]/y;
+/** Such a line may belong to the entry above it, or to another document. */
+const oddLine = /[\t#:%\ufeff]|---\s/y;
 const spaces = / */y;
 const dash = /-(?: +|(?=\r?\n|$))/y;
 const colon = /:(?: +|(?=\r?\n|$))/y;
