@@ -11,7 +11,7 @@ import { isLarge, lineStart } from './source.ts';
 const most = { depth: 50, keyCharacters: 1000 };
 
 const documentStart = /---(?: +#.*| *)(?:\r?\n|$)/y;
-const documentEnd = /\.\.\.(?: +#.*| *)(?:\r?\n|$)/y;
+const documentEnd = /\.\.\.(?:[ \t]+#.*|[ \t]*)(?:\r?\n|$)/y;
 const blankLines = /(?: *(?:#.*)?(?:\r?\n|$))*/y;
 const restOfLine = /(?: +#.*| *)(?:\r?\n|$)/y;
 const flowGap = /[ \t\r\n]*(?:(?<=\s)#.*\r?\n[ \t\r\n]*)*/y;
