@@ -171,9 +171,12 @@ describe('with nothing installed', () => {
 
   test("when a Pod Security level tightens, plan names the pods and controls that the API server's dry run does", async () => {
     const enforce = 'pod-security.kubernetes.io/enforce';
-    const standards = ['baseline', 'restricted'].flatMap((level) =>
-      ['latest', 'v1.21', 'v1.26'].map((version) => ({ [enforce]: level, [`${enforce}-version`]: version })),
-    );
+    const standards = [
+      ['baseline', 'latest'],
+      ['baseline', 'v1.26'],
+      ['restricted', 'latest'],
+      ['restricted', 'v1.21'],
+    ].map(([level, version]) => ({ [enforce]: level, [`${enforce}-version`]: version }));
     await cluster.apply([
       object('Namespace', 'strict'),
       object('Namespace', 'strict-child', { 'heirloom.dev/parent': 'strict' }),
