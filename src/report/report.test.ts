@@ -4,6 +4,7 @@ import { Bench } from '../engine/testing/bench.ts';
 import { namespace, object, treePolicy } from '../engine/testing/objects.ts';
 import { forecastOf } from '../oneshot/testing/snapshot.ts';
 import { diffBlocks } from './changes/diff.ts';
+import { pendingBlock } from './changes/waiting.ts';
 import { csvCell } from './csv.ts';
 import { documentText } from './data.ts';
 import { paragraphs } from './table.ts';
@@ -36,6 +37,28 @@ describe('the diff', () => {
       'From Namespace s0 (policy cost)\n  + team: t0  3,000 Pods, 1,000 NetworkPolicies\n',
     );
     expect(diffBlocks(changes, { ...plain, all: true })[0]).toHaveLength(4002);
+  });
+
+  test('tags are shown one by one, whatever else their annotation holds', () => {
+    const tags = [
+      { name: 'team', from: 'a', to: 'b' },
+      { name: 'old', from: 'x' },
+    ];
+    const changes = [1, 2, 3].map((index) => ({
+      ...change(0, index),
+      action: 'update',
+      field: 'annotations',
+      key: 'tags',
+      from: `id=${index},team=a,old=x`,
+      to: `id=${index},team=b`,
+      tags,
+    }));
+    expect(diffBlocks(changes, plain)[0].slice(1)).toEqual([
+      '  ~ annotation tags, tag team: a → b  3 Pods',
+      '  - annotation tags, tag old: x       3 Pods',
+    ]);
+    const waiting = [2, 3].map((objects) => ({ key: 'annotation tags', objects }));
+    expect(pendingBlock('Waiting', { changes: waiting }, plain)).toEqual(['Waiting', '  5 objects  annotation tags']);
   });
 
   test('a thousand sources fit a screen', () => {
