@@ -1,20 +1,16 @@
 import { Option } from 'commander';
-import type { MapRequest } from '../../report/map/run.ts';
 import { keyList } from '../arguments.ts';
 import type { AddCommand } from '../context.ts';
-import { addSnapshotFlags, type SnapshotFlags } from '../flags.ts';
-
-interface Flags extends SnapshotFlags {
-  readonly out?: string;
-  readonly key?: readonly string[];
-  readonly output: MapRequest['format'];
-}
+import { addSnapshotFlags } from '../flags.ts';
+import type { MapFlags } from '../map.ts';
+import { addSelectionFlags } from '../selection-flags.ts';
 
 const examples = `
 Examples:
   heirloom map --out map.html
   heirloom map --out shop.html -n shop --key team
-  heirloom map --out trial.html --policy cost.yaml`;
+  heirloom map --out pods.html --kind pods --summary    who has how many pods
+  heirloom map --out preview.html --policy cost.yaml    how it would look`;
 
 export const addMap: AddCommand = (program, context) => {
   const command = program
@@ -22,22 +18,11 @@ export const addMap: AddCommand = (program, context) => {
     .description('Draw the graph as one web page that needs no network')
     .option('--out <file>', 'where to write it; - is standard output')
     .option('--key <key>', 'colour by this key, in place of the most used (repeatable)', keyList)
+    .option('--summary', 'have the page open on its summary, in place of the graph')
     .addOption(
       new Option('-o, --output <format>', 'the page, or its data').choices(['html', 'json', 'yaml']).default('html'),
     );
-  addSnapshotFlags(command, { with: true, from: true })
+  addSelectionFlags(addSnapshotFlags(command, { with: true, from: true }))
     .addHelpText('after', examples)
-    .action(async (flags: Flags) => {
-      const out = flags.out ?? (flags.output === 'html' ? '' : '-');
-      if (!out) throw new Error('say where to write the page, as in: heirloom map --out map.html');
-      const { withSession } = await import('../session.ts');
-      const { checkDestination, writeMap } = await import('../../report/map/run.ts');
-      await checkDestination(out);
-      await withSession(flags, context, async ({ client, load, terminal }) => {
-        const title = client.connection.context ?? 'this cluster';
-        const { output: format, key: keys } = flags;
-        const request = { out, format, keys, title, time: new Date(), packageRoot: context.packageRoot };
-        await writeMap(await load({ sweep: 'never' }), request, terminal);
-      });
-    });
+    .action(async (flags: MapFlags) => (await import('../map.ts')).runMap(flags, context));
 };

@@ -1,102 +1,125 @@
 import { localCluster } from '../../api/names.ts';
-import {
-  type Engine,
-  type Explanation,
-  isLeftAloneKind,
-  type KeyExplanation,
-  type ObjectHandle,
-} from '../../engine/index.ts';
-import { fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
-import { namespaceOf, type ObjectRef } from '../../model/object-ref.ts';
-import { objectId, objectType } from '../../model/type.ts';
-import type { Forecast } from '../../oneshot/forecast.ts';
-import { compareText } from '../../util/collections.ts';
-import { didYouMean } from '../../util/nearest.ts';
-import type { MapGraph, MapKind, MapObject } from './data.ts';
+import type { Engine, KeyExplanation, ObjectHandle } from '../../engine/index.ts';
+import { keyIn, type MetadataKey, nameOfKey, splitKey } from '../../model/key.ts';
+import { idOfRef, namespaceOf } from '../../model/object-ref.ts';
+import type { ObjectType } from '../../model/type.ts';
+import type { Forecast, KeyForecast, Moment, ObjectForecast } from '../../oneshot/forecast.ts';
+import type { Snapshot } from '../../oneshot/load.ts';
+import { addCount, compareText } from '../../util/collections.ts';
+import { findingsOf } from '../audit/findings.ts';
+import { isCounted, type Selection, selectedObjects } from '../coverage.ts';
+import type { Topic } from '../survey/survey.ts';
+import type { MapGraph, MapKind, MapObject, MapTopic } from './data.ts';
+import { chosenKeys, defaultKeys, surveyedKeys } from './keys.ts';
 import { Notebook } from './notes.ts';
 import { Table } from './table.ts';
 
-interface CollectOptions {
+export interface CollectOptions extends Selection {
   /** The keys to colour by. By default, the most used. */
   readonly keys?: readonly string[] | undefined;
+  /** `after` makes a preview, in which the keys that change come first. */
+  readonly moment?: Moment | undefined;
+  /** The keys in use, if there is no policy. The engine then has only a probe, which is not shown. */
+  readonly topics?: readonly Topic[] | undefined;
 }
 
-/** The keys are limited because each adds a note to every object, and a glob can match any number of them. */
-const mostColouringKeys = 16;
+/** The part of an object's explanation that can be noted before the keys to colour by are known. */
+interface Draft extends Pick<MapObject, 'standing' | 'notes' | 'findings' | 'counted' | 'context'> {
+  readonly present: readonly MetadataKey[];
+  /** If the map is coloured by one of these, it is explained again, to say why it is absent. */
+  readonly absent: readonly KeyForecast[];
+}
 
-/** Collects the objects worth drawing, with their explanations. Keys that no policy involves are left out. */
+/** Collects the objects worth drawing, with their explanations. Keys that nobody asks about are left out. */
 export function collect(forecast: Forecast, options: CollectOptions = {}): MapGraph {
-  const { engine, covers } = forecast.snapshot;
-  const { keys = [] } = options;
+  const { snapshot } = forecast;
+  const { engine } = snapshot;
+  const { keys = [], moment = 'now', topics } = options;
   const ids = new Table<string>();
-  const notebook = new Notebook(({ cluster, group, kind, namespace, name }: ObjectRef) =>
-    ids.indexOf(objectId(objectType(cluster, group, kind), namespace, name)),
-  );
+  const notebook = new Notebook((object) => ids.indexOf(idOfRef(object)));
+  const explain = (handle: ObjectHandle): ObjectForecast => ({
+    ...forecast.explain(handle),
+    ...(topics && { policies: [] }),
+  });
 
+  const selected = new Set(selectedObjects(snapshot, options).sort((a, b) => compareText(a.object.id, b.object.id)));
   const uses = new Map<MetadataKey, number>();
+  const changing = new Set<MetadataKey>();
   const drafts = new Map<string, Draft>();
-  const explain = (handle: ObjectHandle, asked?: readonly MetadataKey[]): Explanation =>
-    forecast.explain(handle, asked?.map(nameOfKey));
-  for (const handle of [...engine.objects()].filter(covers).sort((a, b) => compareText(a.object.id, b.object.id))) {
+  for (const handle of selected) {
     const explanation = explain(handle);
-    const { keys: involved, policies, problems } = explanation;
-    if (involved.length + problems.length === 0 && !isOrdinary(engine, handle, policies.length > 0)) continue;
-    for (const { field, key } of involved) uses.set(keyIn(field, key), (uses.get(keyIn(field, key)) ?? 0) + 1);
+    const counted = isCounted(snapshot, handle, options);
+    const findings = findingsOf(forecast, moment, handle, keys).map((each) => notebook.finding(each));
+    if (!counted && findings.length === 0 && !isNotable(engine, handle, explanation)) continue;
+    for (const { field, key, value, present } of explanation.keys) {
+      addCount(uses, keyIn(field, key), 1);
+      if (moment === 'after' && value !== present) changing.add(keyIn(field, key));
+    }
     ids.indexOf(handle.object.id);
-    drafts.set(handle.object.id, draftOf(explanation, notebook));
+    drafts.set(handle.object.id, { ...draftOf(explanation, notebook), findings, counted });
   }
-  const colouring = keys.length > 0 ? chosen(engine, keys, uses) : mostUsed(engine, uses);
+  const byDefault = (): MetadataKey[] => (topics ? surveyedKeys(topics) : defaultKeys(engine, uses, changing));
+  const colouring = (keys.length > 0 ? chosenKeys(engine, keys, uses) : byDefault()).sort(
+    (a, b) => Number(changing.has(b)) - Number(changing.has(a)),
+  );
 
   const kinds = new Table<MapKind>();
   const objects: MapObject[] = [];
   // The list grows as explanations name objects above.
   for (const id of ids.items) {
     const handle = engine.get(id) as ObjectHandle;
-    const { standing, notes, present, absent } = drafts.get(id) ?? draftOf(explain(handle), notebook);
+    const { notes, present, absent, ...rest } = drafts.get(id) ?? draftOf(explain(handle), notebook);
     const lacking = colouring.filter((key) => !present.includes(key));
-    const isLacking = (each: KeyExplanation): boolean => lacking.includes(topKey(each));
-    const whyNot = lacking.length > 0 ? explain(handle, lacking).keys.filter(isLacking) : [];
-    const rest = [...absent.filter((each) => !isLacking(each)), ...whyNot];
+    const others = [...absent.filter((each) => !lacking.includes(topKey(each))), ...asked(forecast, handle, lacking)];
     const { type, namespace, name } = handle.object;
-    const cluster = type.cluster === localCluster ? undefined : type.cluster;
     objects.push({
-      kind: kinds.indexOf({ cluster, group: type.group, kind: type.kind }),
+      kind: kinds.indexOf(kindOf(snapshot, type)),
       namespace,
       name,
-      notes: [...notes, ...rest.map((each) => notebook.note(each))],
-      standing,
+      notes: [...notes, ...others.map((each) => notebook.note(each))],
+      ...rest,
+      context: !selected.has(handle) || undefined,
     });
   }
 
   return {
-    policies: engine.config.policies.map(({ id }) => id),
-    colouring: colouring.map((key) => notebook.keys.indexOf({ field: fieldOf(key), key: nameOfKey(key) })),
+    policies: topics ? [] : engine.config.policies.map(({ id }) => id),
+    colouring: colouring.map((key) => notebook.keys.indexOf(splitKey(key))),
+    survey: topics && topicsAbout(colouring, topics, notebook),
+    written: [...selected].filter((handle) => forecast.at('now', handle) !== handle).length,
+    waiting: forecast.outcome.waiting.map(({ policy, objects, maxChanges }) => ({ policy, objects, maxChanges })),
     kinds: kinds.items,
     keys: notebook.keys.items,
     values: notebook.values.items,
     notes: notebook.notes.items,
     standings: notebook.standings.items,
+    findings: notebook.findings.items,
     objects,
   };
 }
 
-/** The part of an object's explanation that can be noted before the keys to colour by are known. */
-interface Draft {
-  readonly standing: number;
-  readonly notes: readonly number[];
-  readonly present: readonly MetadataKey[];
-  /** If the map is coloured by one of these, it is explained again, to say why it is absent. */
-  readonly absent: readonly KeyExplanation[];
+/** Whether an object that is not counted is drawn all the same. */
+function isNotable(engine: Engine, { object }: ObjectHandle, { keys, sensitive }: ObjectForecast): boolean {
+  return keys.length > 0 || (sensitive !== undefined && !engine.config.isSystemNamespace(namespaceOf(object)));
 }
 
-function draftOf(explanation: Explanation, notebook: Notebook): Draft {
+function draftOf(explanation: ObjectForecast, notebook: Notebook): Draft {
   const present = explanation.keys.filter(({ state }) => state !== 'absent');
   return {
     standing: notebook.standing(explanation),
     notes: present.map((each) => notebook.note(each)),
     present: present.map(topKey),
     absent: explanation.keys.filter(({ state }) => state === 'absent'),
+    findings: [],
+    counted: false,
   };
+}
+
+/** One explanation for each key. The forecast explains by name, and may have nothing to say of one of its two fields. */
+function asked(forecast: Forecast, handle: ObjectHandle, keys: readonly MetadataKey[]): KeyForecast[] {
+  const explained = keys.length > 0 ? forecast.explain(handle, keys.map(nameOfKey)).keys : [];
+  const nothing = { state: 'absent', handedOnBy: [], lost: [], notOffered: [], problems: [] } as const;
+  return keys.map((key) => explained.find((each) => topKey(each) === key) ?? { ...splitKey(key), ...nothing });
 }
 
 /** Empty for a key in a pod template. */
@@ -104,33 +127,17 @@ function topKey({ field, key, template }: KeyExplanation): MetadataKey {
   return template === undefined ? keyIn(field, key) : '';
 }
 
-/** Whether an object is worth drawing even though it has none of the keys. */
-function isOrdinary(engine: Engine, { object }: ObjectHandle, reached: boolean): boolean {
-  const namespace = namespaceOf(object);
-  if (isLeftAloneKind(object.type) || engine.config.isSystemNamespace(namespace)) return false;
-  return reached || namespace !== '';
+function kindOf({ kinds }: Snapshot, { id, cluster, group, kind }: ObjectType): MapKind {
+  const resource = kinds.get(id)?.resource;
+  const names = resource ? [resource.plural, ...resource.shortNames] : [];
+  return { cluster: cluster === localCluster ? undefined : cluster, group, kind, names };
 }
 
-/** The keys that rules spell out, in the order of the policies and their rules. */
-function spelledOut(engine: Engine): MetadataKey[] {
-  return engine.config.policies.flatMap(({ rules }) => rules).flatMap((rule) => rule.idLabel ?? rule.exactKeys());
-}
-
-function mostUsed(engine: Engine, uses: ReadonlyMap<MetadataKey, number>): MetadataKey[] {
-  const named = new Set(spelledOut(engine));
-  const others = [...uses.keys()]
-    .filter((key) => !named.has(key))
-    .sort((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0) || compareText(a, b));
-  const rank = (key: MetadataKey): number => Number(uses.has(key)) * 2 + Number(isLabel(key));
-  return [...named, ...others].sort((a, b) => rank(b) - rank(a)).slice(0, mostColouringKeys);
-}
-
-function chosen(engine: Engine, keys: readonly string[], uses: ReadonlyMap<MetadataKey, number>): MetadataKey[] {
-  if (new Set(keys).size > mostColouringKeys) throw new Error(`--key: give at most ${mostColouringKeys} keys`);
-  const known = new Set([...uses.keys(), ...spelledOut(engine)]);
-  return [...new Set(keys)].flatMap((key) => {
-    const matching = fields.map((field) => keyIn(field, key)).filter((each) => known.has(each));
-    if (matching.length > 0) return matching;
-    throw new Error(`--key: no policy hands down ${key}${didYouMean(key, [...known].map(nameOfKey))}`);
-  });
+function topicsAbout(colouring: readonly MetadataKey[], topics: readonly Topic[], notebook: Notebook): MapTopic[] {
+  return topics
+    .filter(({ spellings }) => spellings.some(({ field, key }) => colouring.includes(keyIn(field, key))))
+    .map(({ spellings, sameValues }) => ({
+      spellings: spellings.map(({ field, key, objects }) => ({ key: notebook.keys.indexOf({ field, key }), objects })),
+      sameValues,
+    }));
 }

@@ -1,21 +1,32 @@
 import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { forecast } from '../../oneshot/forecast.ts';
+import type { Gap } from '../../oneshot/gaps.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
 import { cautionsFor } from '../cautions.ts';
+import type { Selection } from '../coverage.ts';
 import { documentText } from '../data.ts';
+import { survey } from '../survey/survey.ts';
 import type { Terminal } from '../terminal.ts';
 import { count } from '../words.ts';
 import { collect } from './collect.ts';
+import type { MapData } from './data.ts';
 import { readAssets, toHtml } from './html.ts';
 
-export interface MapRequest {
+export interface MapRequest extends Pick<MapData, 'title' | 'preview'>, Partial<Pick<MapData, 'opensOn'>> {
+  readonly time: Date;
+  readonly selection: Selection;
+  readonly keys?: readonly string[] | undefined;
+  /** The manifests that stand for the cluster. */
+  readonly from?: readonly string[] | undefined;
+  /** Set if there is no policy, so that the keys in use are shown. */
+  readonly surveyed?: boolean | undefined;
+}
+
+export interface Destination {
   /** A file, or `-` for standard output. */
   readonly out: string;
   readonly format: 'html' | 'json' | 'yaml';
-  readonly keys: readonly string[] | undefined;
-  readonly title: string;
-  readonly time: Date;
   readonly packageRoot: string;
 }
 
@@ -30,21 +41,38 @@ export async function checkDestination(out: string): Promise<void> {
   });
 }
 
-export async function writeMap(snapshot: Snapshot, request: MapRequest, terminal: Terminal): Promise<void> {
-  const { out, format, keys, title } = request;
-  if (snapshot.engine.config.policies.length === 0)
-    throw new Error('there is no policy to draw; install one, or try one out with --policy FILE');
-  terminal.status('Drawing…');
-  const graph = collect(await forecast(snapshot), { keys });
-  if (graph.objects.length === 0 && snapshot.namespace !== undefined)
-    throw new Error(`there is nothing to draw in the namespace ${snapshot.namespace}; check its name`);
+/** The page's data. It comes from the forecast that `plan` and `audit` use, and is counted as `audit` counts. */
+export async function mapOf(snapshot: Snapshot, request: MapRequest): Promise<MapData> {
+  const { title, time, preview, keys, selection, from = [], opensOn = 'graph' } = request;
+  const cautions = cautionsFor(snapshot);
+  const topics = request.surveyed ? survey(snapshot, selection).keys : undefined;
+  const foreseen = await forecast(snapshot);
+  const graph = collect(foreseen, { ...selection, keys, topics, moment: preview ? 'after' : 'now' });
+  const trial = await foreseen.tryDryRuns();
+  const ifEnforced = trial && {
+    dryRuns: trial.policies,
+    ...collect(trial.forecast, { ...selection, keys, moment: 'after' }),
+  };
+  const kinds = [...new Set(selection.types?.map(({ kind }) => kind))];
+  const scope = { from, namespace: snapshot.namespace, kinds, exempt: selection.exempt ?? [] };
+  return { title, time: time.toISOString(), preview, scope, opensOn, cautions, ...graph, ifEnforced };
+}
 
-  const data = { title, time: request.time.toISOString(), cautions: cautionsFor(snapshot), ...graph };
+export async function writeMap(
+  data: MapData,
+  gaps: readonly Gap[],
+  to: Destination,
+  terminal: Terminal,
+): Promise<void> {
+  const { out, format, packageRoot } = to;
+  const { namespace } = data.scope;
+  if (data.objects.length === 0 && namespace !== undefined && gaps.some(({ reason }) => reason === 'Forbidden'))
+    throw new Error(`you may list nothing in the namespace ${namespace}; ask for a role there, such as "view"`);
+
   const text =
-    format === 'html'
-      ? toHtml(data, await readAssets(request.packageRoot))
-      : documentText(format, 'Map', data, snapshot.gaps);
+    format === 'html' ? toHtml(data, await readAssets(packageRoot)) : documentText(format, 'Map', data, gaps);
   if (out === '-') return terminal.print(text);
   await writeFile(out, text);
-  terminal.warn(`wrote a map of ${count(graph.objects.length, 'object')} to ${out}`, 'notice');
+  const counted = count(data.objects.filter((each) => each.counted).length, 'object');
+  terminal.warn(`wrote a ${data.preview ? 'preview' : 'map'} of ${counted} to ${out}`, 'notice');
 }

@@ -1,95 +1,65 @@
-import type { Note } from '../data.ts';
-import type { Forest, Item } from './forest.ts';
+import type { MapData, MapGraph, Note } from '../data.ts';
+import { type Facet, facetsOf, type Lens, noteOn, valueOn } from './facets.ts';
+import { below, type Forest, type Item } from './forest.ts';
+import { Palette } from './palette.ts';
+import { graphAt, type Stage, valueAt } from './stage.ts';
+import { Tally } from './tally.ts';
+import { keyId } from './thing.ts';
 
-/** What an object is coloured by: the index of its value, or the reason why it has none. */
-export type Shade = number | 'gap' | 'unreached' | 'absent';
-export type Finding = 'gap' | 'conflict' | 'pending';
-
-/** Counts over an item and all below it. */
-export interface Tally extends Record<Finding, number> {
-  objects: number;
-  readonly shades: Map<Shade, number>;
-}
-
-/** These hues are easy to tell apart, and avoid the red and amber of conflicts and gaps. */
-const firstHues = [258, 160, 315, 205, 125, 288, 350, 182];
-const goldenAngle = 137.5;
-
-/** How the map looks by one key. */
-export class Colouring {
+/** How the map looks by one key, at one stage. */
+export class Colouring implements Lens {
+  readonly graph: MapGraph;
   readonly key: number;
+  readonly stage: Stage;
+  readonly palette: Palette;
   readonly total: Tally;
-  /** The indexes of the values, commonest first. */
-  readonly values: readonly number[];
+  readonly #facets = new Map<Item, ReadonlySet<Facet>>();
   readonly #tallies = new Map<Item, Tally>();
-  readonly #ranks: ReadonlyMap<number, number>;
 
-  constructor({ top, items }: Forest, key: number) {
+  constructor(data: MapData, stage: Stage, { top, ofThings }: Forest, key: number) {
+    this.graph = graphAt(data, stage);
     this.key = key;
-    for (const item of items.toReversed()) {
-      const tally = this.tally(item);
-      if (item.thing) {
-        const shade = this.shade(item);
-        tally.objects++;
-        tally.shades.set(shade, (tally.shades.get(shade) ?? 0) + 1);
-        for (const finding of findings) tally[finding] += Number(this.has(item, finding));
-      }
-      if (item.parent) add(this.tally(item.parent), tally);
-    }
-    this.total = this.tally(top);
-    this.values = sortedShades(this.total).flatMap(([shade]) => (typeof shade === 'number' ? shade : []));
-    this.#ranks = new Map(this.values.map((value, rank) => [value, rank]));
+    this.stage = stage;
+    this.palette = new Palette(data, keyId(this.graph, key));
+    for (const item of ofThings) if (item.thing) this.#facets.set(item, facetsOf(item.thing, this));
+    this.total = this.tallyBelow(top);
+  }
+
+  /** The key's name. It is empty if the map has no key. */
+  get name(): string {
+    return this.graph.keys[this.key]?.key ?? '';
   }
 
   note({ thing }: Item): Note | undefined {
-    return thing?.notes.find(({ key, template }) => key === this.key && template === undefined);
+    return thing && noteOn(thing, this);
   }
 
-  /** Objects folded by kind have the shade that they all share, if there is one. */
-  shade(item: Item): Shade {
-    if (!item.thing) {
-      const [first = 'absent', second] = this.tally(item).shades.keys();
-      return second === undefined ? first : 'absent';
-    }
+  /** Objects folded by kind have the value that they all share, if there is one. */
+  value(item: Item): string | undefined {
+    if (item.thing) return valueOn(item.thing, this);
+    const tally = this.tallyBelow(item);
+    const [value, objects] = tally.all('value')[0] ?? [];
+    return objects === tally.counted ? value : undefined;
+  }
+
+  /** Whether the object has its value from the object above it. */
+  flowsTo(item: Item): boolean {
+    if (!item.thing) return this.value(item) !== undefined && item.children.every((child) => this.flowsTo(child));
     const note = this.note(item);
-    return note?.value ?? (note?.state === 'gap' || note?.state === 'unreached' ? note.state : 'absent');
+    return note?.state === 'handed-down' && !note.derived && valueAt(note, this.stage) === note.value;
   }
 
-  has(item: Item, finding: Finding): boolean {
-    if (!item.thing) return false;
-    if (finding === 'gap') return this.note(item)?.state === 'gap';
-    const notes = item.thing.notes.filter(({ key }) => key === this.key);
-    if (finding === 'pending') return notes.some(({ pending }) => pending);
-    return item.thing.standing.problems.length > 0 || notes.some(({ problems }) => problems.length > 0);
+  has(item: Item, facet: Facet): boolean {
+    return this.#facets.get(item)?.has(facet) ?? false;
   }
 
-  tally(item: Item): Tally {
-    const tally = this.#tallies.get(item) ?? { objects: 0, gap: 0, conflict: 0, pending: 0, shades: new Map() };
+  /** It leaves out the item itself. */
+  tallyBelow(item: Item): Tally {
+    const known = this.#tallies.get(item);
+    if (known) return known;
+    const tally = new Tally();
+    for (const each of below(item)) if (each.thing) tally.add(this.#facets.get(each) ?? [], each.thing.counted);
     this.#tallies.set(item, tally);
     return tally;
   }
-
-  /** A CSS colour that follows the theme. */
-  colour(shade: Shade): string {
-    if (shade === 'gap') return 'var(--gap)';
-    const rank = typeof shade === 'number' ? this.#ranks.get(shade) : undefined;
-    if (rank === undefined) return 'var(--none)';
-    const hue = firstHues[rank] ?? 105 + ((rank * goldenAngle) % 250);
-    const shift = rank < firstHues.length ? 0 : ((rank % 3) - 1) * 0.08;
-    return `oklch(calc(var(--lightness) + ${shift}) var(--chroma) ${hue})`;
-  }
-}
-
-export const findings: readonly Finding[] = ['gap', 'conflict', 'pending'];
-
-/** The commonest values first, then the objects that have none. */
-export function sortedShades({ shades }: Tally): [Shade, number][] {
-  const rank = (shade: Shade): number => (typeof shade === 'number' ? 0 : shade === 'gap' ? 1 : 2);
-  return [...shades].sort(([a, x], [b, y]) => rank(a) - rank(b) || y - x || Number(a) - Number(b) || 0);
-}
-
-function add(sum: Tally, part: Tally): void {
-  sum.objects += part.objects;
-  for (const finding of findings) sum[finding] += part[finding];
-  for (const [shade, number] of part.shades) sum.shades.set(shade, (sum.shades.get(shade) ?? 0) + number);
 }

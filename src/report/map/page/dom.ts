@@ -45,3 +45,27 @@ export function figure(number: number): string {
 export function count(number: number, noun: string): string {
   return `${figure(number)} ${noun}${number === 1 ? '' : 's'}`;
 }
+
+/** Rounded down, as `audit` does, so that 100% means all. */
+export function percent(part: number, whole: number): string {
+  return `${whole === 0 ? 0 : Math.floor((100 * part) / whole)}%`;
+}
+
+const listFormat = new Intl.ListFormat('en-GB');
+
+export function listed(items: readonly string[]): string {
+  return listFormat.format(items);
+}
+
+export function tool(name: string, path: string, press: () => void): HTMLButtonElement {
+  return button({ class: 'tool', title: name, 'aria-label': name }, press, icon(path));
+}
+
+/** Replaces what is in an element. If the focus was on a part with a `data-id`, it goes to that part's successor. */
+export function refill(root: HTMLElement, ...children: Content[]): void {
+  const focused = root.contains(document.activeElement) ? document.activeElement : null;
+  root.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+  const id = focused?.getAttribute('data-id');
+  const successor = [...root.querySelectorAll<HTMLElement>('[data-id]')].find(({ dataset }) => dataset.id === id);
+  if (focused) (successor ?? root).focus({ preventScroll: true });
+}

@@ -1,9 +1,9 @@
 // The explanation of one object. Every reason in it is the engine's own sentence.
-import type { MapProblem, Note, NoteState, Offer } from '../data.ts';
+import type { Derivation, MapFinding, Note, NoteState, Offer } from '../data.ts';
 import { button, type Content, element, styled } from './dom.ts';
 import type { Item } from './forest.ts';
-import { shadeName } from './shades.ts';
-import { at, fullName, type Thing } from './thing.ts';
+import { isWaiting, stageName, valueAt } from './stage.ts';
+import { at, fullName, keyName, type Thing } from './thing.ts';
 import type { View } from './view.ts';
 
 const stateNames: Record<NoteState, string> = {
@@ -14,21 +14,43 @@ const stateNames: Record<NoteState, string> = {
   identity: 'identity',
   orphan: 'orphan',
   foreign: 'foreign',
-  gap: 'gap',
-  unreached: 'not reached',
-  absent: 'not written here',
+  gap: 'missing',
+  unreached: 'missing',
+  absent: 'missing',
 };
 
+const outside = 'It is not counted. It is drawn because objects of this map hang below it.';
+const uncounted = 'It is not counted, as in "heirloom audit": no policy is meant to label it.';
+
+function isAbout({ key, template }: MapFinding, note: Note): boolean {
+  return key === note.key && template === note.template;
+}
+
+/** With no policy, there is nothing to say of each key that an object does not have. */
+function isWorthShowing({ graph, colouring }: View, { findings }: Thing, note: Note): boolean {
+  const isFound = findings.some((each) => isAbout(each, note));
+  return !graph.survey || note.key === colouring.key || note.present !== undefined || isFound;
+}
+
 export function explanation(view: View, item: Item, thing: Thing): Content[] {
-  const { parents, missingParents, policies, problems, deleting } = thing.standing;
+  const { parents, missingParents, policies, deleting, sensitive } = thing.standing;
   const rank = (note: Note): number => (note.key === view.colouring.key ? 0 : note.state === 'absent' ? 2 : 1);
   const notes = thing.notes.toSorted((a, b) => rank(a) - rank(b));
   return [
     element('p', 'eyebrow', thing.group ? `${thing.kind} · ${thing.group}` : thing.kind),
     element('h2', {}, fullName(thing)),
     deleting && element('p', 'remark', 'It is being deleted, so it is left alone.'),
-    ...problems.map(problem),
-    ...notes.map((note) => keySection(view, item, note)),
+    !thing.counted && element('p', 'remark', thing.context ? outside : uncounted),
+    sensitive &&
+      element(
+        'div',
+        'remark',
+        element('b', {}, sensitive.leftAlone ? 'Sensitive, and left alone' : 'Sensitive'),
+        `: ${sensitive.effect}.`,
+        sensitive.setting && element('p', {}, `To avoid that, ${sensitive.setting}.`),
+      ),
+    ...thing.findings.filter((each) => !notes.some((note) => isAbout(each, note))).map((each) => finding(view, each)),
+    ...notes.filter((note) => isWorthShowing(view, thing, note)).map((note) => keySection(view, item, note)),
     element(
       'dl',
       'facts',
@@ -39,7 +61,7 @@ export function explanation(view: View, item: Item, thing: Thing): Content[] {
       ...fact(
         'Policies',
         policies.length === 0
-          ? [['none reaches it']]
+          ? [!view.graph.survey && ['none reaches it']]
           : policies.map(({ policy, source }) => [code(policy), source && element('span', 'via', 'as a source')]),
       ),
     ),
@@ -68,41 +90,69 @@ function objectLink(view: View, index: number): HTMLElement {
   return button('object', () => view.select(item), ...objectName(item.thing as Thing));
 }
 
-function problem({ reason, message, remedy }: MapProblem): HTMLElement {
-  return element('div', 'problem', element('b', {}, reason), `: ${message}.`, remedy && element('p', {}, remedy));
+/** `inSection` is set if the key is already named above it. */
+function finding({ graph }: View, { reason, key, message, remedy }: MapFinding, inSection = false): HTMLElement {
+  const about = key === undefined || inSection ? '' : ` (${keyName(graph, key)})`;
+  const looks = reason === 'AwaitingApproval' ? 'finding waiting' : 'finding';
+  return element('div', looks, element('b', {}, reason), `${about}: ${message}.`, remedy && element('p', {}, remedy));
+}
+
+function derivation({ expression, tag, rows }: Derivation): Content[] {
+  const lookups = rows.map(({ table, line }) => element('p', {}, `from line ${line} of the table ${table}`));
+  return [tag !== undefined && `the tag ${tag}: `, code(expression), ...lookups];
+}
+
+/** Whose the value in the headline is. If that is not the effective value, it says why not. */
+function stateOf(note: Note, has: number | undefined): [looks: string, name: string] {
+  if (has !== note.value && note.withheld)
+    return isWaiting(note) ? ['waiting', 'change waits'] : ['withheld', 'change withheld'];
+  if (has !== note.value) return ['pending', 'not synced yet'];
+  if (has === undefined) return ['missing', 'missing'];
+  return ['', note.derived && note.from ? 'derived' : stateNames[note.state]];
 }
 
 function keySection(view: View, item: Item, note: Note): HTMLElement {
-  const { field, key } = at(view.data.keys, note.key);
-  const { from, pending, value } = note;
-  const shown = (index: number): HTMLElement => code(shadeName(view, index));
+  const { data, graph, colouring } = view;
+  const { field, key } = at(graph.keys, note.key);
+  const { from, present, after, value } = note;
+  const has = valueAt(note, colouring.stage);
+  const text = (index: number): string => at(graph.values, index) || '(empty)';
+  const shown = (index: number | undefined): Content => (index === undefined ? 'missing' : code(text(index)));
   const origin = ({ policy, rule, source }: Offer): Content[] =>
     source === undefined
       ? ['set by ', ruleName(policy, rule)]
       : ['from ', objectLink(view, source), ' by ', ruleName(policy, rule)];
+  const [looks, state] = stateOf(note, has);
+  const findings = (item.thing as Thing).findings.filter((each) => isAbout(each, note));
   const section = element(
     'section',
-    { class: `key ${note.state}`, 'aria-label': key },
+    { class: `key ${looks}`, 'aria-label': key },
     element(
       'header',
       {},
       element('h3', {}, key),
       field === 'annotations' && element('span', 'via', 'annotation'),
-      element('span', `tag ${note.state}`, stateNames[note.state]),
+      element('span', `tag ${looks}`, state),
     ),
-    value !== undefined && element('p', 'value', shadeName(view, value)),
+    has === undefined ? has !== value && element('p', 'value none', 'missing') : element('p', 'value', text(has)),
+    ...findings.map((each) => finding(view, each, true)),
+    element(
+      'dl',
+      'facts',
+      ...fact(stageName(data, 'now'), [has !== present && [shown(present)]]),
+      ...fact(stageName(data, 'after'), [has === present && has !== after && [shown(after)]]),
+      ...fact(isWaiting(note) ? 'Waiting' : 'Withheld', [
+        Boolean(note.withheld) && has !== value && [value === undefined ? 'its removal' : shown(value)],
+      ]),
+    ),
     from && from.path.length > 0 && path(view, item, from),
-    ...note.problems.map(problem),
     element(
       'dl',
       'facts',
       ...fact('In', [note.template !== undefined && [code(note.template)]]),
       ...fact(from?.source === undefined ? 'Set by' : 'By', [from !== undefined && [ruleName(from.policy, from.rule)]]),
       ...fact('Read as', [from?.sourceKey !== undefined && [code(from.sourceKey)]]),
-      ...fact('Pending', [
-        pending !== undefined &&
-          (pending.present === undefined ? ['not written yet'] : ['it still has ', shown(pending.present)]),
-      ]),
+      ...fact('Derived', (note.derived ?? []).map(derivation)),
       ...fact('Displaced', [note.displaced !== undefined && [shown(note.displaced)]]),
       ...fact('Written by', [note.writtenBy !== undefined && [code(note.writtenBy)]]),
       ...fact('Held', [note.held !== undefined && [note.held]]),
@@ -117,14 +167,14 @@ function keySection(view: View, item: Item, note: Note): HTMLElement {
       ),
       ...fact(
         'No offer',
-        note.notOffered.map(({ policy, rule, message }) =>
+        (graph.survey ? [] : note.notOffered).map(({ policy, rule, message }) =>
           policy ? [ruleName(policy, rule), `: ${message}`] : [message],
         ),
       ),
     ),
   );
-  const coloured = note.key === view.colouring.key && value !== undefined;
-  return styled(section, { '--shade': coloured ? view.colouring.colour(value) : 'var(--faint)' });
+  const coloured = note.key === colouring.key && value !== undefined;
+  return styled(section, { '--shade': coloured ? colouring.palette.colour(text(value)) : 'var(--faint)' });
 }
 
 function path(view: View, item: Item, from: NonNullable<Note['from']>): HTMLElement {

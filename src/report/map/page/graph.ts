@@ -1,14 +1,14 @@
 import { card } from './card.ts';
+import { type Column, columnsOf } from './columns.ts';
 import { element, styled, vector } from './dom.ts';
 import { type Item, lineOf } from './forest.ts';
 import { type Spot, spotBeside, spotNear } from './layout.ts';
 import type { Change, View } from './view.ts';
 
-const size = { width: 164, height: 42, column: 196, row: 50, margin: 22, bend: 8 };
+const size = { height: 42, row: 52, margin: 22, bend: 8 };
 /** Rows that are drawn beyond each edge of the window. */
 const spareRows = 8;
 
-const left = ({ column }: Spot): number => size.margin + column * size.column;
 const top = ({ row }: Spot): number => size.margin + row * size.row;
 
 /** The cards and their edges. Only the rows in the window are in the document, however many there are. */
@@ -17,29 +17,35 @@ export class Graph {
   readonly #view: View;
   readonly #sheet = element('div', { class: 'sheet', role: 'presentation' });
   #drawn = new Map<string, Item>();
+  #columns: readonly Column[] = [];
   #rows = { first: 0, last: 0 };
 
   constructor(view: View) {
     this.#view = view;
-    styled(this.root, { '--card-width': `${size.width}px`, '--card-height': `${size.height}px` });
+    styled(this.root, { '--card-height': `${size.height}px` });
     this.root.append(this.#sheet);
     this.root.addEventListener('scroll', () => this.#follow());
     this.root.addEventListener('click', (event) => this.#click(event));
     this.root.addEventListener('keydown', (event) => this.#press(event));
-    new ResizeObserver(() => this.#follow()).observe(this.root);
+    new ResizeObserver(() => this.show('layout')).observe(this.root);
     view.listen((change) => this.show(change));
   }
 
   show(change: Change): void {
-    const { rows, columns } = this.#view.layout;
+    if (change !== 'selection') this.#columns = columnsOf(this.#view, size.margin, this.root.clientWidth);
+    const { left = 0, width = 0 } = this.#columns.at(-1) ?? {};
     styled(this.#sheet, {
-      height: `${rows.length * size.row + 2 * size.margin}px`,
-      width: `${columns * size.column}px`,
+      height: `${this.#view.layout.rows.length * size.row + 2 * size.margin}px`,
+      width: `${left + width + size.margin}px`,
     });
     if (change === 'matches') this.root.scrollTo(0, 0);
     const spot = this.#spotOf(this.#view.selected);
     if (spot) this.#scrollTo(spot);
     this.#draw();
+  }
+
+  #columnOf({ column }: Spot): Column {
+    return this.#columns[column] ?? { left: 0, width: 0 };
   }
 
   #spotOf(item: Item | undefined): Spot | undefined {
@@ -51,9 +57,13 @@ export class Graph {
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.root;
     const within = (now: number, start: number, length: number, window: number): number =>
       Math.min(start - size.margin, Math.max(now, start + length + size.margin - window));
+    const { left, width } = this.#columnOf(spot);
+    const nearest = within(scrollTop, top(spot), size.height, clientHeight);
+    // After a jump the card is in the middle, so that what surrounds it can be seen.
+    const isJump = Math.abs(nearest - scrollTop) > 3 * size.row;
     this.root.scrollTo(
-      within(scrollLeft, left(spot), size.width, clientWidth),
-      within(scrollTop, top(spot), size.height, clientHeight),
+      within(scrollLeft, left, width, clientWidth),
+      isJump ? top(spot) - (clientHeight - size.height) / 2 : nearest,
     );
   }
 
@@ -82,7 +92,7 @@ export class Graph {
     // Siblings share a trunk. It has the colour of the nearest one that the value flows to.
     const edges = [...shown, ...passing]
       .reverse()
-      .sort((a, b) => Number(this.#flows(a)) - Number(this.#flows(b)))
+      .sort((a, b) => Number(view.colouring.flowsTo(a.item)) - Number(view.colouring.flowsTo(b.item)))
       .flatMap((spot) => this.#edge(spot, traced.has(spot.item)) ?? []);
 
     // The selected card is always there, for a screen reader to name.
@@ -91,8 +101,10 @@ export class Graph {
     this.#drawn = new Map(drawn.map(({ item }) => [item.id, item]));
     this.#sheet.replaceChildren(
       styled(vector('svg', { class: 'edges', 'aria-hidden': true }, ...edges), { top: `${this.#origin()}px` }),
-      ...drawn.map((spot) => styled(card(view, spot), { left: `${left(spot)}px`, top: `${top(spot)}px` })),
-      spots.length === 0 ? element('p', 'nothing', view.matches ? 'Nothing matches.' : 'There are no objects.') : '',
+      ...drawn.map((spot) => {
+        const { left, width } = this.#columnOf(spot);
+        return styled(card(view, spot), { left: `${left}px`, top: `${top(spot)}px`, width: `${width}px` });
+      }),
     );
     if (selected) this.root.setAttribute('aria-activedescendant', selected.item.id);
     else this.root.removeAttribute('aria-activedescendant');
@@ -103,19 +115,14 @@ export class Graph {
     return this.#rows.first * size.row;
   }
 
-  #flows({ item, parent }: Spot): boolean {
-    const { colouring } = this.#view;
-    if (item.thing) return colouring.note(item)?.state === 'handed-down';
-    return parent !== undefined && colouring.shade(item) === colouring.shade(parent.item);
-  }
-
   #edge(spot: Spot, traced: boolean): SVGElement | undefined {
     const { parent, item } = spot;
     if (!parent) return undefined;
     const lowest = (this.#rows.last - this.#rows.first + 1) * size.row;
     const middle = (each: Spot): number =>
       Math.max(-size.row, Math.min(lowest, top(each) + size.height / 2 - this.#origin()));
-    const [start, end, from, to] = [left(parent) + size.width, left(spot), middle(parent), middle(spot)];
+    const { left, width } = this.#columnOf(parent);
+    const [start, end, from, to] = [left + width, this.#columnOf(spot).left, middle(parent), middle(spot)];
     const { bend } = size;
     const trunk = end - 14;
     const d =
@@ -124,9 +131,9 @@ export class Graph {
         : `M${start} ${from}H${trunk - bend}q${bend} 0 ${bend} ${bend}V${to - bend}q0 ${bend} ${bend} ${bend}H${end}`;
     const { colouring } = this.#view;
     const looks = [traced && 'traced', item.link === undefined && 'unlinked'].filter(Boolean).join(' ');
-    return styled(vector('path', { d, class: looks }), {
-      stroke: colouring.colour(this.#flows(spot) ? colouring.shade(item) : 'absent'),
-    });
+    const value = colouring.flowsTo(item) ? colouring.value(item) : undefined;
+    const stroke = value === undefined ? 'var(--none)' : colouring.palette.colour(value);
+    return styled(vector('path', { d, class: looks }), { stroke });
   }
 
   #click({ target, detail }: MouseEvent): void {
@@ -134,7 +141,7 @@ export class Graph {
     const view = this.#view;
     const item = this.#drawn.get(target.closest('.card')?.id ?? '');
     if (!item) return;
-    const folds = target.closest('.fold, .summary') || (item.thing ? detail === 2 : detail < 2);
+    const folds = target.closest('.fold, .hidden-below') || (item.thing ? detail === 2 : detail < 2);
     view.select(item);
     if (folds) view.setOpen(item, !view.isOpen(item));
   }

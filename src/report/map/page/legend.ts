@@ -1,74 +1,103 @@
-import { type Finding, findings, sortedShades } from './colouring.ts';
-import { button, type Content, element, figure } from './dom.ts';
-import { shadeName, shareBar, swatch } from './shades.ts';
-import type { Filter, View } from './view.ts';
+import { button, type Content, element, figure, icon, refill } from './dom.ts';
+import { type Facet, facetName, type Mark, marks } from './facets.ts';
+import { cutInMiddle, shareBar, sign, swatch } from './shades.ts';
+import type { View } from './view.ts';
 
 const valuesAtFirst = 7;
 const valuesAtATime = 60;
 
-const findingNames: Record<Finding, readonly [name: string, meaning: string]> = {
-  gap: ['Gaps', 'A rule would write the key here, but has no value for it'],
-  conflict: ['Conflicts', 'An own value differs from the one handed down, or a write is withheld'],
-  pending: ['Pending', 'The object does not have this value yet'],
-};
+/** The values of the chosen key, and the marks that some object has. Each is a filter. */
+export function legend(view: View): HTMLElement {
+  const root = element('section', { class: 'legend', 'aria-label': 'Values' });
+  let shown = valuesAtFirst;
 
-/** The values of the chosen key, and the findings. Each is a filter. */
-export class Legend {
-  readonly root = element('section', { class: 'legend', 'aria-label': 'Values' });
-  readonly #view: View;
-  #shown = valuesAtFirst;
-  #chips = new Map<string, HTMLElement>();
+  const chip = (facet: Facet, title: string, picture: Content, name: Content): HTMLElement =>
+    button(
+      { class: 'chip', title, 'data-id': facet, 'aria-pressed': view.filter === facet },
+      () => view.narrow(view.query, view.filter === facet ? undefined : facet),
+      picture,
+      name,
+      ' ',
+      element('b', {}, figure(view.colouring.total.of(facet))),
+    );
+  const resize = (id: string, text: string, to: number): HTMLElement => {
+    const press = (): void => {
+      shown = to;
+      show();
+    };
+    return button({ class: 'chip more', 'data-id': id }, press, text);
+  };
 
-  constructor(view: View) {
-    this.#view = view;
-    view.listen((change) => {
-      if (change === 'colouring') this.#show(valuesAtFirst);
-      if (change === 'matches') this.#markPressed();
-    });
-    this.#show(valuesAtFirst);
-  }
-
-  #show(shown: number): void {
-    const view = this.#view;
+  function show(): void {
     const { colouring } = view;
-    const { total } = colouring;
-    this.#shown = shown;
-    this.#chips = new Map();
-    const shades = sortedShades(total).filter(([shade]) => shade !== 'gap');
-    const chips = shades
-      .filter(([shade], index) => index < shown || typeof shade !== 'number')
-      .map(([shade, number]) =>
-        this.#chip({ shade }, '', shadeName(view, shade), number, swatch(colouring, shade), shadeName(view, shade)),
-      );
-    const hidden = colouring.values.length - shown;
-    const more = hidden > 0 && button('chip more', () => this.#showMore(), `${figure(hidden)} more`);
-    const findingChips = findings.map((finding) => {
-      const [name, meaning] = findingNames[finding];
-      const looks = `${finding} ${total[finding] === 0 ? 'zero' : ''}`;
-      return this.#chip({ finding }, looks, meaning, total[finding], element('span', `sign ${finding}`), name);
-    });
-    const values = element('div', 'values', ...chips, more);
-    this.root.replaceChildren(values, element('div', 'findings', ...findingChips), shareBar(colouring, total));
-    this.#markPressed();
+    const { total, palette } = colouring;
+    const values = total.all('value').map(([value]) => value);
+    const listed = values.length > shown + 1 ? values.slice(0, shown) : values;
+    const hidden = values.length - listed.length;
+    const found = (Object.keys(marks) as Mark[]).filter((mark) => total.of(mark) > 0);
+    const scrolled = [...root.children].map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop] as const);
+    refill(
+      root,
+      element(
+        'div',
+        'chips',
+        ...listed.map((value) =>
+          chip(`value:${value}`, value, swatch(colouring, value), cutInMiddle('', palette.short(value))),
+        ),
+        hidden > 0 && resize('more', `${figure(hidden)} more`, shown + valuesAtATime),
+        shown > valuesAtFirst && resize('more', 'Fewer', valuesAtFirst),
+      ),
+      shareBar(colouring, total),
+      element(
+        'div',
+        'chips',
+        colouring.name && chip('missing', `The object has no ${colouring.name}`, sign('missing'), 'Missing'),
+        ...found.map((mark) => chip(mark, marks[mark][1], sign(mark), marks[mark][0])),
+      ),
+    );
+    for (const [index, place] of scrolled.entries()) root.children[index]?.scrollTo(...place);
   }
 
-  #showMore(): void {
-    const first = this.#shown;
-    this.#show(first + valuesAtATime);
-    [...this.#chips.values()][first]?.focus();
-  }
+  view.listen((change) => {
+    if (change === 'colouring') shown = valuesAtFirst;
+    if (change === 'colouring' || change === 'matches') show();
+  });
+  show();
+  return root;
+}
 
-  #chip(filter: Filter, looks: string, title: string, number: number, sign: Content, name: string): HTMLElement {
-    const id = JSON.stringify(filter);
-    const press = (): void => this.#view.filterBy(JSON.stringify(this.#view.filter) === id ? undefined : filter);
-    const parts = [sign, element('span', 'text', name), ' ', element('b', {}, figure(number))];
-    const chip = button({ class: `chip ${looks}`, title }, press, ...parts);
-    this.#chips.set(id, chip);
-    return chip;
-  }
-
-  #markPressed(): void {
-    const pressed = JSON.stringify(this.#view.filter);
-    for (const [id, chip] of this.#chips) chip.setAttribute('aria-pressed', String(id === pressed));
-  }
+/** Names the filter that is on, even if its chip is out of sight, and says why the graph is empty if it is. */
+export function filterNotes(view: View): HTMLElement {
+  const root = element('div', 'filter-notes');
+  const show = (): void => {
+    const { filter, query, layout } = view;
+    const clear = (): void => view.narrow(query, undefined);
+    const name = filter ? facetName(filter) : '';
+    const others = filter && layout.spots.length === 0 ? view.foundWithoutFilter() : 0;
+    const terms = [query.trim() && `"${query.trim()}"`, filter && `the filter "${name}"`].filter(Boolean);
+    const why = terms.length > 0 ? `Nothing matches ${terms.join(' with ')}.` : 'There are no objects.';
+    refill(
+      root,
+      filter &&
+        button(
+          { class: 'chip active', title: 'Clear the filter' },
+          clear,
+          'Filter:',
+          ' ',
+          cutInMiddle('', name),
+          icon('M4.5 4.5l7 7M11.5 4.5l-7 7'),
+        ),
+      layout.spots.length === 0 &&
+        element(
+          'p',
+          'nothing',
+          why,
+          ' ',
+          others > 0 && button('link', clear, `Show the ${figure(others)} found without the filter`),
+        ),
+    );
+  };
+  view.listen((change) => change !== 'selection' && show());
+  show();
+  return root;
 }

@@ -1,42 +1,49 @@
 import type { MapData } from '../data.ts';
-import { followAddress } from './address.ts';
-import { element } from './dom.ts';
-import { Graph } from './graph.ts';
-import { Legend } from './legend.ts';
-import { panel } from './panel.ts';
-import { toolbar } from './toolbar.ts';
+import { followAddress, readAddress } from './address.ts';
+import { cautionBanner, linkBanner, stageBanner } from './banners.ts';
+import { Looks } from './looks.ts';
+import { summary } from './summary.ts';
+import { titleOf, toolbar } from './toolbar.ts';
 import { View } from './view.ts';
+import { workspace } from './workspace.ts';
 
 const data: MapData = JSON.parse(document.getElementById('data')?.textContent ?? '');
 const view = new View(data);
-followAddress(view);
-const graph = new Graph(view);
-const { root: header, search } = toolbar(view, () => graph.root.focus());
-const cautions = data.cautions.map((caution) => element('li', {}, caution));
+const looks = new Looks(view, readAddress());
+const { root: header, search } = toolbar(view, looks, focusTab);
+const { root: drawing, graph } = workspace(view, looks);
+const report = summary(view);
+const link = linkBanner();
 
-document.title = `${data.title} · Heirloom map`;
-document.body.append(
-  header,
-  element(
-    'main',
-    {},
-    cautions.length > 0 && element('ul', { class: 'cautions', 'aria-label': 'Cautions' }, ...cautions),
-    new Legend(view).root,
-    graph.root,
-  ),
-  panel(view),
-);
-graph.show('colouring');
-graph.root.focus();
+function focusTab(): void {
+  (view.tab === 'graph' ? graph : report).focus({ preventScroll: true });
+}
+
+function showTab(): void {
+  const leaves = (view.tab === 'graph' ? report : drawing).contains(document.activeElement);
+  drawing.hidden = view.tab !== 'graph';
+  report.hidden = view.tab !== 'summary';
+  if (leaves) focusTab();
+}
+
+function showTheme(): void {
+  document.documentElement.dataset.theme = looks.chosen.get('theme') ?? '';
+}
+
+document.title = `${titleOf(data)} · Heirloom map`;
+document.body.append(header, stageBanner(view), cautionBanner(data) || '', link.root, drawing, report);
+view.listen(showTab);
+looks.listen(showTheme);
+showTheme();
+followAddress(view, looks, link.report);
+focusTab();
 
 /** Undoes one thing at a time: the search, the filter, the selection. */
 function clear(): void {
-  if (search.value) {
-    search.value = '';
-    view.search('');
-  } else if (view.filter) view.filterBy(undefined);
+  if (view.query) view.narrow('', view.filter);
+  else if (view.filter) view.narrow('', undefined);
   else view.select(undefined);
-  graph.root.focus();
+  focusTab();
 }
 
 const shortcuts = new Map([

@@ -1,18 +1,11 @@
-import { type Shade, sortedShades } from './colouring.ts';
-import { type Content, count, element, figure } from './dom.ts';
+import { button, type Content, count, element, figure, percent, refill } from './dom.ts';
 import { explanation } from './explanation.ts';
+import { type Facet, type Mark, marks } from './facets.ts';
 import type { Item } from './forest.ts';
-import { shadeName, shareBar, swatch } from './shades.ts';
+import { cutInMiddle, shareBar, sign, swatch } from './shades.ts';
 import type { View } from './view.ts';
 
 const mostValuesListed = 12;
-
-const signs = [
-  ['source', 'Its own value is handed down from here'],
-  ['gap', 'A rule would write the key, but has no value'],
-  ['conflict', 'Its own value differs, or a write is withheld'],
-  ['pending', 'It does not have this value yet'],
-] as const;
 
 const shortcuts = [
   [['↑', '↓', '←', '→'], 'Move'],
@@ -23,16 +16,13 @@ const shortcuts = [
   [['Esc'], 'Clear'],
 ] as const;
 
-/** Beside the graph: the selected object's explanation, or how to read the map. */
+/** Beside the graph: the selected object's explanation, or an overview and how to read the map. */
 export function panel(view: View): HTMLElement {
   const root = element('aside', { class: 'panel', 'aria-label': 'Explanation', tabindex: 0 });
   const show = (): void => {
     const { selected } = view;
-    const hadFocus = root.contains(document.activeElement);
-    const parts = selected?.thing ? explanation(view, selected, selected.thing) : overview(view, selected);
-    root.replaceChildren(element('div', {}, ...parts));
+    refill(root, ...(selected?.thing ? explanation(view, selected, selected.thing) : overview(view, selected)));
     root.scrollTo(0, 0);
-    if (hadFocus) root.focus();
   };
   view.listen(show);
   show();
@@ -40,32 +30,47 @@ export function panel(view: View): HTMLElement {
 }
 
 function overview(view: View, group: Item | undefined): Content[] {
-  const { colouring, data } = view;
-  const tally = colouring.tally(group ?? view.forest.top);
-  const shades = sortedShades(tally);
-  const valued = shades.reduce((sum, [shade, number]) => sum + (typeof shade === 'number' ? number : 0), 0);
-  const listed = shades.filter(([shade], index) => index < mostValuesListed || typeof shade !== 'number');
-  const rowOf = ([shade, number]: [Shade, number]): Content[] => [
-    swatch(colouring, shade),
-    element('span', 'text', shadeName(view, shade)),
-    element('b', {}, figure(number)),
+  const { colouring } = view;
+  const tally = colouring.tallyBelow(group ?? view.forest.top);
+  const values = tally.all('value');
+  const rest = values.slice(mostValuesListed);
+  const row = (facet: Facet, picture: Content, name: string): Content[] => [
+    picture,
+    cutInMiddle('text', name),
+    element('b', {}, figure(tally.of(facet))),
   ];
-  const key = data.keys[colouring.key]?.key;
-  const heading = key ? `${figure(valued)} of ${count(tally.objects, 'object')} get ${key}` : 'No key is handed down';
+  const more = [
+    element('span', 'swatch'),
+    element('span', 'text', count(rest.length, 'more value')),
+    element('b', {}, figure(rest.reduce((sum, [, objects]) => sum + objects, 0))),
+  ];
+  const heading = `${colouring.name} is on ${figure(tally.covered)} of ${count(tally.counted, 'object')}`;
+  if (!colouring.name) return [element('h2', {}, 'There is no key to colour by'), ...guide(view)];
   return [
     element('p', 'eyebrow', group ? `${figure(group.children.length)} × ${group.name}, and all below` : 'Overview'),
+    element('p', 'big', percent(tally.covered, tally.counted)),
     element('h2', {}, heading),
     shareBar(colouring, tally),
-    rows(listed.map(rowOf)),
-    ...(group ? [] : guide()),
+    rows([
+      ...values.slice(0, mostValuesListed).map(([value]) => row(`value:${value}`, swatch(colouring, value), value)),
+      ...(rest.length > 0 ? [more] : []),
+      row('missing', sign('missing'), 'Missing'),
+    ]),
+    !group && button('link', () => view.turnTo('summary'), `See ${count(values.length, 'value')} in the summary`),
+    ...(group ? [] : guide(view)),
   ];
 }
 
-function guide(): Content[] {
+function guide({ colouring, graph }: View): Content[] {
+  const worn = (Object.keys(marks) as Mark[]).filter((mark) => mark !== 'elsewhere' && colouring.total.of(mark) > 0);
   return [
     element('p', 'remark', 'Select an object to see where each of its values comes from.'),
     element('h3', 'eyebrow', 'Marks'),
-    rows(signs.map(([sign, meaning]) => [element('span', `sign ${sign}`), meaning])),
+    rows([
+      ...(graph.survey ? [] : [[sign('source'), 'Its own value is handed down from here']]),
+      [sign('missing'), 'The key is missing'],
+      ...worn.map((mark) => [sign(mark), marks[mark][1]]),
+    ]),
     element('h3', 'eyebrow', 'Keyboard'),
     rows(
       shortcuts.map(([keys, action]) => [

@@ -1,4 +1,4 @@
-import type { MapData, MapKind, MapStanding, Note } from '../data.ts';
+import type { MapFinding, MapGraph, MapKind, MapStanding, Note } from '../data.ts';
 
 /** An object of the map, with its indexes replaced by what they refer to. */
 export interface Thing extends MapKind {
@@ -8,6 +8,9 @@ export interface Thing extends MapKind {
   readonly id: string;
   readonly notes: readonly Note[];
   readonly standing: MapStanding;
+  readonly findings: readonly MapFinding[];
+  readonly counted: boolean;
+  readonly context: boolean;
 }
 
 export function at<T>(list: readonly T[], index: number): T {
@@ -16,14 +19,42 @@ export function at<T>(list: readonly T[], index: number): T {
   return item;
 }
 
-/** In the order of `data.objects`. */
-export function thingsOf(data: MapData): Thing[] {
-  return data.objects.map(({ kind: kindIndex, namespace, name, notes, standing }) => {
-    const { cluster, group, kind } = at(data.kinds, kindIndex);
-    const id = [cluster ?? '', group, kind, namespace, name].join('/');
-    const followed = { notes: notes.map((index) => at(data.notes, index)), standing: at(data.standings, standing) };
-    return { cluster, group, kind, namespace, name, id, ...followed };
+/** In the order of `graph.objects`. */
+export function thingsOf(graph: MapGraph): Thing[] {
+  return graph.objects.map(({ kind: kindIndex, namespace, name, notes, standing, findings, counted, context }) => {
+    const { cluster, group, kind, names } = at(graph.kinds, kindIndex);
+    return {
+      cluster,
+      group,
+      kind,
+      names,
+      namespace,
+      name,
+      id: [cluster ?? '', group, kind, namespace, name].join('/'),
+      notes: notes.map((index) => at(graph.notes, index)),
+      standing: at(graph.standings, standing),
+      findings: findings.map((index) => at(graph.findings, index)),
+      counted,
+      context: context === true,
+    };
   });
+}
+
+/** As in `labels:team`. It is the same in every map. */
+export function keyId({ keys }: MapGraph, index: number): string {
+  const found = keys[index];
+  return found ? `${found.field}:${found.key}` : '';
+}
+
+/** As in `team`, or `note (annotation)`. */
+export function keyName({ keys }: MapGraph, index: number): string {
+  const { field, key } = at(keys, index);
+  return field === 'labels' ? key : `${key} (annotation)`;
+}
+
+/** The namespace that an object is in, or is. */
+export function homeOf(thing: Thing): string {
+  return isNamespace(thing) ? thing.name : thing.namespace;
 }
 
 export function isNamespace({ group, kind }: MapKind): boolean {

@@ -1,10 +1,13 @@
-import type { MapData } from '../data.ts';
-import { Colouring, type Finding, type Shade } from './colouring.ts';
+import type { MapData, MapGraph } from '../data.ts';
+import { Colouring } from './colouring.ts';
+import type { Facet } from './facets.ts';
 import { below, type Forest, growForest, type Item, lineOf } from './forest.ts';
 import { type Layout, layOut } from './layout.ts';
-import { fullName, type Thing, thingsOf } from './thing.ts';
+import { compileSearch } from './search.ts';
+import { firstStage, graphAt, type Stage } from './stage.ts';
+import { keyId, thingsOf } from './thing.ts';
 
-export type Filter = { readonly shade: Shade } | { readonly finding: Finding };
+export type Tab = MapData['opensOn'];
 /** What has changed in the view. Each kind of change implies the ones listed after it. */
 export type Change = 'colouring' | 'matches' | 'layout' | 'selection';
 
@@ -16,28 +19,35 @@ const mostUnfoldedMatches = 300;
 /** All that the page shows, and the only place where that changes. */
 export class View {
   readonly data: MapData;
-  readonly forest: Forest;
+  forest: Forest;
   colouring: Colouring;
   layout: Layout;
+  tab: Tab;
   selected: Item | undefined;
-  filter: Filter | undefined;
+  query = '';
+  filter: Facet | undefined;
   /** In the order in which they are drawn. Undefined unless there is a search or a filter. */
   matches: ReadonlySet<Item> | undefined;
-  #words: readonly string[] = [];
   /** The matches, and all that they hang below. */
   #kept: ReadonlySet<Item> | undefined;
   /** The items that the user has unfolded. A search has its own set, so clearing it restores these. */
-  readonly #browsed = new Set<Item>();
+  #browsed = new Set<Item>();
   #open = this.#browsed;
-  readonly #texts = new Map<Item, string>();
   readonly #listeners: ((change: Change) => void)[] = [];
 
   constructor(data: MapData) {
+    const stage = firstStage(data);
+    const graph = graphAt(data, stage);
     this.data = data;
-    this.forest = growForest(thingsOf(data));
-    this.colouring = new Colouring(this.forest, data.colouring[0] ?? -1);
+    this.tab = data.opensOn;
+    this.forest = growForest(thingsOf(graph));
+    this.colouring = new Colouring(data, stage, this.forest, graph.colouring[0] ?? -1);
     this.#unfoldWhatFits();
     this.layout = this.#layOut();
+  }
+
+  get graph(): MapGraph {
+    return this.colouring.graph;
   }
 
   listen(listener: (change: Change) => void): void {
@@ -56,20 +66,36 @@ export class View {
     return leading.length > 0 || item === this.forest.top ? leading : item.children;
   }
 
-  colourBy(key: number): void {
-    this.colouring = new Colouring(this.forest, key);
-    if (this.filter && 'shade' in this.filter) this.filter = undefined;
+  itemWith(id: string | undefined): Item | undefined {
+    return id === undefined ? undefined : this.forest.ofThings.find(({ thing }) => thing?.id === id);
+  }
+
+  /** `id` is a key's. If the map at that stage has no such key, its first is taken. */
+  colourBy(id: string | undefined, stage: Stage = this.colouring.stage): void {
+    const graph = graphAt(this.data, stage);
+    if (graph !== this.graph) this.#regrow(graph);
+    const key = graph.colouring.find((index) => keyId(graph, index) === id) ?? graph.colouring[0] ?? -1;
+    this.colouring = new Colouring(this.data, stage, this.forest, key);
+    if (this.filter && this.colouring.total.of(this.filter) === 0) this.filter = undefined;
     this.#match('colouring');
   }
 
-  search(text: string): void {
-    this.#words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  /** Sets the search and the filter. Their matches are shown in the graph. */
+  narrow(query: string, filter: Facet | undefined): void {
+    this.query = query;
+    this.filter = filter;
+    if (query || filter) this.tab = 'graph';
     this.#match('matches');
   }
 
-  filterBy(filter: Filter | undefined): void {
-    this.filter = filter;
-    this.#match('matches');
+  /** How many objects the search would find with no filter. */
+  foundWithoutFilter(): number {
+    return this.#find(undefined)?.size ?? 0;
+  }
+
+  turnTo(tab: Tab): void {
+    this.tab = tab;
+    this.#tell('selection');
   }
 
   /** Folds or unfolds an item, and with `deep`, everything below it too. */
@@ -105,8 +131,7 @@ export class View {
   }
 
   #match(change: Change): void {
-    const narrowed = this.#words.length > 0 || this.filter !== undefined;
-    const matches = narrowed ? new Set(this.forest.items.filter((item) => this.#matches(item))) : undefined;
+    const matches = this.#find(this.filter);
     this.matches = matches;
     this.#kept = undefined;
     this.#open = this.#browsed;
@@ -123,23 +148,22 @@ export class View {
     this.#tell(change);
   }
 
-  #matches(item: Item): boolean {
-    const { filter, colouring } = this;
-    if (!item.thing) return false;
-    if (filter && !('shade' in filter ? colouring.shade(item) === filter.shade : colouring.has(item, filter.finding)))
-      return false;
-    if (this.#words.length === 0) return true;
-    const text = this.#texts.get(item) ?? this.#textOf(item.thing);
-    this.#texts.set(item, text);
-    return this.#words.every((word) => text.includes(word));
+  #find(filter: Facet | undefined): Set<Item> | undefined {
+    const { graph, colouring, forest } = this;
+    const things = forest.ofThings.flatMap(({ thing }) => thing ?? []);
+    const test = compileSearch(this.query, { graph, stage: colouring.stage, things });
+    if (!test && !filter) return undefined;
+    const isMatch = (item: Item): boolean =>
+      item.thing !== undefined && (!filter || colouring.has(item, filter)) && (test?.(item.thing) ?? true);
+    return new Set(forest.items.filter(isMatch));
   }
 
-  #textOf(thing: Thing): string {
-    const { keys, values } = this.data;
-    const pairs = thing.notes.flatMap(({ key, value }) =>
-      value === undefined ? [] : `${keys[key]?.key}=${values[value]}`,
-    );
-    return [`${thing.kind}/${thing.name}`, fullName(thing), ...pairs].join(' ').toLowerCase();
+  /** Takes another graph. The objects that it shares with the last one stay unfolded and selected. */
+  #regrow(graph: MapGraph): void {
+    const unfolded = new Set([...this.#browsed].map(({ thing }) => thing?.id));
+    this.forest = growForest(thingsOf(graph));
+    this.#browsed = new Set(this.forest.ofThings.filter(({ thing }) => unfolded.has(thing?.id)));
+    this.selected = this.itemWith(this.selected?.thing?.id);
   }
 
   #unfoldWhatFits(): void {
