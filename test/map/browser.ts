@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Browser, chromium, type Page } from 'playwright-core';
+import { type Browser, chromium, firefox, type Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { run } from '../support/run.ts';
 
@@ -15,6 +15,35 @@ const offline = [
   '--disable-sync',
   '--host-resolver-rules=MAP * ~NOTFOUND',
 ];
+
+/** The same for Firefox. Playwright's own profile already turns off most of its updates and reports. */
+const offlinePreferences = {
+  'network.dns.disabled': true,
+  'network.proxy.type': 0,
+  'network.captive-portal-service.enabled': false,
+  'dom.push.connection.enabled': false,
+  'toolkit.telemetry.enabled': false,
+  'app.update.auto': false,
+  'app.normandy.enabled': false,
+  'extensions.systemAddon.update.enabled': false,
+  'dom.ipc.processPrelaunch.enabled': false,
+};
+
+const browsers = {
+  Chromium: {
+    programs: ['chromium', 'chromium-browser', 'google-chrome'],
+    launch: (executablePath: string) => chromium.launch({ executablePath, args: offline }),
+  },
+  Firefox: {
+    programs: ['firefox-esr', 'firefox'],
+    // This channel drives an ordinary Firefox by WebDriver BiDi, in place of Playwright's own build. Playwright is
+    // pinned for it: from 1.65 it sends emulation.setMediaFeaturesOverride, which Firefox 157 does not have yet.
+    launch: (executablePath: string) =>
+      firefox.launch({ executablePath, channel: 'moz-firefox', firefoxUserPrefs: offlinePreferences }),
+  },
+};
+type BrowserName = keyof typeof browsers;
+export const browserNames = Object.keys(browsers) as BrowserName[];
 
 function isExecutable(path: string): boolean {
   try {
@@ -30,52 +59,58 @@ function onPath(...names: string[]): string | undefined {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isExecutable);
 }
 
-async function findChromium(): Promise<string> {
-  const find = () => process.env.HEIRLOOM_CHROMIUM || onPath('chromium', 'chromium-browser', 'google-chrome');
+/** The first of a browser's programs is also the name of its Debian package. */
+async function findBrowser(name: BrowserName): Promise<string> {
+  const { programs } = browsers[name];
+  const setting = `HEIRLOOM_${name.toUpperCase()}`;
+  const find = () => process.env[setting] || onPath(...programs);
   let log = '';
   if (!find() && process.getuid?.() === 0 && onPath('apt-get')) {
     const env = { DEBIAN_FRONTEND: 'noninteractive' };
     await run('apt-get', ['update'], { env });
-    const install = ['-o', 'DPkg::Lock::Timeout=120', 'install', '--yes', '--no-install-recommends', 'chromium'];
+    const install = ['-o', 'DPkg::Lock::Timeout=120', 'install', '--yes', '--no-install-recommends', programs[0]];
     log = (await run('apt-get', install, { env })).stderr;
   }
   const found = find();
   if (found) return found;
   throw new Error(
-    `The map's tests need Chromium: run "sudo apt-get install chromium", or set HEIRLOOM_CHROMIUM to its path.\n${log}`,
+    `The map's tests need ${name}: run "sudo apt-get install ${programs[0]}", or set ${setting} to its path.\n${log}`,
   );
 }
 
-/** Returns a way to open a file. A test fails if its page makes a request, or has an error or a CSP violation. */
-export function useBrowser() {
+/**
+ * Returns a way to open a file. A test fails if its page makes a request, or has an error or a CSP violation. There is
+ * only one tab, since each would cost a process.
+ */
+export function useBrowser(name: BrowserName = 'Chromium') {
   let browser: Browser;
-  let faults: string[] = [];
+  let page: Page;
+  let url = '';
+  const faults: string[] = [];
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: await findChromium(), args: offline });
-  }, 400_000);
-  afterEach(async () => {
-    for (const context of browser.contexts()) await context.close();
-    const found = faults;
-    faults = [];
-    expect(found).toEqual([]);
-  });
-  afterAll(() => browser?.close());
-
-  return async (file: string, { colorScheme = 'light' as 'light' | 'dark', hash = '' } = {}): Promise<Page> => {
-    const page = await browser.newPage({ viewport: { width: 1600, height: 1160 }, colorScheme, offline: true });
-    const url = pathToFileURL(file).href;
+    browser = await browsers[name].launch(await findBrowser(name));
+    page = await browser.newPage();
     page.on('request', (request) => request.url().startsWith(url) || faults.push(`request: ${request.url()}`));
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  }, 400_000);
+  afterEach(() => expect(faults.splice(0)).toEqual([]));
+  afterAll(() => browser?.close());
+
+  let visits = 0;
+  return async (file: string, { hash = '', width = 1600, height = 1160 } = {}): Promise<Page> => {
+    // With a new query, the page is loaded afresh even if only the hash differs.
+    url = `${pathToFileURL(file).href}?${++visits}`;
+    await page.setViewportSize({ width, height });
     await page.goto(url + hash);
     return page;
   };
 }
 
-/** With HEIRLOOM_SCREENSHOTS set to a folder, saves a picture there. */
+/** With HEIRLOOM_SCREENSHOTS set to a folder, saves a picture there. In Firefox that would breach the page's CSP. */
 export async function screenshot(page: Page, name: string): Promise<void> {
   const folder = process.env.HEIRLOOM_SCREENSHOTS;
-  if (!folder) return;
+  if (!folder || page.context().browser()?.browserType() !== chromium) return;
   mkdirSync(folder, { recursive: true });
   await page.screenshot({ path: join(folder, `${name}.png`) });
 }
@@ -91,4 +126,26 @@ export function selected(page: Page): Promise<string | null> {
 
 export function panelText(page: Page): Promise<string | null> {
   return page.getByRole('complementary', { name: 'Explanation' }).textContent();
+}
+
+/** The cells of each row of one of the summary's tables, without its headings and bars. */
+export function rowsOf(page: Page, name: string): Promise<string[][]> {
+  return page
+    .locator(`table[aria-label="${name}"] :is(tbody, tfoot) tr`)
+    .evaluateAll((rows) =>
+      rows.map((row) => [...row.querySelectorAll('th, td:not(.bar)')].map((cell) => cell.textContent)),
+    );
+}
+
+/** The legend's chips, such as `Missing 3`. */
+export function chips(page: Page): Promise<string[]> {
+  return page.locator('.legend button').allTextContents();
+}
+
+export function stageText(page: Page): Promise<string | null> {
+  return page.locator('[aria-label="Stage"] p').textContent();
+}
+
+export function press(page: Page, name: string | RegExp): Promise<void> {
+  return page.getByRole('button', { name, exact: true }).click();
 }

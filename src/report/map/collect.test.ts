@@ -52,3 +52,31 @@ test('a glob gives only so many keys to colour by, and --key picks others', asyn
   expect([keys.length, colouring.map((index) => keys[index].key)]).toEqual([30, ['key-39']]);
   expect(() => collect(engine, { keys: ['kye-39'] })).toThrow('did you mean "key-39"?');
 });
+
+test('--key takes any key that an object has, and then every object has a note on it', async () => {
+  const pod = object('Pod/team-a/web', {}, { annotations: { owner: 'ann' } });
+  const engine = await engineWith([{ inherit: { labels: ['team'] } }], namespace('team-a'), pod);
+  const graph = collect(engine, { keys: ['owner'] });
+  expect(graph.colouring.map((index) => graph.keys[index])).toEqual([{ field: 'annotations', key: 'owner' }]);
+  expect(states(graph)).toEqual({ 'team-a': 'absent', web: 'own' });
+});
+
+test('a key that is only required can be coloured by, and its failures are findings', async () => {
+  const rules = [{ require: { labels: { env: { oneOf: ['dev'] } } }, to: [{ kind: 'Pod' }] }];
+  const pods = [object('Pod/team-a/none'), object('Pod/team-a/wrong', { env: 'qa' })];
+  const { keys, colouring, objects, findings } = collect(await engineWith(rules, namespace('team-a'), ...pods));
+  expect(colouring.map((index) => keys[index].key)).toEqual(['env']);
+  expect(objects.map((each) => each.findings.map((index) => findings[index]))).toMatchObject([
+    [],
+    [{ reason: 'Missing', key: colouring[0] }],
+    [{ reason: 'NotAllowed', key: colouring[0] }],
+  ]);
+});
+
+test('a derived value has its expression, and not the fields that it read', async () => {
+  const expression = "labels.secret.size() > 3 ? 'long' : 'short'";
+  const rules = [{ derive: { labels: { size: expression } }, to: [{ kind: 'Pod' }] }];
+  const graph = collect(await engineWith(rules, namespace('team-a'), object('Pod/team-a/web', { secret: 'private' })));
+  expect(graph.notes.flatMap(({ derived }) => derived ?? [])).toEqual([{ expression, rows: [] }]);
+  expect(JSON.stringify(graph)).not.toContain('private');
+});

@@ -7,6 +7,8 @@ import type { View } from './view.ts';
 
 const mostValuesListed = 12;
 
+const noPolicy = 'No policy is in sight, so these are the values as they stand. The summary has the next step.';
+
 const shortcuts = [
   [['↑', '↓', '←', '→'], 'Move'],
   [['Enter'], 'Fold or unfold'],
@@ -64,7 +66,7 @@ function overview(view: View, group: Item | undefined): Content[] {
 function guide({ colouring, graph }: View): Content[] {
   const worn = (Object.keys(marks) as Mark[]).filter((mark) => mark !== 'elsewhere' && colouring.total.of(mark) > 0);
   return [
-    element('p', 'remark', 'Select an object to see where each of its values comes from.'),
+    element('p', 'remark', graph.survey ? noPolicy : 'Select an object to see where each of its values comes from.'),
     element('h3', 'eyebrow', 'Marks'),
     rows([
       ...(graph.survey ? [] : [[sign('source'), 'Its own value is handed down from here']]),

@@ -170,7 +170,7 @@ function spellings(view: View): Content {
   return element(
     'section',
     { class: 'block prose', 'aria-label': 'Spellings' },
-    element('h3', {}, 'No policy is in sight, so these are the values as people wrote them'),
+    element('h3', {}, 'No policy is in sight, so these are the values as they stand'),
     others.length > 0 && element('p', {}, 'The key is also spelled ', ...spelled, '. Those do not count here.'),
     alike && element('p', {}, `These values look like one: ${alike}.`),
     element('p', {}, element('code', {}, command), ' prints a policy that makes the key clean and complete.'),
