@@ -46,8 +46,8 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
     const { outcome } = result;
     if (outcome.written.length > 0) context.reportFindings();
     warnIfIdle(snapshot, outcome, options, terminal);
-    const dryRuns = await result.tryDryRuns();
-    await printOutcome(terminal, snapshot, { ...outcome, dryRuns }, { ...flags, dryRun: true });
+    const tryDryRuns = () => result.tryDryRuns();
+    await printOutcome(terminal, snapshot, { ...outcome, tryDryRuns }, { ...flags, dryRun: true });
   });
 }
 

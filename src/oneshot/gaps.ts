@@ -26,3 +26,11 @@ export function staleGaps({ name, discovery }: Cluster): Gap[] {
   const message = 'its API server is not answering';
   return [...discovery.staleGroups].map((group) => ({ cluster: name, group, reason: 'Unavailable', message }));
 }
+
+/** One gap for each kind that has none among the `known`. */
+export function newGaps(known: readonly Gap[], gaps: readonly Gap[]): Gap[] {
+  const nameOf = ({ cluster, group, kind }: Gap): string => `${cluster}/${group}/${kind}`;
+  const fresh = new Map(gaps.map((gap) => [nameOf(gap), gap]));
+  for (const gap of known) fresh.delete(nameOf(gap));
+  return [...fresh.keys()].sort().flatMap((name) => fresh.get(name) ?? []);
+}

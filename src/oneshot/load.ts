@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defaultHubName, defaultNamespace } from '../api/names.ts';
+import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
 import { mayList } from '../cluster/access.ts';
 import { writtenKind } from '../cluster/written-kinds.ts';
 import {
+  bundledLinkNames,
   bundledTemplatePaths,
   createEngine,
   type Engine,
@@ -17,12 +18,12 @@ import {
 import type { Client } from '../kube/client.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { namespaceOf } from '../model/object-ref.ts';
-import { groupOf, type ObjectType } from '../model/type.ts';
+import { groupOf, isKind, kinds, type ObjectType, objectType } from '../model/type.ts';
 import { type Account, readAccounts } from './accounts.ts';
 import { type ClusterOptions, type Clusters, openHub, openMembers } from './clusters.ts';
-import type { Gap } from './gaps.ts';
+import { type Gap, newGaps } from './gaps.ts';
 import { type Installed, readInstalled } from './installed.ts';
-import { type LoadedKind, readObjectsInto, servedBy } from './objects.ts';
+import { type LoadedKind, type Overlaid, readObjectsInto, servedBy } from './objects.ts';
 import { readTables } from './tables.ts';
 import { clusterFacts, clusterGaps, isConfined } from './visibility.ts';
 
@@ -67,10 +68,15 @@ export interface Snapshot {
   readonly inputs: Inputs;
   readonly clusters: Clusters;
   readonly installed: Installed;
+  /** The installed policies that are left out, because their links could not be read. */
+  readonly leftOut: readonly string[];
   /** Those of the MetadataPolicies, by policy id. */
   readonly accounts: ReadonlyMap<string, Account>;
   /** The kinds that were read, by their type's id. */
   readonly kinds: ReadonlyMap<string, LoadedKind>;
+  /** The objects of `--with`, each in its namespace. */
+  readonly overlays: readonly KubeObject[];
+  readonly overlaid: Overlaid;
   /** Whether every kind was read for the policies that have no `status.kinds`. */
   readonly swept: boolean;
   /** What could not be seen. */
@@ -84,7 +90,9 @@ export interface Snapshot {
 export async function loadSnapshot(client: Client, options: SnapshotOptions = {}): Promise<Snapshot> {
   const hub = await openHub(client, options);
   const installed = await readInstalled(hub);
-  const chosen = choose(installed, options);
+  // A policy whose link this user may not read is out of sight, rather than invalid.
+  const leftOut = options.only ? [] : withUnseenLinks(installed, options.files);
+  const chosen = choose(installed, leftOut, options);
   await loadParsers(chosen.policies);
   options.check?.(chosen);
   const engine = createEngine({
@@ -92,7 +100,8 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
     hubName: options.hubName ?? defaultHubName,
     reservedKeys: options.reservedKeys ?? [],
     // An entry is an orphan only if its policy is known not to exist.
-    partial: options.only !== undefined || installed.gaps.some(({ kind }) => kind !== 'MetadataLink'),
+    partial:
+      options.only !== undefined || leftOut.length > 0 || installed.gaps.some(({ kind }) => kind !== 'MetadataLink'),
   });
   engine.configure(chosen);
 
@@ -112,42 +121,57 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
   engine.configure(inputs);
 
   const { namespace } = aim;
+  const overlays = (options.overlays ?? []).map((object) => placed(object, clusters, options.namespace));
+  const asked = [...(aim.types ?? []), ...selectedAmong(overlays)];
   const read = await readObjectsInto({
     engine,
     served,
-    readsOf: readsFor(engine, aim.types ?? [], options.sweep === 'always' ? (aim.types ?? sweepable) : []),
+    readsOf: readsFor(engine, asked, options.sweep === 'always' ? (aim.types ?? sweepable) : []),
     namespace: isConfined(engine) ? namespace : undefined,
-    overlays: (options.overlays ?? []).map((object) => placed(object, clusters, options.namespace)),
+    overlays,
     progress: options.progress,
   });
   options.signal?.throwIfAborted();
   const gaps = [...clusterGaps(engine, clusters), ...read.gaps];
   engine.setVisibility(clusterFacts(engine, clusters, gaps));
   const covers = ({ object }: ObjectHandle): boolean => namespace === undefined || namespaceOf(object) === namespace;
-  const { kinds } = read;
   return {
     engine,
     inputs,
     clusters,
     installed,
+    leftOut,
     accounts,
-    kinds,
+    kinds: read.kinds,
+    overlays,
+    overlaid: read.overlaid,
     swept: options.sweep !== 'never',
-    gaps: [...installed.gaps, ...gaps],
+    gaps: [...installed.gaps, ...newGaps(installed.gaps, gaps)],
     namespace,
     covers,
   };
 }
 
-function choose(installed: Installed, { files, only }: SnapshotOptions): Inputs {
+function choose(installed: Installed, leftOut: readonly string[], { files, only }: SnapshotOptions): Inputs {
   const policies = new Map([...installed.policies].map(([id, { input }]) => [id, input]));
   // A policy from a file ignores `status.kinds`, since an earlier `sync` of the file may have written other kinds.
   for (const policy of files?.policies ?? [])
     policies.set(policyId(policy), { ...policy, disruptive: policies.get(policyId(policy))?.disruptive });
   const links = new Map([...installed.links, ...(files?.links ?? [])].map((link) => [link.name, link]));
+  for (const id of leftOut) policies.delete(id);
   const all = [...policies.values()];
   const chosen = (only?.(all) ?? all).map((policy) => ({ ...policy, lastFrom: lastFromOf(policy, installed) }));
   return { policies: chosen, links: [...links.values()] };
+}
+
+/** The installed policies that follow a link which could not be listed, and which no file gives. */
+function withUnseenLinks({ policies, gaps }: Installed, files: Inputs | undefined): string[] {
+  if (!gaps.some(({ kind }) => kind === 'MetadataLink')) return [];
+  const known = [...bundledLinkNames, ...(files?.links ?? []).map(({ name }) => name)];
+  return [...policies.values()]
+    .filter(({ input }) => !input.deleting && input.spec?.through?.some((link) => !known.includes(link)))
+    .map(({ id }) => id)
+    .filter((id) => !files?.policies.some((policy) => policyId(policy) === id));
 }
 
 /** A file's policy is an edit of the installed one of that name, if there is one. */
@@ -181,6 +205,13 @@ function readsFor(engine: Engine, asked: readonly ObjectType[], swept: readonly 
     const { templates, full } = engine.scope.sweepReads(type);
     return { ...reads, templates, full: full || reads.full };
   };
+}
+
+/** Other objects select Namespaces and Pods, so a change to one matters even if no policy involves it. */
+function selectedAmong(overlays: readonly KubeObject[]): ObjectType[] {
+  return [kinds.namespace, kinds.pod]
+    .filter((type) => overlays.some(({ apiVersion, kind }) => isKind({ group: groupOf(apiVersion), kind }, type)))
+    .map(({ group, kind }) => objectType(localCluster, group, kind));
 }
 
 /** Gives an object from a file the namespace that kubectl would. */

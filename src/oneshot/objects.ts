@@ -41,8 +41,14 @@ export function isImagined({ uid }: Observed): boolean {
   return uid.startsWith(newUid);
 }
 
+/** By id: each overlay's object as the cluster has it. A new one has none. */
+export type Overlaid = Map<string, Observed | undefined>;
+
 /** Puts the objects of every wanted kind into the engine. */
-export async function readObjectsInto(reading: Reading): Promise<{ kinds: Map<string, LoadedKind>; gaps: Gap[] }> {
+export async function readObjectsInto(
+  reading: Reading,
+): Promise<{ kinds: Map<string, LoadedKind>; gaps: Gap[]; overlaid: Overlaid }> {
+  const overlaid: Overlaid = new Map();
   const kinds = new Map<string, LoadedKind>();
   const gaps: Gap[] = [];
   const lost = new Set<Cluster>();
@@ -56,12 +62,12 @@ export async function readObjectsInto(reading: Reading): Promise<{ kinds: Map<st
       const reads = kinds.has(served.type.id) ? undefined : reading.readsOf(served.type);
       return reads ? { ...served, reads } : [];
     });
-    if (wanted.length === 0) return { kinds, gaps };
+    if (wanted.length === 0) return { kinds, gaps, overlaid };
     for (const kind of wanted) kinds.set(kind.type.id, kind);
     await inParallel(wanted, kindsAtOnce, async (kind) => {
       if (lost.has(kind.cluster)) return;
       try {
-        gaps.push(...(await readKind(reading, kind, counted)));
+        gaps.push(...(await readKind(reading, kind, overlaid, counted)));
       } catch (error) {
         if (kind.cluster.isHub) throw error;
         if (!lost.has(kind.cluster)) gaps.push(unreachable(kind.cluster.name, error));
@@ -71,7 +77,7 @@ export async function readObjectsInto(reading: Reading): Promise<{ kinds: Map<st
   }
 }
 
-async function readKind(reading: Reading, kind: LoadedKind, counted: () => void): Promise<Gap[]> {
+async function readKind(reading: Reading, kind: LoadedKind, overlaid: Overlaid, counted: () => void): Promise<Gap[]> {
   const { engine, namespace } = reading;
   const { cluster, resource, type, reads } = kind;
   const idOf = ({ metadata }: KubeObject): string => objectId(type, metadata.namespace ?? '', metadata.name);
@@ -79,8 +85,10 @@ async function readKind(reading: Reading, kind: LoadedKind, counted: () => void)
     ? reading.overlays.filter((each) => isKind(type, { group: groupOf(each.apiVersion), kind: each.kind }))
     : [];
   const overlays = new Map(given.map((object) => [idOf(object), object]));
-  const project = (live: KubeObject | undefined, overlay: KubeObject): Observed =>
-    engine.project(asIfApplied(live, overlay, newUid + idOf(overlay)), type, reads);
+  const project = (live: KubeObject | undefined, overlay: KubeObject): Observed => {
+    overlaid.set(idOf(overlay), live && engine.project(live, type, reads));
+    return engine.project(asIfApplied(live, overlay, newUid + idOf(overlay)), type, reads);
+  };
 
   const { items, refusal, seenIn } = await cluster.read(resource, {
     namespace,

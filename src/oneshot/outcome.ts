@@ -1,6 +1,14 @@
 import type { Pending } from '../api/brake.ts';
 import type { StatusProblem } from '../api/status.ts';
-import { type Action, type Change, describeProblem, type Observed, type Plan, type Sides } from '../engine/index.ts';
+import {
+  type Action,
+  type Change,
+  describeProblem,
+  type Observed,
+  type Plan,
+  type Sides,
+  type TagChange,
+} from '../engine/index.ts';
 import { type Field, fieldOf, nameOfKey } from '../model/key.ts';
 import { type ObjectRef, refTo } from '../model/object-ref.ts';
 
@@ -19,6 +27,8 @@ export interface KeyChange {
   readonly rule?: number | undefined;
   /** The object on which the value was read. */
   readonly source?: ObjectRef | undefined;
+  /** Set if the annotation holds tags: those that this change is about. */
+  readonly tags?: readonly TagChange[] | undefined;
 }
 
 export interface Written {
@@ -74,7 +84,7 @@ export interface Outcome {
   readonly stopped?: string | undefined;
 }
 
-export function keyChange({ action, key, place, from, to, policy, rule, source }: Change): KeyChange {
+export function keyChange({ action, key, place, from, to, policy, rule, source, tags }: Change): KeyChange {
   return {
     action,
     field: fieldOf(key),
@@ -85,6 +95,7 @@ export function keyChange({ action, key, place, from, to, policy, rule, source }
     policy,
     rule,
     source: source && refTo(source.object),
+    tags,
   };
 }
 

@@ -12,6 +12,9 @@ import { grouped, someOf } from './words.ts';
 export function cautionsFor(snapshot: Snapshot): string[] {
   return [
     ...describeGaps(snapshot.gaps),
+    ...snapshot.leftOut.map(
+      (id) => `this is a partial view: the policy ${id} is left out, since its links cannot be read`,
+    ),
     ...unknownMembers(snapshot),
     ...invalidPolicies(snapshot),
     ...policyCautions(snapshot.engine),

@@ -3,6 +3,7 @@ import { formatPath } from '../api/path.ts';
 import { type Engine, type Policy, policyWarnings } from '../engine/index.ts';
 import { describeKey } from '../model/key.ts';
 import { refTo } from '../model/object-ref.ts';
+import { versionCautions } from './version-labels.ts';
 import { someObjects } from './words.ts';
 
 export function policyCautions(engine: Engine): string[] {
@@ -17,6 +18,7 @@ export function policyCautions(engine: Engine): string[] {
           ({ path, message }) => `has a slip at ${formatPath(path)}: ${message}`,
         ),
         ...renameClashes(engine, policy),
+        ...versionCautions(engine, policy),
       ].map((caution) => `the policy ${policy.id} ${caution}`);
     });
 }

@@ -1,9 +1,11 @@
 // plan, sync, withdraw and adopt.
 import { beforeAll, describe, expect, test } from 'vitest';
+import { grouped } from '../../src/report/words.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController, startHeirloom } from '../support/heirloom.ts';
-import { pod, treePolicy } from '../support/objects.ts';
+import { deployment, pod, refusingPolicy, service, treePolicy } from '../support/objects.ts';
 import { startFaultProxy } from './fault-proxy.ts';
+import { insecurePods } from './insecure-pods.ts';
 import { lines, object, oneShot } from './one-shot.ts';
 
 const cluster = useCluster();
@@ -101,6 +103,156 @@ describe('with nothing installed', () => {
     expect((await cluster.get('risky/deploy/web')).spec.template.metadata.labels).toEqual({ app: 'web' });
     for (const { metadata } of await cluster.list('risky/replicasets'))
       expect(metadata.annotations).not.toHaveProperty('note');
+  });
+
+  test('plan --with names every selector that gains or loses a namespace, by its own labels or handed-down ones', async () => {
+    const namespaceSelector = { matchLabels: { zone: 'dmz' } };
+    const [admission, binding] = refusingPolicy('dmz', { resources: ['podtemplates'] });
+    admission.spec.matchConstraints.namespaceSelector = { matchLabels: { zone: 'core' } };
+    binding.spec.matchResources = { namespaceSelector };
+    const near = deployment('zone-other/near');
+    const term = { topologyKey: 'zone', labelSelector: {}, namespaceSelector };
+    near.spec.template.spec = {
+      ...near.spec.template.spec,
+      affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } },
+    };
+    const network = (name, spec) =>
+      object(
+        'NetworkPolicy',
+        `zone-other/${name}`,
+        {},
+        { apiVersion: 'networking.k8s.io/v1', spec: { podSelector: {}, ...spec } },
+      );
+    const webhook = {
+      name: 'dmz.example.com',
+      namespaceSelector,
+      clientConfig: { url: cluster.plane.url },
+      sideEffects: 'None',
+      admissionReviewVersions: ['v1'],
+    };
+    await cluster.apply([
+      object('Namespace', 'zone', { zone: 'core' }),
+      object('Namespace', 'zone-child', { 'heirloom.dev/parent': 'zone' }),
+      object('Namespace', 'zone-other'),
+      network('open', { ingress: [{ from: [{ namespaceSelector }] }] }),
+      near,
+      admission,
+      binding,
+      object('ValidatingWebhookConfiguration', 'dmz', {}, { apiVersion: admission.apiVersion, webhooks: [webhook] }),
+    ]);
+    await expect.poll(async () => (await cluster.list('zone-other/pods')).length).toBe(1);
+    const moved = object('Namespace', 'zone', { zone: 'dmz' });
+    const zone = file(treePolicy('zone', [{ inherit: { labels: ['zone'] }, to: [{ kind: 'Namespace' }] }]));
+    const given = file(network('new', { egress: [{ to: [{ namespaceSelector }] }] }));
+    const [alone, handed] = await Promise.all([
+      run(`plan --with ${file(moved)}`),
+      json(`plan --with ${file(moved)} --with ${given} --policy ${zone}`),
+    ]);
+
+    expect(alone.stdout).toMatch(/NetworkPolicy zone-other\/open +spec.ingress\[0].from\[0] +gains Namespace zone\n/);
+    expect(alone.stdout).toMatch(/Selectors of namespaces: the matches of 4 selectors change/);
+    const said = (changes) =>
+      changes.map(({ object, selector, gained, lost }) =>
+        [object.kind, selector, ...gained.map(({ name }) => `+${name}`), ...lost.map(({ name }) => `-${name}`)].join(
+          ' ',
+        ),
+      );
+    expect(said(handed.networkPolicies)).toEqual([
+      'NetworkPolicy spec.egress[0].to[0] +zone +zone-child',
+      'NetworkPolicy spec.ingress[0].from[0] +zone +zone-child',
+    ]);
+    expect(said(handed.namespaceSelectors)).toEqual([
+      'ValidatingAdmissionPolicy spec.matchConstraints.namespaceSelector -zone',
+      'ValidatingAdmissionPolicyBinding spec.matchResources.namespaceSelector +zone +zone-child',
+      'ValidatingWebhookConfiguration webhooks[0].namespaceSelector +zone +zone-child',
+      'Deployment spec.template.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].namespaceSelector +zone +zone-child',
+    ]);
+  });
+
+  test("when a Pod Security level tightens, plan names the pods and controls that the API server's dry run does", async () => {
+    const enforce = 'pod-security.kubernetes.io/enforce';
+    const standards = ['baseline', 'restricted'].flatMap((level) =>
+      ['latest', 'v1.21', 'v1.26'].map((version) => ({ [enforce]: level, [`${enforce}-version`]: version })),
+    );
+    await cluster.apply([
+      object('Namespace', 'strict'),
+      object('Namespace', 'strict-child', { 'heirloom.dev/parent': 'strict' }),
+    ]);
+    await expect.poll(() => cluster.exists('strict-child/serviceaccount/default')).toBe(true);
+    await cluster.create(insecurePods('strict-child'));
+    const policy = file(treePolicy('strict', [{ inherit: { labels: [`${enforce}*`] }, to: [{ kind: 'Namespace' }] }]));
+    const plan = (labels) => `plan --policy ${policy} --with ${file(object('Namespace', 'strict', labels))}`;
+
+    for (const labels of standards) {
+      const [{ podSecurity }, { headers }] = await Promise.all([
+        json(plan(labels)),
+        cluster.request('PATCH', '/api/v1/namespaces/strict-child?dryRun=All', { body: { metadata: { labels } } }),
+      ]);
+      expect(podSecurity).toMatchObject([{ object: { name: 'strict-child' }, level: labels[enforce] }]);
+      // The API server names the first of the pods that break the same controls, and counts the others.
+      const ours = grouped(podSecurity[0].pods, ({ violations }) => violations.join());
+      const theirs = [...headers.warning.matchAll(/299 - "([-a-z]+)(?: \(and (\d+) other pods?\))?: ([^"]+)"/g)];
+      expect(
+        ours.map((pods) => `${pods[0].object.name} ${pods.length} ${pods[0].violations.sort().join(', ')}`).sort(),
+        JSON.stringify(labels),
+      ).toEqual(
+        theirs
+          .map(
+            ([, name, others = 0, controls]) =>
+              `${name} ${Number(others) + 1} ${controls.split(', ').sort().join(', ')}`,
+          )
+          .sort(),
+      );
+    }
+    expect((await run(`${plan(standards[0])} --all`)).stdout).toMatch(
+      /Pod strict-child\/host-network +baseline:latest +host namespaces\n/,
+    );
+    await cluster.label('namespace/strict-child', { [enforce]: 'restricted' });
+    expect((await json(`plan --with ${file(object('Namespace', 'strict-child', standards[0]))}`)).podSecurity).toEqual(
+      [],
+    );
+  });
+
+  test("plan cautions of a balancer's scheme, a key that Argo CD applies and a version label, and shows tags one by one", async () => {
+    const tags = 'example.com/tags';
+    const tracked = { 'argocd.argoproj.io/instance': 'shop' };
+    await cluster.apply([
+      object('Namespace', 'hazard', { team: 'red' }),
+      object('ConfigMap', 'hazard/app-git', { ...tracked, team: 'git' }),
+      object('ConfigMap', 'hazard/app-unset', tracked, { metadata: { annotations: { other: 'x' } } }),
+      object(
+        'ConfigMap',
+        'hazard/app-manual',
+        { team: 'mine' },
+        { metadata: { annotations: { [tags]: 'tier=edge' } } },
+      ),
+      service('hazard/front', { app: 'press' }),
+      deployment('hazard/press', { 'app.kubernetes.io/version': '2.7.1' }),
+    ]);
+    const scheme = 'service.beta.kubernetes.io/aws-load-balancer-scheme';
+    const rules = [
+      { ...team, onConflict: 'Overwrite' },
+      { tags: { annotation: tags, values: { team: 'labels.team' } }, to: team.to },
+      { set: { annotations: { [scheme]: 'internal' } }, to: [{ kind: 'Service' }] },
+      { inherit: { labels: ['app.kubernetes.io/version'], rename: { 'app.kubernetes.io/version': 'version' } } },
+    ];
+    const from = [
+      { kind: 'Namespace', name: 'hazard' },
+      { kind: 'Deployment', namespace: 'hazard' },
+    ];
+    const plan = `plan -n hazard --policy ${file(treePolicy('hazard', rules, { from }))}`;
+    const [text, { cautions }] = await Promise.all([run(plan), json(plan)]);
+    expect(cautions.map(({ reason, object, key }) => `${reason} ${object.name} ${key}`)).toEqual([
+      'OutOfSync app-git label team',
+      `ReplacesBalancer front annotation ${scheme}`,
+    ]);
+    expect(text.stdout).toMatch(
+      /Caution \(OutOfSync\): if Git sets this key.*\n +ConfigMap hazard\/app-git +label team\n/,
+    );
+    expect(text.stdout).toMatch(/\+ annotation example.com\/tags, tag team: red +3 ConfigMaps\n/);
+    expect(text.stderr).toMatch(
+      /^warning: the policy hazard hands the label version from Deployment hazard\/press to running pods/,
+    );
   });
 
   test('sync re-reads what changes under it, reports a refusal, and can be interrupted and repeated', async () => {

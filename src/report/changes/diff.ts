@@ -26,7 +26,9 @@ export const looks: Record<Action, Look> = {
   release: { sign: '=', colour: 'cyan', verb: 'release', done: 'released' },
 };
 
-type Changes = readonly [ObjectChange, ...ObjectChange[]];
+/** With a `tag`, `from` and `to` are that tag's values. */
+type ShownChange = ObjectChange & { readonly tag?: string };
+type Changes = readonly [ShownChange, ...ShownChange[]];
 
 const sourcesShown = 6;
 const valuesShown = 3;
@@ -61,9 +63,21 @@ export function diffBlocks(changes: readonly ObjectChange[], style: Style): stri
   ];
 }
 
+/** The rest of an annotation with tags differs from object to object, so each tag is shown as a change of its own. */
+function byTag(change: ObjectChange): ShownChange[] {
+  const tags = change.tags?.filter(({ from, to }) => from !== to) ?? [];
+  if (tags.length === 0) return [change];
+  return tags.map(({ name, from, to }) => {
+    const action = from === undefined ? 'add' : to === undefined ? 'withdraw' : 'update';
+    return { ...change, action, from, to, tag: name };
+  });
+}
+
 function linesOf(changes: Changes, { colours, all }: Style): string[] {
   const order = Object.keys(looks);
-  const alike = grouped(changes, ({ action, field, key, template }) => `${action} ${field} ${key} ${template}`)
+  const placeOf = ({ action, field, key, template, tag }: ShownChange): string =>
+    JSON.stringify([action, field, key, template, tag]);
+  const alike = grouped(changes.flatMap(byTag), placeOf)
     .sort(
       ([a], [b]) =>
         order.indexOf(a.action) - order.indexOf(b.action) || compareText(b.field, a.field) || compareText(a.key, b.key),
@@ -88,7 +102,7 @@ function linesOf(changes: Changes, { colours, all }: Style): string[] {
 
 /** As in `~ team: shop → growth`. Where the values differ, it says how many there are. */
 export function describeAlike(
-  changes: readonly [Omit<ObjectChange, 'object'>, ...Omit<ObjectChange, 'object'>[]],
+  changes: readonly [Omit<ShownChange, 'object'>, ...Omit<ShownChange, 'object'>[]],
   whole = false,
 ): string {
   const [first] = changes;
@@ -101,5 +115,6 @@ export function describeAlike(
   const [from, to] = [side('from'), first.action === 'remove' ? '(removed)' : side('to')];
   const values = first.from === first.to || from === undefined || to === undefined ? (to ?? from) : `${from} → ${to}`;
   const place = first.template ? ' (pod template)' : '';
-  return `${looks[first.action].sign} ${shownKey(first)}: ${values}${place}`;
+  const name = shownKey(first) + (first.tag === undefined ? '' : `, tag ${shownValue(first.tag)}`);
+  return `${looks[first.action].sign} ${name}: ${values}${place}`;
 }

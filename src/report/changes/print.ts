@@ -1,6 +1,7 @@
+import { consequencesOf } from '../../oneshot/consequences.ts';
 import type { Trial } from '../../oneshot/forecast.ts';
+import { newGaps } from '../../oneshot/gaps.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
-import { networkChanges } from '../../oneshot/network.ts';
 import type { Outcome } from '../../oneshot/outcome.ts';
 import { printable } from '../../util/printable.ts';
 import { describeGaps } from '../cautions.ts';
@@ -8,6 +9,7 @@ import { documentText, type Format } from '../data.ts';
 import { indented, paragraphs } from '../table.ts';
 import type { Terminal } from '../terminal.ts';
 import { count } from '../words.ts';
+import { hazardsIn } from './hazards.ts';
 import { type ChangeSummary, summarize } from './summary.ts';
 import { changeBlocks } from './text.ts';
 
@@ -19,7 +21,8 @@ interface Printing {
 }
 
 interface Extras {
-  readonly dryRuns?: Trial | undefined;
+  /** It moves the snapshot's engine on, so it is called once the outcome has been summed up. */
+  readonly tryDryRuns?: (() => Promise<Trial | undefined>) | undefined;
   /** The deleted policies whose finalizers were removed. */
   readonly released?: readonly string[] | undefined;
 }
@@ -33,9 +36,11 @@ export interface ResultBody extends ChangeSummary {
   readonly stopped: string | undefined;
 }
 
-async function summarizeTrial({ policies, forecast: { snapshot, outcome } }: Trial): Promise<ChangeSummary> {
+async function summarizeTrial({ policies, forecast: { snapshot, outcome } }: Trial) {
   const problems = outcome.problems.filter(({ policy }) => policies.includes(policy));
-  return summarize({ ...outcome, problems }, (await networkChanges(snapshot, outcome.written)).changes);
+  const consequences = await consequencesOf(snapshot, outcome.written, new Map());
+  const summary = summarize({ ...outcome, problems }, consequences, hazardsIn(snapshot, outcome.written, false));
+  return { summary: { policies, ...summary }, gaps: consequences.gaps };
 }
 
 /** Prints what was or would be changed. Then throws if a write failed, or if the work was cut short. */
@@ -45,19 +50,18 @@ export async function printOutcome(
   outcome: Outcome & Extras,
   { output, all, dryRun = false }: Printing,
 ): Promise<void> {
-  const { dryRuns, released = [], stopped, failures } = outcome;
-  const network = await networkChanges(snapshot, stopped ? [] : outcome.written);
-  const unseen = network.gaps.filter(
-    (gap) => !snapshot.gaps.some((known) => known.cluster === gap.cluster && known.kind === gap.kind),
-  );
+  const { released = [], stopped, failures, written } = outcome;
+  const consequences = await consequencesOf(snapshot, stopped ? [] : written);
+  const summary = summarize(outcome, consequences, hazardsIn(snapshot, written, dryRun));
+  const trial = await outcome.tryDryRuns?.();
+  const { summary: tried, gaps = [] } = trial ? await summarizeTrial(trial) : {};
+  const unseen = newGaps(snapshot.gaps, [...consequences.gaps, ...gaps]);
   for (const line of describeGaps(unseen)) terminal.warn(line);
-  const summary = summarize(outcome, network.changes);
-  const tried = dryRuns && (await summarizeTrial(dryRuns));
 
   if (output === 'text') {
     const tense = stopped ? 'stopped' : 'done';
     const style = terminal.style(all);
-    const heading = `In DryRun, and not counted above: ${printable(dryRuns?.policies.join(', ') ?? '')}. If enforced:`;
+    const heading = `In DryRun, and not counted above: ${printable(tried?.policies.join(', ') ?? '')}. If enforced:`;
     terminal.print(
       paragraphs([
         ...changeBlocks(summary, style, dryRun ? 'planned' : tense),
@@ -66,9 +70,7 @@ export async function printOutcome(
       ]),
     );
   } else {
-    const body: PlanBody | ResultBody = dryRun
-      ? { ...summary, ifEnforced: tried && { policies: dryRuns.policies, ...tried } }
-      : { ...summary, released, stopped };
+    const body: PlanBody | ResultBody = dryRun ? { ...summary, ifEnforced: tried } : { ...summary, released, stopped };
     terminal.print(documentText(output, dryRun ? 'Plan' : 'Result', body, [...snapshot.gaps, ...unseen]));
   }
 

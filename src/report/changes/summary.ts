@@ -1,6 +1,6 @@
 import type { Action, Observed } from '../../engine/index.ts';
 import { type ObjectRef, refTo } from '../../model/object-ref.ts';
-import type { NetworkChange } from '../../oneshot/network.ts';
+import type { Consequences } from '../../oneshot/consequences.ts';
 import type {
   Failure,
   KeyChange,
@@ -10,8 +10,11 @@ import type {
   Waiting,
   Written,
 } from '../../oneshot/outcome.ts';
+import type { Tightening } from '../../oneshot/pod-security.ts';
+import { isNetworkPolicy, type SelectionChange } from '../../oneshot/selections.ts';
 import { sameMap } from '../../util/collections.ts';
 import { grouped } from '../words.ts';
+import type { Hazard } from './hazards.ts';
 
 export interface ObjectChange extends KeyChange {
   readonly object: ObjectRef;
@@ -36,7 +39,11 @@ export interface ChangeSummary {
   readonly disruptions: readonly SensitiveObject[];
   /** The sensitive objects that a rule would otherwise write. */
   readonly leftAlone: readonly SensitiveObject[];
-  readonly networkPolicies: readonly NetworkChange[];
+  readonly networkPolicies: readonly SelectionChange[];
+  /** The other selectors of namespaces whose matches change. */
+  readonly namespaceSelectors: readonly SelectionChange[];
+  readonly podSecurity: readonly Tightening[];
+  readonly cautions: readonly Hazard[];
   readonly problems: readonly ObjectProblem[];
   readonly failures: readonly Failure[];
   /** The policies whose changes are past their limit. */
@@ -50,7 +57,11 @@ function rollsOut({ before, after }: Written): boolean {
   return before.type.kind !== 'CronJob' && !before.templates.every(same);
 }
 
-export function summarize(outcome: Outcome, networkPolicies: readonly NetworkChange[]): ChangeSummary {
+export function summarize(
+  outcome: Outcome,
+  { selections, podSecurity }: Consequences,
+  cautions: readonly Hazard[],
+): ChangeSummary {
   const { written, problems, held, leftAlone, failures, waiting } = outcome;
   const changes = written.flatMap(({ before, changes }) => {
     const object = refTo(before);
@@ -71,7 +82,10 @@ export function summarize(outcome: Outcome, networkPolicies: readonly NetworkCha
     rollouts: written.filter(rollsOut).map(({ before }) => refTo(before)),
     disruptions: written.flatMap(({ before, disruption: effect }) => (effect ? { object: refTo(before), effect } : [])),
     leftAlone,
-    networkPolicies,
+    networkPolicies: selections.filter(isNetworkPolicy),
+    namespaceSelectors: selections.filter((each) => !isNetworkPolicy(each)),
+    podSecurity,
+    cautions,
     problems,
     failures,
     waiting,

@@ -1,10 +1,13 @@
 import { type Action, isFinding } from '../../engine/index.ts';
 import type { ObjectProblem, SensitiveObject } from '../../oneshot/outcome.ts';
+import type { Tightening } from '../../oneshot/pod-security.ts';
+import type { SelectionChange } from '../../oneshot/selections.ts';
 import { printable } from '../../util/printable.ts';
 import { callout } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObjects } from '../words.ts';
 import { describeAlike, diffBlocks, looks } from './diff.ts';
+import type { Hazard } from './hazards.ts';
 import type { ChangeSummary } from './summary.ts';
 import { waitingBlock } from './waiting.ts';
 
@@ -31,18 +34,10 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
     callout(`Rollouts: ${workloads} a new pod template`, rollouts, (object) => [shownObject(object)], style),
     sensitiveBlock(`Disruptive: a write to ${count(disruptions.length, 'sensitive object')}`, disruptions, style),
     sensitiveBlock(`Left alone: ${count(leftAlone.length, 'sensitive object')}`, leftAlone, style),
-    callout(
-      `NetworkPolicies: the matches of ${count(networkPolicies.length, 'selector')} change`,
-      networkPolicies,
-      ({ object, selector, gained, lost }) => [
-        shownObject(object),
-        selector,
-        [gained.length > 0 && `gains ${someObjects(gained)}`, lost.length > 0 && `loses ${someObjects(lost)}`]
-          .filter(Boolean)
-          .join('; '),
-      ],
-      style,
-    ),
+    selectionBlock('NetworkPolicies', networkPolicies, style),
+    selectionBlock('Selectors of namespaces', summary.namespaceSelectors, style),
+    podSecurityBlock(summary.podSecurity, style),
+    ...grouped(summary.cautions, ({ message }) => message).map((alike) => hazardBlock(alike, style)),
     ...grouped(listed, ({ reason }) => reason).map((alike) => problemBlock(alike, style)),
     ...summary.waiting.map((each) => waitingBlock(each, withheld, tense === 'planned', style)),
     callout(
@@ -66,6 +61,51 @@ function sensitiveBlock(heading: string, objects: readonly SensitiveObject[], st
     ],
     style,
   );
+}
+
+function selectionBlock(name: string, changes: readonly SelectionChange[], style: Style): string[] {
+  const shown = (objects: SelectionChange['gained']): string =>
+    style.all ? objects.map(shownObject).join(', ') : someObjects(objects);
+  return callout(
+    `${name}: the matches of ${count(changes.length, 'selector')} change`,
+    changes,
+    ({ object, selector, gained, lost }) => [
+      shownObject(object),
+      selector,
+      [gained.length > 0 && `gains ${shown(gained)}`, lost.length > 0 && `loses ${shown(lost)}`]
+        .filter(Boolean)
+        .join('; '),
+    ],
+    style,
+  );
+}
+
+function podSecurityBlock(tightenings: readonly Tightening[], style: Style): string[] {
+  const pods = tightenings.flatMap(({ level, version, pods }) => pods.map((pod) => ({ ...pod, level, version })));
+  if (pods.length === 0) return [];
+  const lines = callout(
+    `Pod Security: ${count(pods.length, 'pod violates', 'pods violate')} a namespace's new level`,
+    pods,
+    ({ object, level, version, violations }) => [
+      shownObject(object),
+      printable(`${level}:${version}`),
+      violations.join(', '),
+    ],
+    style,
+  );
+  return [...lines, `  ${style.colours.dim('They go on running, but pods like them will be refused.')}`];
+}
+
+function hazardBlock(alike: readonly [Hazard, ...Hazard[]], style: Style): string[] {
+  return [
+    ...callout(
+      printable(`Caution (${alike[0].reason}): ${alike[0].message}`),
+      alike,
+      ({ object, key = '' }) => [shownObject(object), printable(key)],
+      style,
+    ),
+    `  ${style.colours.dim(printable(alike[0].remedy))}`,
+  ];
 }
 
 function leavesAlone(reason: string): boolean {

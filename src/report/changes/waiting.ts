@@ -4,12 +4,16 @@ import type { Waiting } from '../../oneshot/outcome.ts';
 import { printable } from '../../util/printable.ts';
 import { callout } from '../table.ts';
 import type { Style } from '../terminal.ts';
-import { count } from '../words.ts';
+import { count, grouped } from '../words.ts';
 
 export function pendingBlock(heading: string, { changes, omitted }: Omit<Pending, 'id'>, style: Style): string[] {
+  // A status has no annotation's values, so groups that differ only in those would read the same.
+  const distinct = grouped(changes, ({ key, from, to, source }) => JSON.stringify([key, from, to, source])).map(
+    (alike) => ({ ...alike[0], objects: alike.reduce((sum, { objects }) => sum + objects, 0) }),
+  );
   const lines = callout(
     heading,
-    changes,
+    distinct,
     (group) => [
       count(group.objects, 'object'),
       printable(describeGroup(group)),
