@@ -24,7 +24,9 @@ test('a policy with nothing to give is told where its slip is', () => {
   expect(idle(inherit('team'), { through: ['owner'] })).toEqual([
     'the policy cost reaches nothing below its 1 source: check "through" (owner) with "heirloom tree"',
   ]);
-  expect(idle(inherit('taem'))).toEqual(['the policy cost finds no label taem on its 1 source; did you mean "team"?']);
+  expect(idle(inherit('taem'))).toEqual([
+    'the policy cost finds none of its keys on its 1 source: no source has the label taem; did you mean "team"?',
+  ]);
 });
 
 test('a policy that is in step, paused or not asked about is passed over', () => {

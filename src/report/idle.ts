@@ -1,6 +1,5 @@
-import { describeMissingSource, type Engine, type Observed, type Policy } from '../engine/index.ts';
-import { describeKey, fields, keyIn, nameOfKey } from '../model/key.ts';
-import { didYouMean } from '../util/nearest.ts';
+import { describeMissingSource, type Engine, type Observed, type Policy, unknownKeys } from '../engine/index.ts';
+import { fields, keyIn } from '../model/key.ts';
 import { count, someOf } from './words.ts';
 
 /**
@@ -34,12 +33,9 @@ function whyIdle(policy: Policy, sources: readonly Observed[], below: boolean): 
   if (!rules.every(({ content }) => content.kind === 'inherit' && !content.at)) return undefined;
   const its = `its ${count(sources.length, 'source')}`;
   if (!below) return `reaches nothing below ${its}: check "through" (${through.join(', ')}) with "heirloom tree"`;
-
-  const wanted = rules.flatMap(({ spec }) =>
+  const slips = unknownKeys(policy, sources);
+  const named = rules.flatMap(({ spec }) =>
     fields.flatMap((field) => (spec.inherit?.[field] ?? []).map((key) => keyIn(field, key))),
   );
-  const present = new Set(sources.flatMap(({ metadata }) => [...metadata.values.keys()]));
-  if (wanted.some((key) => nameOfKey(key).includes('*') || present.has(key))) return undefined;
-  const hint = wanted.map((key) => didYouMean(nameOfKey(key), [...present].map(nameOfKey))).find(Boolean) ?? '';
-  return `finds no ${someOf([...new Set(wanted)].map(describeKey))} on ${its}${hint}`;
+  return slips.length === new Set(named).size ? `finds none of its keys on ${its}: ${someOf(slips)}` : undefined;
 }
