@@ -13,18 +13,26 @@ import { shownKey, shownObject, shownRule, shownValue } from './words.ts';
 
 export function explanationText(explanation: ObjectForecast, gaps: readonly Gap[], colours: Palette): string {
   const { object, deleting, parents, missingParents, policies, sensitive, keys, problems } = explanation;
-  const unseen = gaps.flatMap(({ group, kind }) => (group === apiGroup && kind) || []).sort();
+  // Only the MetadataPolicies of its own namespace can concern an object.
+  const matters = ({ kind, seenIn }: Gap): boolean =>
+    kind !== 'MetadataPolicy' || (object.namespace !== '' && !seenIn?.includes(object.namespace));
+  const unseen = gaps
+    .filter((gap) => gap.group === apiGroup && gap.reason === 'Forbidden' && matters(gap))
+    .flatMap(({ kind }) => kind ?? [])
+    .sort();
   const facts = new Facts(colours);
   const above = parents.map((parent) => `${shownObject(parent.object)} (${printable(parent.link)})`);
   const missing = missingParents.map((link) => `a parent by ${printable(link)} does not exist, or is out of sight`);
   facts.add('below', above);
   facts.warn('missing', missing);
+  for (const { object: parent, link, message } of explanation.unlinked ?? [])
+    facts.warn('not below', [`${shownObject(parent)} (${printable(link)}): ${printable(message)}`]);
   const reaching = policies.map(({ policy, source }) => printable(source ? `${policy} (as a source)` : policy));
   facts.add('policies', [reaching.join(', ') || (unseen.length > 0 ? 'none in sight reaches it' : 'none reaches it')]);
   if (unseen.length > 0) {
     facts.warn('unseen', [
       `you may not list any ${unseen.join(' or ')}, so only the object's ledger tells of those`,
-      colours.dim(`To see them, ask to be bound to the ClusterRole ${readerRole}.`),
+      colours.dim(`To see them, ask for ${[...new Set(unseen.map(roleFor))].join(', and ')}.`),
     ]);
   }
   if (sensitive) facts.warn('sensitive', [`a write has an effect here: ${printable(sensitive.effect)}`]);
@@ -39,6 +47,10 @@ export function explanationText(explanation: ObjectForecast, gaps: readonly Gap[
         ]
       : [],
   ]);
+}
+
+function roleFor(kind: string): string {
+  return kind === 'MetadataPolicy' ? 'the role view in this namespace' : `a binding to the ClusterRole ${readerRole}`;
 }
 
 /** A table of two columns: a name, and the lines that belong to it. */

@@ -4,7 +4,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { startCluster, useCluster } from '../support/cluster.ts';
 import { entryFile, heirloom } from '../support/heirloom.ts';
-import { treePolicy } from '../support/objects.ts';
+import { pod, policy, service, treePolicy } from '../support/objects.ts';
+import { installCrds } from '../support/policies.ts';
 import { run as runProgram } from '../support/run.ts';
 import { lines, object, oneShot } from './one-shot.ts';
 
@@ -103,6 +104,73 @@ test('audit reports coverage, conflicts and orphans', async () => {
     { finding: 'Orphan', object: { name: 'skipper' }, key: 'budget', policy: 'org' },
   ]);
   expect(clean).toMatchObject({ status: 0, stdout: expect.stringContaining('budget is on 2 of 2 objects (100%).') });
+});
+
+test('audit requires a label or an annotation that is not empty, exempts namespaces, and reports held values', async () => {
+  const annotated = { metadata: { annotations: { owner: 'a' } } };
+  await cluster.create([
+    object('Namespace', 'strict'),
+    object('Namespace', 'strict-preview'),
+    object('Namespace', 'strict-gone', { tier: 'gold' }),
+    object('Namespace', 'strict-left', { 'heirloom.dev/parent': 'strict-gone' }),
+    object('ServiceAccount', 'strict/good', { owner: 'a' }),
+    object('ServiceAccount', 'strict/empty', { owner: '' }),
+    object('ServiceAccount', 'strict/annotated', {}, annotated),
+    object('ServiceAccount', 'strict-preview/bare'),
+  ]);
+  const tiers = `--policy ${file(treePolicy('strict', [{ inherit: { labels: ['tier'] } }]))}`;
+  await run(`sync -n strict-left ${tiers}`);
+  await cluster.label('namespace/strict-left', { 'heirloom.dev/parent': 'no-such-parent' });
+  const found = async (flags) =>
+    (await json(`audit ${flags}`)).findings.map(
+      ({ finding, object, message }) => `${finding} ${object.name}: ${message}`,
+    );
+  const accounts = '--kind sa --exempt-namespace *-preview';
+  expect(
+    await Promise.all([
+      found('--kind sa --require owner'),
+      found(`${accounts} --require-label owner`),
+      found(`${accounts} --require-annotation owner`),
+      found(`-n strict-left ${tiers}`),
+    ]),
+  ).toEqual([
+    ['Missing bare: no policy has a rule for this key'],
+    ['Missing annotated: it is an annotation, not a label', 'Missing empty: it is there, but empty'],
+    ['Missing empty: it is a label, not an annotation', 'Missing good: it is a label, not an annotation'],
+    ['Held strict-left: it is held, and may be stale: a parent is missing or out of sight'],
+  ]);
+  await run(`withdraw strict -n strict-left`);
+});
+
+test('audit says that no policy reaches an object, and does not blame a glob', async () => {
+  const elsewhere = file(treePolicy('elsewhere', [{ inherit: { labels: ['*'] }, to: [{ kind: 'Deployment' }] }]));
+  const { findings } = await json(
+    `audit --require app.kubernetes.io/name -n strict-preview --kind sa --policy ${elsewhere}`,
+  );
+  expect(findings).toMatchObject([
+    { message: expect.stringMatching(/^no policy reaches it: the object is not a source/) },
+  ]);
+});
+
+test('explain leads with what is on the object, and says that a rename does not write on the source', async () => {
+  await cluster.create([
+    object('Namespace', 'guard', { squad: 'red' }),
+    object('ServiceAccount', 'guard/default'),
+    service('guard/red', { team: 'red' }),
+    pod('guard/bare'),
+    pod('guard/own', { team: 'blue' }),
+  ]);
+  const inherit = { labels: ['squad'], rename: { squad: 'team' } };
+  const guard = `--policy ${file(treePolicy('guard', [{ inherit, onConflict: 'Overwrite' }]))}`;
+  const [bare, own, source, asked] = await Promise.all(
+    ['pod/bare -n guard', 'pod/own -n guard', 'ns/guard', 'ns/guard --key team'].map((what) =>
+      run(`explain ${what} ${guard}`),
+    ),
+  );
+  expect(bare.stdout).toContain('\nteam  (not here; red is withheld)\n');
+  expect(own.stdout).toContain('\nteam: blue  (red is withheld)\n');
+  for (const { stdout } of [source, asked])
+    expect(stdout).toContain('"rename" and "into" do not write on the source itself');
 });
 
 const summary = 'totals changes tidied rollouts networkPolicies problems failures';
@@ -218,4 +286,58 @@ test('members are read from their Secrets, and one that is down is out of sight'
   await edge.stop();
   const plan = await json(`plan ${fleet}`);
   expect(plan).toMatchObject({ status: 0, unseen: [{ cluster: 'edge', reason: 'Unavailable' }] });
+});
+
+test("a namespace's admin is told what is out of sight, and what the ledger knows", async () => {
+  await installCrds(cluster);
+  const link = {
+    apiVersion: 'heirloom.dev/v1alpha1',
+    kind: 'MetadataLink',
+    metadata: { name: 'by-app' },
+    spec: {
+      joins: [
+        {
+          parent: { kind: 'ServiceAccount' },
+          child: { kind: 'ConfigMap' },
+          match: [{ parent: 'metadata.name', child: 'metadata.labels.app' }],
+        },
+      ],
+    },
+  };
+  await cluster.create([
+    object('Namespace', 'tenant', { team: 'blue' }),
+    object('ConfigMap', 'tenant/app'),
+    link,
+    policy('linked', {
+      from: [{ kind: 'Namespace', name: 'tenant' }],
+      through: ['namespace', 'by-app'],
+      rules: [{ inherit: { labels: ['team'] } }],
+    }),
+  ]);
+  await run('sync -n tenant');
+  const grant = async (name, resources, binding = ['clusterrolebinding']) => {
+    await cluster.kubectl('create', 'clusterrole', name, '--verb=get,list', `--resource=${resources}`);
+    await cluster.kubectl('create', ...binding, name, `--clusterrole=${name}`, '--user=bob');
+  };
+  const explain = () => run('explain cm/app -n tenant --key team --key tier', cluster.as('bob'));
+
+  await grant('tenant', 'namespaces,configmaps,serviceaccounts,metadatapolicies', ['-n', 'tenant', 'rolebinding']);
+  const blind = await explain();
+  expect(blind.stdout).toMatch(
+    /unseen +you may not list any ClusterMetadataPolicy or MetadataLink.*\n.*ClusterRole heirloom-policy-reader/,
+  );
+  expect(blind.stdout).toMatch(
+    /team: blue +\(written by a policy that is not in view\)\n +written +by policy linked\n\n/,
+  );
+  expect(blind.stdout).toContain('no policy in sight has a rule for this key');
+
+  await grant('policies', 'clustermetadatapolicies');
+  const half = await explain();
+  expect(half.stderr).toContain('the policy linked is left out, since its links cannot be read');
+  expect(half.stdout + half.stderr).not.toContain('not valid');
+
+  await grant('links', 'metadatalinks');
+  const sighted = await explain();
+  expect(sighted.stdout).toMatch(/team: blue +\(handed down\)\n +by +policy linked, rules\[0]/);
+  expect(sighted.stdout).not.toContain('unseen');
 });

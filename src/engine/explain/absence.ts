@@ -1,5 +1,6 @@
 import { skipAnnotation } from '../../api/names.ts';
 import { describeKey, type MetadataKey } from '../../model/key.ts';
+import { describeRef } from '../../model/object-ref.ts';
 import { describeObject } from '../../model/type.ts';
 import type { Unread } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
@@ -10,11 +11,19 @@ import { allCandidates, winnerOf } from '../values/ranking.ts';
 import { knownSensitivity } from '../values/sensitivity.ts';
 import { skips, sparedBy, type Unwritten, whyUnwritten } from '../values/targets.ts';
 import { whyNoResult } from './calculations.ts';
-import type { Absence } from './explanation.ts';
+import type { Absence, Unlinked } from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
+import { ownOnlyNote } from './own-only.ts';
 import { ancestors, type Decide } from './trace.ts';
 
 type Why = Pick<Absence, 'reason' | 'message'>;
+
+/** What an explanation needs to know of other objects. */
+interface Inquiry {
+  readonly context: EvaluationContext;
+  readonly decide: Decide;
+  unlinked(decision: Decision): readonly Unlinked[];
+}
 
 const unwritten: Record<Exclude<Unwritten, 'sensitive'>, string> = {
   'system-namespace': 'system namespaces are left alone unless "from" names them exactly',
@@ -35,17 +44,12 @@ const unread: Record<Exclude<Unread, 'not-named'>, Why> = {
 };
 
 /** Why each rule that has to do with a key makes no offer for it. */
-export function whyNotOffered(
-  decision: Decision,
-  key: MetadataKey,
-  context: EvaluationContext,
-  decide: Decide,
-): Absence[] {
+export function whyNotOffered(decision: Decision, key: MetadataKey, inquiry: Inquiry): Absence[] {
   const ranking = decision.rankings.get(key);
   const candidates = ranking ? allCandidates(ranking) : [];
   const offering = new Set(candidates.flatMap((candidate) => (candidate.kind === 'offer' ? candidate.rule : [])));
 
-  return context.config.policies.flatMap((policy): Absence[] => {
+  return inquiry.context.config.policies.flatMap((policy): Absence[] => {
     if (policy.rules.length === 0 && !policy.deleting && policy.covers(decision.node.object))
       return [
         { policy: policy.id, reason: 'invalid-policy', message: 'the policy is not valid, so it offers nothing' },
@@ -55,7 +59,7 @@ export function whyNotOffered(
         return [];
       const notRead = rule.writes(key) ? undefined : whyNotRead(rule, key);
       if (!rule.writes(key) && !notRead) return [];
-      const why = whyOutOfReach(decision, policy) ?? notRead ?? whyNoOffer(decision, rule, key, context, decide);
+      const why = whyOutOfReach(decision, policy, inquiry) ?? notRead ?? whyNoOffer(decision, rule, key, inquiry);
       return { policy: policy.id, rule: rule.index, ...why };
     });
   });
@@ -70,15 +74,30 @@ function whyNotRead({ content }: Rule, key: MetadataKey): Why | undefined {
 }
 
 /** If a policy does not act on an object at all, what its rules say of the key is beside the point. */
-function whyOutOfReach(decision: Decision, policy: Policy): Why | undefined {
+function whyOutOfReach(decision: Decision, policy: Policy, inquiry: Inquiry): Why | undefined {
   if (policy.deleting) return { reason: 'ending', message: 'the policy is being deleted' };
   if (policy.state === 'hold') return { reason: 'dry-run', message: 'the policy is in DryRun' };
   if (policy.lacksSource) return { reason: 'not-reached', message: describeMissingSource(policy) };
   const match = matchIn(decision, policy);
-  return match?.reached ? undefined : { reason: 'not-reached', message: notReached(policy, match?.uncertain === true) };
+  if (match?.reached) return undefined;
+  const message = ownOnlyCause(decision, policy, inquiry) ?? notReached(policy, match?.uncertain === true);
+  return { reason: 'not-reached', message };
 }
 
-function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: EvaluationContext, decide: Decide): Why {
+/** Names the nearest link or source that fails only because a value that it matches on is handed down. */
+function ownOnlyCause(decision: Decision, policy: Policy, { context, decide, unlinked }: Inquiry): string | undefined {
+  for (const each of [decision, ...ancestors(decision, policy, decide)]) {
+    const name = each === decision ? 'the object' : describeObject(each.node.object);
+    const lacking = unlinked(each).find(({ link }) => policy.through.includes(link));
+    if (lacking) return `${name} is not below ${describeRef(lacking.object)} (${lacking.link}): ${lacking.message}`;
+    const note = !matchIn(each, policy)?.source && ownOnlyNote(policy.from, each.node, context);
+    if (note) return `"from" does not match ${name}${note}`;
+  }
+  return undefined;
+}
+
+function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, inquiry: Inquiry): Why {
+  const { context } = inquiry;
   const match = matchIn(decision, rule.policy) as PolicyMatch;
   if (knownSensitivity(decision.node)?.reservedLabels?.includes(key))
     return { reason: 'reserved', message: "the object's controller finds it by this label, so no rule writes it" };
@@ -88,7 +107,8 @@ function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: E
     const named = basis === 'kind' ? 'names its kind in "to" or ' : '';
     return { reason: why, message: `it is left alone unless the rule ${named}has allowDisruption: ${effect}` };
   }
-  if (why) return { reason: why, message: unwritten[why] };
+  const note = why === 'not-in-to' ? ownOnlyNote(rule.to ?? [], decision.node, context) : '';
+  if (why) return { reason: why, message: unwritten[why] + note };
   if (skips(decision.node, rule, key))
     return { reason: 'skipped', message: `the object's ${skipAnnotation} annotation matches the key` };
   if (rule.formulas.length > 0) {
@@ -96,7 +116,7 @@ function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, context: E
     const message = results.map(({ computation }) => whyNoResult(computation)).find(Boolean);
     return { reason: 'no-value', message: message ?? 'its result would change nothing here' };
   }
-  return { reason: 'no-value', message: noValue(decision, rule, key, match.uncertain, decide) };
+  return { reason: 'no-value', message: noValue(decision, rule, key, match.uncertain, inquiry) };
 }
 
 function notReached({ through }: Policy, uncertain: boolean): string {
@@ -106,7 +126,8 @@ function notReached({ through }: Policy, uncertain: boolean): string {
 }
 
 /** Names the nearest object above that has the key but does not hand it on, since that is the usual surprise. */
-function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: boolean, decide: Decide): string {
+function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: boolean, inquiry: Inquiry): string {
+  const { decide, context } = inquiry;
   const keys =
     rule.content.kind === 'inherit' ? rule.sourcesOf(key).filter((each) => rule.handsOnAs(each) === key) : [key];
   const isSource = matchIn(decision, rule.policy)?.source && !rule.storedAt;
@@ -120,13 +141,16 @@ function noValue(decision: Decision, rule: Rule, key: MetadataKey, uncertain: bo
     if (match?.source) sources.push(name);
     if (rule.storedAt) continue;
     if (keys.some((each) => above.node.ownership.get(each) !== undefined)) {
-      if (!match?.source) return `${name} has the key, but "from" does not match it, so it is not a source`;
+      if (!match?.source)
+        return `${name} has the key, but "from" does not match it, so it is not a source${ownOnlyNote(rule.policy.from, above.node, context)}`;
       if (rule.exclusive && !match.topmost) return `${name} has the key, but only a topmost source counts`;
     }
     const winner = winnerOf(above.rankings.get(key));
     if (match?.source && winner?.kind === 'offer' && winner.rule.spec.fallback)
       return `${name} has the key from a fallback, which is never handed on`;
   }
+  const ownOnly = ownOnlyCause(decision, rule.policy, inquiry);
+  if (ownOnly) return ownOnly;
   if (uncertain) return 'no source in sight above the object has the key, and a parent is missing or out of sight';
   if (sources.length === 0) return 'the object is a topmost source, so nothing is handed down to it';
   const more = sources.length > 3 ? ` and ${sources.length - 3} more` : '';

@@ -16,8 +16,18 @@ import { knownSensitivity } from '../values/sensitivity.ts';
 import { type Value, valueOn } from '../values/value.ts';
 import { whyNotOffered } from './absence.ts';
 import { calculationsOf } from './calculations.ts';
-import type { Explanation, KeyExplanation, KeyState, Loss, LossReason, Provenance, Step } from './explanation.ts';
+import type {
+  Explanation,
+  KeyExplanation,
+  KeyState,
+  Loss,
+  LossReason,
+  Provenance,
+  Step,
+  Unlinked,
+} from './explanation.ts';
 import { describeMissingSource } from './missing-source.ts';
+import { UnlinkedParents } from './own-only.ts';
 import { type Decide, type Hop, handedTo, trace } from './trace.ts';
 
 export interface ExplainOptions {
@@ -60,6 +70,7 @@ function whyHeld({ policy, cause }: Hold): string {
 export class Explainer {
   readonly #engine: Engine;
   readonly #ancestors = new Map<Node, Decision>();
+  #unlinkedParents: UnlinkedParents | undefined;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -69,11 +80,13 @@ export class Explainer {
     const plan = this.#engine.plan(node);
     const { parents, matches } = plan.decision;
     const sensitive = knownSensitivity(node);
+    const unlinked = this.#unlinked(plan.decision);
     return {
       object: refTo(node.object),
       deleting: node.object.deleting,
       parents: parents.found.map((parent) => ({ object: refTo(parent.node.object), link: parent.use.link })),
       missingParents: [...new Set(parents.missing.map(({ link }) => link))],
+      unlinked: unlinked.length > 0 ? unlinked : undefined,
       policies: matches.filter(({ reached }) => reached).map(({ policy, source }) => ({ policy: policy.id, source })),
       sensitive: sensitive && { effect: sensitive.effect, setting: sensitive.setting, leftAlone: !!plan.leftAlone },
       keys: plan.places.flatMap((place) =>
@@ -87,6 +100,11 @@ export class Explainer {
     const decision = this.#ancestors.get(node) ?? this.#engine.plan(node).decision;
     this.#ancestors.set(node, decision);
     return decision;
+  };
+
+  readonly #unlinked = ({ node, parents }: Decision): readonly Unlinked[] => {
+    this.#unlinkedParents ??= new UnlinkedParents(this.#engine.context.graph, () => this.#engine.objects());
+    return this.#unlinkedParents.of(node, parents.found);
   };
 
   #all(plan: Plan, place: Place): KeyExplanation[] {
@@ -107,13 +125,14 @@ export class Explainer {
 
   #asked(plan: Plan, place: Place, keys: readonly string[]): KeyExplanation[] {
     const noRule = `no policy ${this.#engine.config.settings.partial ? 'in sight ' : ''}has a rule for this key`;
+    const inquiry = { context: this.#engine.context, decide: this.#decide, unlinked: this.#unlinked };
     return [...new Set(keys)].flatMap((name) => {
       const both = fields.map((field) => keyIn(field, name));
       if (place.template !== undefined)
         return both.filter((key) => place.rankings.has(key)).map((key) => this.#key(plan, place, key));
       const explained = both.map((key) => ({
         ...this.#key(plan, place, key),
-        notOffered: whyNotOffered(plan.decision, key, this.#engine.context, this.#decide),
+        notOffered: whyNotOffered(plan.decision, key, inquiry),
       }));
       const concerned = explained.filter(
         ({ value, present, lost, notOffered, displaced }) =>

@@ -117,6 +117,13 @@ export interface KeyExplanation {
   readonly problems: readonly StatusProblem[];
 }
 
+/** An object that would be a parent, if links read handed-down values. */
+export interface Unlinked {
+  readonly object: ObjectRef;
+  readonly link: string;
+  readonly message: string;
+}
+
 export interface Explanation {
   readonly object: ObjectRef;
   /** An object that is being deleted is never written. */
@@ -124,6 +131,8 @@ export interface Explanation {
   readonly parents: readonly { readonly object: ObjectRef; readonly link: string }[];
   /** The links by which it has a parent that does not exist or cannot be seen. */
   readonly missingParents: readonly string[];
+  /** Set if a link fails only because a value that it matches on is handed down. */
+  readonly unlinked?: readonly Unlinked[] | undefined;
   /** The policies that reach it. */
   readonly policies: readonly { readonly policy: string; readonly source: boolean }[];
   /** Set if the object's controller reacts to a write. It is `leftAlone` if a rule would write it otherwise. */
