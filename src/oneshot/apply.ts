@@ -30,7 +30,7 @@ import {
   type Written,
 } from './outcome.ts';
 import { PolicyRecords } from './records.ts';
-import { readAgain, type SendOptions, send } from './write.ts';
+import { readAgain, type SendOptions, send, whyPruned } from './write.ts';
 
 export interface ApplyOptions extends SendOptions {
   /** Send nothing: the same steps are taken on the snapshot alone. That is how a plan is made. */
@@ -196,7 +196,9 @@ class SyncRun {
       try {
         if (attempts.writes === mostWrites) {
           this.#discount(handle, write);
-          throw new Error('another writer or a webhook keeps undoing the change');
+          const pruned =
+            !this.#options.dryRun && (await whyPruned(this.#snapshot, handle.object, write, this.#options));
+          throw new Error(pruned || 'another writer or a webhook keeps undoing the change');
         }
         const sent = await this.#write(handle, write, attempts.conflicts < mostConflicts);
         attempts[sent ? 'writes' : 'conflicts']++;

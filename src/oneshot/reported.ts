@@ -7,7 +7,7 @@ export interface ReportedProblem extends StatusProblem {
 }
 
 /** A snapshot cannot show these problems. Only a controller finds them, by writing and watching the result. */
-const learnedByWriting = ['Contested', 'WriteRefused', 'WriteFailed'];
+const learnedByWriting = ['Contested', 'Pruned', 'WriteRefused', 'WriteFailed'];
 
 /** Those problems in the policies' statuses, by `describeObject`. A status lists only the first few. */
 export function reportedProblems({ installed }: Snapshot): Map<string, ReportedProblem[]> {

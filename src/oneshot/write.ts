@@ -1,5 +1,6 @@
-import { sendWrite } from '../cluster/send.ts';
-import type { Observed, Write } from '../engine/index.ts';
+import { prunedField } from '../cluster/pruned.ts';
+import { type Destination, sendWrite } from '../cluster/send.ts';
+import { describeProblem, type Observed, type Write } from '../engine/index.ts';
 import { unlessStatus } from '../kube/errors.ts';
 import type { Snapshot } from './load.ts';
 import type { LoadedKind } from './objects.ts';
@@ -16,6 +17,13 @@ function kindOf({ kinds }: Snapshot, { type }: Observed): LoadedKind {
   return kind;
 }
 
+function destinationOf(snapshot: Snapshot, object: Observed, write: Write, options: SendOptions): Destination {
+  const { cluster, resource, reads } = kindOf(snapshot, object);
+  const { client, discovery } = cluster;
+  const as = write.tenant === undefined || options.asUser ? undefined : snapshot.accounts.get(write.tenant)?.user;
+  return { client, discovery, resource, full: reads.full, as, signal: options.signal };
+}
+
 /** Returns the object as the write left it. */
 export async function send(
   snapshot: Snapshot,
@@ -23,18 +31,22 @@ export async function send(
   write: Write,
   options: SendOptions,
 ): Promise<Observed> {
-  const { cluster, resource, type, reads } = kindOf(snapshot, object);
-  const { client, discovery } = cluster;
-  const as = write.tenant === undefined || options.asUser ? undefined : snapshot.accounts.get(write.tenant)?.user;
-  const written = await sendWrite(write, object, {
-    client,
-    discovery,
-    resource,
-    full: reads.full,
-    as,
-    signal: options.signal,
-  });
+  const { type, reads } = kindOf(snapshot, object);
+  const written = await sendWrite(write, object, destinationOf(snapshot, object, write, options));
   return snapshot.engine.project(written, type, reads);
+}
+
+/** The cause, if the kind's schema is why a write that was accepted is due again. */
+export async function whyPruned(
+  snapshot: Snapshot,
+  object: Observed,
+  write: Write,
+  options: SendOptions,
+): Promise<string | undefined> {
+  const detail = await prunedField(write, object, destinationOf(snapshot, object, write, options));
+  if (!detail) return undefined;
+  const { message, remedy } = describeProblem(object, { reason: 'Pruned', policy: '', detail });
+  return `${message}. ${remedy}`;
 }
 
 /** Undefined if the object has gone. */

@@ -1,9 +1,10 @@
 // What happens when something else writes the same objects.
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
-import { startController } from '../support/heirloom.ts';
-import { policy as clusterPolicy } from '../support/objects.ts';
+import { heirloom, startController } from '../support/heirloom.ts';
+import { policy as clusterPolicy, crd } from '../support/objects.ts';
 import { countWrites, installCrds } from '../support/policies.ts';
+import { startThirdPartyWebhook } from '../support/third-party-webhook.ts';
 import { enforce, recipe, startWithWebhooks } from '../support/webhooks.ts';
 import { karmadaCrd, karmadaObjects, reconcileKarmada } from './operators/karmada.ts';
 import { klusterletCrd, reconcileKlusterlet } from './operators/klusterlet.ts';
@@ -76,7 +77,7 @@ test.concurrent.for(writers)(
           key: 'label team',
           reason: 'Contested',
           message: expect.stringContaining(`${name}-operator`),
-          remedy: expect.stringContaining('webhook'),
+          remedy: expect.stringContaining('turn on the admission webhook'),
         },
       ]);
     await expect.poll(async () => (await statusOf(cluster, name)).ready?.status).toBe('True');
@@ -151,6 +152,44 @@ test.concurrent('a tracking key does not stay on an object whose protections are
   expect((await writesTo('stripped/configmaps/a')).length).toBeLessThanOrEqual(12);
 });
 
+test('a ledger that the schema prunes is not blamed on a webhook, and its key is still taken back', async () => {
+  const fields = (properties) => ({ type: 'object', properties });
+  const labels = { type: 'object', additionalProperties: { type: 'string' } };
+  const schema = { openAPIV3Schema: fields({ spec: fields({ forProvider: fields({ labels }) }) }) };
+  await cluster.apply(crd('Bucket', { scope: 'Cluster', versions: [{ name: 'v1', schema }] }));
+  await cluster.create({
+    apiVersion: 'example.com/v1',
+    kind: 'Bucket',
+    metadata: { name: 'pears' },
+    spec: { forProvider: {} },
+  });
+  await cluster.apply(
+    clusterPolicy('pruned', {
+      from: [{ kind: 'Bucket' }],
+      templatePaths: [{ kind: 'Bucket', path: 'spec.forProvider' }],
+      rules: [{ set: { labels: { tenant: 't-42' } }, podTemplates: true }],
+    }),
+  );
+  const message =
+    "spec.forProvider.annotations, which holds the ledger, is not in the kind's schema, so the API server pruned it";
+  const problems = async () => (await statusOf(cluster, 'pruned')).problems;
+  await expect.poll(problems).toMatchObject([{ reason: 'Pruned', key: 'label tenant in spec.forProvider', message }]);
+
+  // A restart learns it from the status, and does not try again.
+  await controller.stop();
+  const writes = (await writesTo('buckets/pears')).length;
+  controller = await startController(cluster);
+  const plan = await heirloom(['plan'], { cluster });
+  expect(plan.stdout).toContain(`Caution (Pruned): ${message}\n  Bucket pears`);
+  expect(await writesTo('buckets/pears')).toHaveLength(writes);
+  expect(await problems()).toMatchObject([{ reason: 'Pruned', message }]);
+  const synced = await heirloom(['sync'], { cluster });
+  expect(synced).toMatchObject({ status: 2, stdout: expect.stringContaining(`Bucket pears  ${message}`) });
+
+  await deletePolicy(cluster, 'pruned');
+  expect((await cluster.get('bucket/pears')).spec.forProvider.labels).toEqual({});
+});
+
 describe('with the webhook there is no fight', () => {
   beforeAll(async () => {
     await Promise.all([controller.stop(), cluster.apply([karmadaCrd, klusterletCrd])]);
@@ -194,6 +233,45 @@ describe('with the webhook there is no fight', () => {
     expect([await repairs(), await contestsOf(name)]).toEqual([[], []]);
     await deletePolicy(cluster, name);
     expect(await cluster.labels(`${name}/cm/a`)).toEqual(undo.labels);
+  });
+
+  test('unless a later webhook undoes the key, and then turning ours on is not the remedy', async () => {
+    const rules = [{ apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], operations: ['UPDATE'] }];
+    const objectSelector = { matchLabels: { app: 'undone' } };
+    const patch = btoa(JSON.stringify([{ op: 'replace', path: '/metadata/labels', value: { app: 'undone' } }]));
+    await cluster.create([
+      core('Namespace', { name: 'undone', labels: { team: 'blue' } }),
+      configMap('undone', 'undone'),
+    ]);
+    await startThirdPartyWebhook(
+      cluster,
+      'Mutating',
+      { rules, objectSelector, reinvocationPolicy: 'IfNeeded' },
+      () => ({
+        allowed: true,
+        patchType: 'JSONPatch',
+        patch,
+      }),
+    );
+    await expect
+      .poll(async () => (await cluster.label('undone/cm/undone', { probe: 'x' })).metadata.labels)
+      .toEqual({ app: 'undone' });
+    await cluster.apply(
+      clusterPolicy('undone', {
+        from: [{ kind: 'Namespace', name: 'undone' }],
+        through: ['namespace'],
+        rules: [{ inherit: { labels: ['team'] }, to: [{ kind: 'ConfigMap' }] }],
+      }),
+    );
+    await expect
+      .poll(() => contestsOf('undone'))
+      .toMatchObject([
+        {
+          message: expect.stringContaining('a mutating admission webhook'),
+          remedy: 'Set the key through that writer, or exclude the object from the rule.',
+        },
+      ]);
+    await deletePolicy(cluster, 'undone');
   });
 
   test('with the Karmada operator, which replaces all its objects whole on each restart', async () => {

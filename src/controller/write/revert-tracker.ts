@@ -1,6 +1,7 @@
 import type { StatusProblem } from '../../api/status.ts';
 import {
   type Change,
+  type Deferral,
   describeProblem,
   type Gate,
   handsDown,
@@ -20,6 +21,7 @@ const firstPauseMs = 5000;
 const longestPauseMs = 15 * 60_000;
 /** If a repair is not reverted for this long after its pause, the back-off is reset. */
 const stableMs = 60_000;
+const someWebhook = 'a mutating admission webhook';
 
 interface Repairs {
   /** What the repairs last wrote, for each key. */
@@ -37,8 +39,8 @@ interface TemplateWrite {
   readonly key: MetadataKey;
   readonly value: string | undefined;
   readonly revision: string | undefined;
-  /** Who reverted it, if that is known only from the policy's status. */
-  readonly writer?: string;
+  /** Why it did not last, if the schema pruned it or the policy's status says so. */
+  readonly cause?: Deferral | undefined;
 }
 
 export interface RevertTrackerOptions {
@@ -47,6 +49,8 @@ export interface RevertTrackerOptions {
   revisionOf(policy: string): string | undefined;
   /** The problems in a policy's stored status, if that describes its present generation. */
   reported(policy: string): readonly StatusProblem[];
+  /** Replaces the usual remedy for a contested key. */
+  remedy?(handle: ObjectHandle, change: Change, byWebhook: boolean): string | undefined;
   /** An object's pause has ended. */
   retry(handle: ObjectHandle): void;
 }
@@ -73,9 +77,12 @@ export class RevertTracker {
     this.#changedByOthers.set(handle, (change) => reverterOf(managedFields, change));
   }
 
-  /** The API server accepted a write, but its answer lacks some of it. */
-  undone(handle: ObjectHandle): void {
-    this.#changedByOthers.set(handle, () => 'a mutating admission webhook');
+  /** The API server accepted a write, but its answer lacks some of it. `pruned` is the field that the schema lacks, if any. */
+  undone(handle: ObjectHandle, write: Write, pruned?: string): void {
+    this.#changedByOthers.set(handle, () => someWebhook);
+    if (pruned === undefined) return;
+    for (const change of write.changes)
+      if (change.place.template !== undefined) this.#remember(handle, change, { reason: 'Pruned', detail: pruned });
   }
 
   /** Call when the object needs no write. */
@@ -99,10 +106,9 @@ export class RevertTracker {
       const reverted = this.#revertedTemplate(handle, change);
       const repeated = repairs?.edits.has(key) && repairs.edits.get(key) === change.to;
       if (!reverted && !repeated) return undefined;
-      return {
-        reason: 'Contested',
-        detail: reverted?.writer ?? this.#changedByOthers.get(handle)?.(change) ?? unknownWriter,
-      };
+      if (reverted?.cause?.reason === 'Pruned') return reverted.cause;
+      const detail = reverted?.cause?.detail ?? this.#changedByOthers.get(handle)?.(change) ?? unknownWriter;
+      return { reason: 'Contested', detail, remedy: this.#options.remedy?.(handle, change, detail === someWebhook) };
     };
   }
 
@@ -160,8 +166,8 @@ export class RevertTracker {
     this.#repairs.delete(handle);
   }
 
-  #remember(handle: ObjectHandle, { place: { location }, key, to, policy }: Change, writer?: string): TemplateWrite {
-    const write = { location, key, value: to, revision: this.#options.revisionOf(policy), ...(writer && { writer }) };
+  #remember(handle: ObjectHandle, { place: { location }, key, to, policy }: Change, cause?: Deferral): TemplateWrite {
+    const write = { location, key, value: to, revision: this.#options.revisionOf(policy), cause };
     const written = this.#templates.get(handle) ?? new Map<string, TemplateWrite>();
     this.#templates.set(handle, written.set(keyOf(location, key), write));
     return write;
@@ -169,9 +175,11 @@ export class RevertTracker {
 
   /** The earlier write that a change to a template would repeat, if it would. */
   #revertedTemplate(handle: ObjectHandle, change: Change): TemplateWrite | undefined {
-    if (change.place.template === undefined || !handsDown(change)) return undefined;
+    if (change.place.template === undefined || !(handsDown(change) || change.action === 'record')) return undefined;
     const last =
       this.#templates.get(handle)?.get(keyOf(change.place.location, change.key)) ?? this.#recall(handle, change);
+    // Where the key lasted and only its ledger did not, it is worth recording again, unless the schema prunes that.
+    if (change.action === 'record' && last?.cause?.reason !== 'Pruned') return undefined;
     return last?.value === change.to && last?.revision === this.#options.revisionOf(change.policy) ? last : undefined;
   }
 
@@ -183,16 +191,14 @@ export class RevertTracker {
     const { policy, key, place, to } = change;
     const reported = this.#options.reported(policy);
     if (reported.length === 0 || handle.ownership.present(key) !== to) return undefined;
-    // The stored message is the writer's name followed by this text, so removing the text leaves the name.
-    const nameless = describeProblem(handle.object, {
-      reason: 'Contested',
-      policy,
-      key,
-      template: place.template,
-    });
-    const found = reported.find(
-      (each) => each.reason === nameless.reason && each.object === nameless.object && each.key === nameless.key,
-    );
-    return found && this.#remember(handle, change, found.message.replace(nameless.message, ''));
+    for (const reason of ['Contested', 'Pruned'] as const) {
+      // The stored message is the writer's or the field's name followed by this text, so removing the text leaves it.
+      const nameless = describeProblem(handle.object, { reason, policy, key, template: place.template });
+      const found = reported.find(
+        (each) => each.reason === reason && each.object === nameless.object && each.key === nameless.key,
+      );
+      if (found) return this.#remember(handle, change, { reason, detail: found.message.replace(nameless.message, '') });
+    }
+    return undefined;
   }
 }

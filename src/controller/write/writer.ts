@@ -1,4 +1,5 @@
 import type { StatusProblem } from '../../api/status.ts';
+import { prunedField } from '../../cluster/pruned.ts';
 import { accountOf, revisionOf } from '../../cluster/resources.ts';
 import { isOutdated, isStale, sendWrite } from '../../cluster/send.ts';
 import { type Gate, isTenant, type ObjectHandle, type Observed, type Plan, type Write } from '../../engine/index.ts';
@@ -12,6 +13,7 @@ import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';
 import type { KindInformer } from '../watch/kind-informer.ts';
 import type { ReactionDetector } from './reactions.ts';
+import { contestRemedy } from './remedies.ts';
 import { RevertTracker } from './revert-tracker.ts';
 import { WriteBackoff } from './write-backoff.ts';
 import { WriteQueue } from './write-queue.ts';
@@ -59,6 +61,7 @@ export class Writer {
     this.reverts = new RevertTracker({
       clock,
       retry: this.#retry,
+      remedy: (handle, change, byWebhook) => contestRemedy(shared, handle, change, byWebhook),
       revisionOf(id) {
         const policy = store.policy(id);
         return policy && revisionOf(policy);
@@ -288,7 +291,8 @@ export class Writer {
     const approved = write.changes.filter((change) => brake.isApproved(handle, change));
     try {
       const as = tenant && accountOf(tenant).user;
-      const written = await sendWrite(write, object, { client, discovery, resource, full: reads.full, as, signal });
+      const destination = { client, discovery, resource, full: reads.full, as, signal };
+      const written = await sendWrite(write, object, destination);
       metrics.wrote('written', (clock.now() - queuedAt) / 1000);
       log.debug(
         {
@@ -303,8 +307,9 @@ export class Writer {
       if (!engine.has(handle)) return;
       this.reverts.wrote(handle, write, repairing);
       informer.accept(handle, written, true);
-      if (handle.object.resourceVersion === written.metadata.resourceVersion && !tookEffect(handle, write))
-        this.reverts.undone(handle);
+      if (handle.object.resourceVersion !== written.metadata.resourceVersion || tookEffect(handle, write)) return;
+      const pruned = await prunedField(write, handle.object, destination);
+      if (engine.has(handle)) this.reverts.undone(handle, write, pruned);
     } catch (error) {
       if (signal.aborted || !engine.has(handle)) return;
       metrics.wrote(isOutdated(error) ? 'stale' : 'failed');
