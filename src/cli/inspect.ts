@@ -1,7 +1,8 @@
 // What explain, tree and audit do. It is imported on demand.
 
+import { limitOf } from '../engine/index.ts';
 import { nameOfKey } from '../model/key.ts';
-import { forecast } from '../oneshot/forecast.ts';
+import { forecast, type ObjectForecast } from '../oneshot/forecast.ts';
 import type { Snapshot } from '../oneshot/load.ts';
 import { findTarget, type Named, resolveTarget, splitName } from '../oneshot/target.ts';
 import { audit } from '../report/audit/audit.ts';
@@ -49,20 +50,36 @@ function named(words: Words, flags: ObjectFlags): Named {
   return { ...splitName(...words), namespace: flags.namespace, cluster: flags.in };
 }
 
+/** Whether a change that is due could be past a policy's limit, which only a count of the whole cluster can tell. */
+function mayWait({ engine, gaps }: Snapshot, { keys }: ObjectForecast): boolean {
+  const isLimited = engine.config.policies.some((policy) => limitOf(policy) !== undefined);
+  return (
+    isLimited &&
+    gaps.length === 0 &&
+    keys.some(({ change, present, template }) => change && !change.withheld && (present ?? template) !== undefined)
+  );
+}
+
 export async function runExplain(words: Words, flags: ExplainFlags, context: Context): Promise<void> {
   const object = named(words, flags);
   await withSession(flags, context, async ({ load, terminal }) => {
-    const snapshot = await load({
-      sweep: 'never',
-      alsoMembers: () => flags.in !== undefined,
-      aim(clusters) {
-        const { namespace, type } = resolveTarget(clusters, object);
-        return { namespace: namespace || (type.kind === 'Namespace' ? object.name : undefined), types: [type] };
-      },
-    });
-    const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
+    const explain = async (whole: boolean) => {
+      const snapshot = await load({
+        sweep: whole ? undefined : 'never',
+        alsoMembers: () => flags.in !== undefined,
+        aim(clusters) {
+          const { namespace, type } = resolveTarget(clusters, object);
+          const home = namespace || (type.kind === 'Namespace' ? object.name : undefined);
+          return { namespace: whole ? undefined : home, types: [type] };
+        },
+      });
+      const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
+      return { snapshot, explained: (await forecast(snapshot)).explain(handle, flags.key) };
+    };
+    const near = await explain(false);
+    const { snapshot, explained } = mayWait(near.snapshot, near.explained) ? await explain(true) : near;
     warnOfUnknownKeys(snapshot, flags.key, terminal);
-    const explanation = withHistory((await forecast(snapshot)).explain(handle, flags.key), snapshot.installed.policies);
+    const explanation = withHistory(explained, snapshot.installed.policies);
     if (flags.output === 'text') terminal.print(explanationText(explanation, snapshot.gaps, terminal.colours));
     else terminal.print(documentText(flags.output, 'Explanation', explanation, snapshot.gaps));
   });
