@@ -34,7 +34,7 @@ spec:
 
     # Settings for the API server's load balancer, and for no other Service.
     - set:
-        annotations: {service.beta.kubernetes.io/aws-load-balancer-scheme: internal}
+        annotations: {service.beta.kubernetes.io/aws-load-balancer-attributes: load_balancing.cross_zone.enabled=true}
       to:
         - kind: Service
           selector: {matchLabels: {app.kubernetes.io/name: karmada-apiserver}}

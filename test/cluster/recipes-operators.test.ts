@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, test } from 'vitest';
 import { parse } from 'yaml';
 import { useCluster } from '../support/cluster.ts';
-import { startController } from '../support/heirloom.ts';
+import { heirloom, startController } from '../support/heirloom.ts';
 import { crd, deployment, job, namespace } from '../support/objects.ts';
 import { installCrds, statusOf } from '../support/policies.ts';
 import { enforce, startWithWebhooks } from '../support/webhooks.ts';
@@ -26,6 +26,8 @@ const cluster = useCluster();
 const recipe = (name) => readFileSync(new URL(`../../examples/recipes/${name}.yaml`, import.meta.url), 'utf8');
 const within = (name, kinds) => kinds.split(' ').map((kind) => `${name}/${kind}`);
 const values = (objects, key, field) => Object.keys(byValue(objects, key, field));
+const balancerKey = 'service.beta.kubernetes.io/aws-load-balancer-attributes';
+const crossZone = 'load_balancing.cross_zone.enabled=true';
 const slowly = { interval: 200 };
 let controller: Awaited<ReturnType<typeof startController>>;
 
@@ -78,8 +80,8 @@ test.concurrent('Karmada operator: every object, per component, one Service, and
     expect(kindsWith('store').join(' ')).toBe(
       'PersistentVolume EndpointSlice Endpoints PersistentVolumeClaim Pod Secret Service StatefulSet',
     );
-    const balanced = byValue(await both(), 'service.beta.kubernetes.io/aws-load-balancer-scheme', 'annotations');
-    expect(balanced.internal).toEqual(['karmada/Service/karmada-apiserver']);
+    const balanced = byValue(await both(), balancerKey, 'annotations');
+    expect(balanced[crossZone]).toEqual(['karmada/Service/karmada-apiserver']);
 
     for (const { metadata } of objects.filter(({ kind }) => /^(Deployment|StatefulSet|Service|Secret)$/.test(kind))) {
       expect(metadata.labels['argocd.argoproj.io/instance']).toBe('platform');
@@ -325,7 +327,29 @@ test("Karmada operator, with the webhook: no key is missing at an object's birth
     expect(values(stored, 'argocd.argoproj.io/sync-options', 'annotations'), pass).toEqual([
       'Prune=false,Delete=false',
     ]);
-    const balanced = byValue(stored, 'service.beta.kubernetes.io/aws-load-balancer-scheme', 'annotations');
-    expect(balanced.internal, pass).toEqual(['karmada/Service/born-karmada-apiserver']);
+    const balanced = byValue(stored, balancerKey, 'annotations');
+    expect(balanced[crossZone], pass).toEqual(['karmada/Service/born-karmada-apiserver']);
   }
+});
+
+test('app-version, with the webhook: in a rollout each pod has the version that it runs', async ({ expect }) => {
+  const release = (version) => {
+    const made = deployment('mesh/press', { 'app.kubernetes.io/name': 'press', 'app.kubernetes.io/version': version });
+    made.spec.template.spec = { containers: [{ name: 'main', image: `example.com/press:${version}` }] };
+    return made;
+  };
+  const running = async () =>
+    (await cluster.list('mesh/pods'))
+      .map(({ spec, metadata }) => `${spec.containers[0].image} ${metadata.labels.version}`)
+      .sort();
+  await cluster.apply(namespace('mesh'));
+  await enforce(cluster, parse(recipe('app-version')));
+  await cluster.apply(release('2.7.1'));
+  await expect.poll(running, slowly).toEqual(['example.com/press:2.7.1 2.7.1']);
+
+  // No pod becomes ready here, so the rollout stays halfway.
+  await cluster.apply(release('3.0.0'));
+  await expect.poll(running, slowly).toEqual(['example.com/press:2.7.1 2.7.1', 'example.com/press:3.0.0 3.0.0']);
+  expect(await cluster.list('mesh/replicasets')).toHaveLength(2);
+  expect(await heirloom(['plan', '-n', 'mesh'], { cluster })).toMatchObject({ status: 0, stderr: '' });
 });
