@@ -99,7 +99,8 @@ const met = new Set<string>();
 async function checkViewsAgainstSync() {
   const before = await read();
   const [plan, audited, map] = await Promise.all([json('plan'), audit(), json(`map --key ${keys.join()}`)]);
-  const notes = notesOn(map).filter(({ object, key }) => isOurs(object) && keys.includes(key));
+  const allNotes = notesOn(map).filter(({ object }) => isOurs(object));
+  const notes = allNotes.filter(({ key }) => keys.includes(key));
   const notable = [...audited.findings.filter(({ finding }) => finding !== 'Missing'), ...plan.changes];
   const oneOfEach = [...new Map(notable.map((each) => [each.finding ?? each.action, each.object])).values()];
   const asked = [...oneOfEach, ...fc.sample(fc.constantFrom(...before.objects), { numRuns: explained, seed })].slice(
@@ -134,9 +135,9 @@ async function checkViewsAgainstSync() {
   );
   for (const { place, value } of notes.filter((note) => !stopped.has(note.place)))
     expect(value, `map: ${place}`).toBe(after.values[place]);
-  const marked = notes.flatMap(({ place, problems }) => problems.map(({ reason }) => `${place} ${reason}`));
+  const marked = allNotes.flatMap(({ place, problems }) => problems.map(({ reason }) => `${place} ${reason}`));
   expect(sorted(marked), 'map').toEqual(problemLines(synced.problems));
-  const held = notes.filter(({ state }) => state === 'held').map(({ place }) => `${place} Held`);
+  const held = allNotes.filter(({ state }) => state === 'held').map(({ place }) => `${place} Held`);
   expect(sorted(held), 'map').toEqual(findingLines(audited, (finding) => finding === 'Held'));
 
   for (const { object, keys: said } of explanations) {
