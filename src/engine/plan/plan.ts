@@ -26,6 +26,7 @@ import type { LedgerOriginals } from './originals.ts';
 import { awaitingOwnRecords, ownRecordChanges, type Relatives } from './own-records.ts';
 import type { Problem } from './problems.ts';
 import { Plan, type Remains } from './result.ts';
+import { sharingProblems } from './sharing.ts';
 import { type Edit, editsFor, excess, Write } from './write.ts';
 
 export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
@@ -103,7 +104,7 @@ class Planning {
     const untouchable = !files && (this.#node.object.deleting || frozen || decision.provisional);
     const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
-    this.#problems.push(...formulaProblems(decision));
+    this.#problems.push(...formulaProblems(decision), ...sharingProblems(decision, this.#context.evaluation));
     this.#reportLearned();
     this.#reportCost();
     const withheld = [...this.#withheld.values()];
@@ -169,12 +170,12 @@ class Planning {
     }
   }
 
-  readonly #withhold: Withhold = (change, reason, detail) => {
+  readonly #withhold: Withhold = (change, reason, detail, remedy) => {
     const { place, key, policy } = change;
     const name = keyFrom(place.location.join('.'), key);
     if (this.#withheld.has(name)) return;
     this.#withheld.set(name, change);
-    this.#problems.push({ reason, policy, key, template: place.template, detail });
+    this.#problems.push({ reason, policy, key, template: place.template, detail, ...(remedy && { remedy }) });
   };
 
   #frozen(key: MetadataKey): boolean {
@@ -251,7 +252,8 @@ class Planning {
     const deferral = this.#options.defer?.(change);
     if (!deferral) return change;
     this.#deferred.push(change);
-    return deferral.reason && refuse(deferral.reason, deferral.detail);
+    if (deferral.reason) this.#withhold(change, deferral.reason, deferral.detail, deferral.remedy);
+    return undefined;
   }
 
   #admissible({ action, tenant, policy }: Change): boolean {

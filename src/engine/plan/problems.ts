@@ -5,11 +5,13 @@ import type { Observed } from '../objects/observed.ts';
 
 export type Reason =
   | 'Conflict'
+  | 'Shared'
   | 'InvalidValue'
   | 'SelectorGuard'
   | 'SelectorUnknown'
   | 'TooLarge'
   | 'Contested'
+  | 'Pruned'
   | 'CorruptLedger'
   | 'NewerLedger'
   | 'TemplateInList'
@@ -47,6 +49,7 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
     `${detail} differs from the one handed down, and stays`,
     'Remove it, choose another onConflict, or list the key in the annotation heirloom.dev/skip.',
   ],
+  Shared: (detail) => [detail, 'Set the key on the object itself, or give each of them an object of its own.'],
   InvalidValue: (detail) => [
     `what is handed down is not valid here: ${detail}`,
     'Correct it at the source or in the table, clean it with slug() in a derive rule, or write it as an annotation.',
@@ -66,6 +69,10 @@ const wording: Record<Reason, (detail: string, policy: string) => readonly [mess
   Contested: (detail) => [
     `${detail} keeps reverting it, so Heirloom has backed off`,
     'Set the key through that writer, turn on the admission webhook, or exclude the object from the rule.',
+  ],
+  Pruned: (detail) => [
+    `${detail} is not in the kind's schema, so the API server pruned it`,
+    'Add that field to the schema in the CRD, or take the path out of templatePaths.',
   ],
   CorruptLedger: () => [
     "the ledger cannot be read, so it is rebuilt; keys that are no longer handed down stay as the object's own",
