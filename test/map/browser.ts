@@ -98,7 +98,7 @@ export function useBrowser(name: BrowserName = 'Chromium') {
   afterAll(() => browser?.close());
 
   let visits = 0;
-  return async (file: string, { hash = '', width = 1600, height = 1160 } = {}): Promise<Page> => {
+  return async (file: string, { hash = '', width = 1720, height = 1160 } = {}): Promise<Page> => {
     // With a new query, the page is loaded afresh even if only the hash differs.
     url = `${pathToFileURL(file).href}?${++visits}`;
     await page.setViewportSize({ width, height });

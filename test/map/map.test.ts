@@ -5,8 +5,10 @@ import { parse } from 'yaml';
 import { Bench } from '../../src/engine/testing/bench.ts';
 import { namespace, object, policy, treePolicy } from '../../src/engine/testing/objects.ts';
 import { snapshotOf } from '../../src/oneshot/testing/snapshot.ts';
+import type { MapData } from '../../src/report/map/data.ts';
 import { readAssets, toHtml } from '../../src/report/map/html.ts';
 import { mapOf } from '../../src/report/map/run.ts';
+import type { Survey } from '../../src/report/survey/survey.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom } from '../support/heirloom.ts';
 import { installCrds } from '../support/policies.ts';
@@ -38,6 +40,9 @@ describe('the example company', () => {
   const installed = parse(readFileSync(policyFile, 'utf8'));
   const edited = (spec) => ({ ...installed, spec: { ...installed.spec, ...spec } });
 
+  let surveyed: Survey;
+  let bare: MapData;
+
   beforeAll(async () => {
     for (const name of readdirSync('examples/company').filter((each) => !each.includes('policy')))
       await cluster.apply(readFileSync(join('examples/company', name), 'utf8'));
@@ -46,12 +51,35 @@ describe('the example company', () => {
       const made = async () => (await cluster.list(`${space}/pods`)).length >= pods;
       await vi.waitUntil(made, { timeout: 60_000 });
     }
+    [surveyed, bare] = await Promise.all([json('survey'), json('map')]);
     await installCrds(cluster);
     await cluster.apply(installed);
     expect((await heirloom(['sync'], { cluster })).stdout).toContain('team');
     const writes = (await cluster.writesBy('heirloom/')).length;
     expect(await map('--out', file('company.html'))).toMatchObject({ status: 0, stdout: '' });
     expect(await cluster.writesBy('heirloom/')).toHaveLength(writes);
+  });
+
+  test('with nothing installed, it has the objects and labels that survey has, below their owners', () => {
+    const { objects, keys, colouring, standings } = bare;
+    expect(bare).toMatchObject({ policies: [], cautions: [], written: 0 });
+    expect(objects.filter(({ counted }) => counted)).toHaveLength(surveyed.objects);
+    const labels = surveyed.keys.filter(({ field }) => field === 'labels').map(({ key }) => key);
+    expect(colouring.map((index) => keys[index].key)).toEqual(labels);
+    expect(JSON.stringify(bare)).not.toContain('storefront@example.com');
+    const { parents } = standings[objects.find(({ name }) => name === 'db-0').standing];
+    expect(parents.map(({ object, link }) => `${link} ${objects[object].name}`)).toContain('owner db');
+  });
+
+  test('--kind and --exempt-namespace narrow what is counted, and the summary is what is printed', async () => {
+    const page = await pageFor('--kind', 'pods', '--exempt-namespace', 'shop-*');
+    expect(await page.getByRole('banner').textContent()).toContain('5 objects · only Pod · not in shop-*');
+    expect(await cards(page)).toContain('Namespace shop, storefront, source, uncounted');
+    await page.emulateMedia({ media: 'print' });
+    const printed = await page.locator('body').innerText();
+    await screenshot(page, 'print');
+    await page.emulateMedia({ media: 'screen' });
+    expect(printed).toMatch(/^Objects by team.*team is on 5 of 5 objects.*unallocated\s+1\s+1\s+20.0%/s);
   });
 
   test('selecting an object shows where each value comes from, and a link leads back to it', async () => {
@@ -99,8 +127,10 @@ describe('the example company', () => {
     expect(await panelText(page)).toContain('differs from the one handed down');
     await screenshot(page, 'conflict');
 
-    await page.getByLabel('Colour by').selectOption({ label: 'example.com/on-call (annotation)' });
     await press(page, 'Summary');
+    await page.setViewportSize({ width: 1280, height: 1000 });
+    await screenshot(page, 'map-summary');
+    await page.getByLabel('Colour by').selectOption({ label: 'example.com/on-call (annotation)' });
     await press(page, 'There is no value to hand down');
     await page.keyboard.press('n');
     expect(await selected(page)).toMatch(/^Pod reports\/dashboard-.*, missing$/);
@@ -132,6 +162,7 @@ describe('the example company', () => {
     expect(html).toContain(`content="default-src 'none'; script-src 'sha256-`);
     expect(html).not.toContain('not-for-the-map');
     expect(html).not.toContain('kube-system');
+    expect(html).not.toContain('EndpointSlice');
   });
 
   test('-n draws what the namespace hangs below, and counts only what audit counts', async () => {
@@ -159,7 +190,7 @@ describe('the example company', () => {
     const { totals } = await json('plan', '--policy', narrow);
     expect(totals.byAction).toEqual({ withdraw: totals.objects });
     const page = await pageFor('--policy', narrow);
-    expect(await page.title()).toMatch(/^Preview of .*narrow.yaml on /);
+    expect(await page.title()).toMatch(/^Preview of narrow.yaml on /);
     expect(await stageText(page)).toContain(
       `narrow.yaml. Nothing has been written. A sync would change ${totals.objects} objects.`,
     );
@@ -189,7 +220,7 @@ describe('the example company', () => {
     const limited = saved('limited.yaml', edited({ safety: { maxChanges: 2 } }));
     const page = await pageFor('--policy', limited, '--with', saved('moved.yaml', moved));
     const [, waiting] = /Changes to (\d+) objects would wait for approval/.exec(await stageText(page));
-    expect(await page.title()).toMatch(/limited.yaml and .*moved.yaml/);
+    expect(await page.title()).toMatch(/limited.yaml and moved.yaml/);
     expect(await chips(page)).toEqual(
       expect.arrayContaining(['billing 1', `payments ${waiting}`, `Waiting for approval ${waiting}`]),
     );

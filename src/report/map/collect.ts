@@ -98,9 +98,10 @@ export function collect(forecast: Forecast, options: CollectOptions = {}): MapGr
   };
 }
 
-/** Whether an object that is not counted is drawn all the same. */
+/** An object that is not counted is drawn if Heirloom has to do with it, but not for a mere copy of a label. */
 function isNotable(engine: Engine, { object }: ObjectHandle, { keys, sensitive }: ObjectForecast): boolean {
-  return keys.length > 0 || (sensitive !== undefined && !engine.config.isSystemNamespace(namespaceOf(object)));
+  const isHandled = keys.some((each) => each.state !== 'own' || each.change || each.handedOnBy.length > 0);
+  return isHandled || (sensitive !== undefined && !engine.config.isSystemNamespace(namespaceOf(object)));
 }
 
 function draftOf(explanation: ObjectForecast, notebook: Notebook): Draft {

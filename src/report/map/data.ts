@@ -60,6 +60,8 @@ export interface MapStanding {
   /** Best first. */
   readonly parents: readonly Edge[];
   readonly missingParents: readonly string[];
+  /** The objects that would be parents, if links read handed-down values. */
+  readonly unlinked?: readonly (Edge & { readonly message: string })[] | undefined;
   readonly policies: readonly { readonly policy: string; readonly source: boolean }[];
   /** The problems that are not about a single key. */
   readonly problems: readonly MapProblem[];

@@ -37,10 +37,11 @@ export class Notebook {
     this.#indexOf = indexOf;
   }
 
-  standing({ parents, missingParents, policies, problems, deleting, sensitive }: Explanation): number {
+  standing({ parents, missingParents, unlinked, policies, problems, deleting, sensitive }: Explanation): number {
     return this.standings.indexOf({
       parents: parents.map(({ object, link }) => ({ object: this.#indexOf(object), link })),
       missingParents,
+      unlinked: unlinked?.map(({ object, link, message }) => ({ object: this.#indexOf(object), link, message })),
       policies,
       problems: problems.map(problem),
       deleting,

@@ -1,5 +1,4 @@
 // Keeps the view in the address, so that a reload, Back and a link to a later map all lead to the same place.
-import type { Facet } from './facets.ts';
 import type { Looks } from './looks.ts';
 import { firstStage, stagesOf } from './stage.ts';
 import { keyId } from './thing.ts';
@@ -17,7 +16,7 @@ function placeOf({ data, graph, colouring, tab, filter, selected }: View): Recor
   return {
     key: keyId(graph, colouring.key),
     at: colouring.stage === firstStage(data) ? undefined : colouring.stage,
-    tab: tab === data.opensOn ? undefined : tab,
+    tab: tab === 'graph' && data.opensOn === 'graph' ? undefined : tab,
     show: filter,
     object: selected?.thing?.id,
   };
@@ -37,10 +36,11 @@ function goTo(view: View, address: URLSearchParams): string[] {
   );
   const stage = stagesOf(data).find((each) => each === at);
   view.colourBy(key, stage ?? firstStage(data));
-  const filter = show && view.colouring.total.of(show as Facet) > 0 ? (show as Facet) : undefined;
+  const filter = show && view.colouring.canFilterBy(show) ? show : undefined;
   view.narrow(address.get('search') ?? '', filter);
   view.select(view.itemWith(object));
-  view.turnTo(tab === 'graph' || tab === 'summary' ? tab : data.opensOn);
+  const implied = view.selected || view.matches ? 'graph' : data.opensOn;
+  view.turnTo(tab === 'graph' || tab === 'summary' ? tab : implied);
   const lacking = [
     key && key !== keyId(view.graph, view.colouring.key) && `the key ${key.slice(key.indexOf(':') + 1)}`,
     at && !stage && `the stage "${at}"`,

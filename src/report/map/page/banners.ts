@@ -7,7 +7,8 @@ import type { View } from './view.ts';
 
 /** As in `cost.yaml and shop.yaml`. It is empty unless the map is a preview. */
 export function previewFiles({ preview }: MapData): string {
-  return listed([...(preview?.policy ?? []), ...(preview?.with ?? [])]);
+  const paths = [...(preview?.policy ?? []), ...(preview?.with ?? [])];
+  return listed(paths.map((path) => path.split(/[\\/]/).findLast(Boolean) ?? path));
 }
 
 function sentences(data: MapData, stage: Stage): string[] {

@@ -1,5 +1,5 @@
 import type { MapData, MapGraph, Note } from '../data.ts';
-import { type Facet, facetsOf, type Lens, noteOn, valueOn } from './facets.ts';
+import { type Facet, facetsOf, isGeneral, type Lens, noteOn, valueOn } from './facets.ts';
 import { below, type Forest, type Item } from './forest.ts';
 import { Palette } from './palette.ts';
 import { graphAt, type Stage, valueAt } from './stage.ts';
@@ -47,6 +47,10 @@ export class Colouring implements Lens {
     if (!item.thing) return this.value(item) !== undefined && item.children.every((child) => this.flowsTo(child));
     const note = this.note(item);
     return note?.state === 'handed-down' && !note.derived && valueAt(note, this.stage) === note.value;
+  }
+
+  canFilterBy(facet: string): facet is Facet {
+    return isGeneral(facet) || this.total.of(facet as Facet) > 0;
   }
 
   has(item: Item, facet: Facet): boolean {

@@ -1,23 +1,10 @@
 // The explanation of one object. Every reason in it is the engine's own sentence.
-import type { Derivation, MapFinding, Note, NoteState, Offer } from '../data.ts';
+import type { Derivation, MapFinding, Note, Offer } from '../data.ts';
 import { button, type Content, element, styled } from './dom.ts';
 import type { Item } from './forest.ts';
 import { isWaiting, stageName, valueAt } from './stage.ts';
 import { at, fullName, keyName, type Thing } from './thing.ts';
 import type { View } from './view.ts';
-
-const stateNames: Record<NoteState, string> = {
-  'handed-down': 'handed down',
-  fallback: 'fallback',
-  held: 'held',
-  own: 'own',
-  identity: 'identity',
-  orphan: 'orphan',
-  foreign: 'foreign',
-  gap: 'missing',
-  unreached: 'missing',
-  absent: 'missing',
-};
 
 const outside = 'It is not counted. It is drawn because objects of this map hang below it.';
 const uncounted = 'It is not counted, as in "heirloom audit": no policy is meant to label it.';
@@ -33,7 +20,7 @@ function isWorthShowing({ graph, colouring }: View, { findings }: Thing, note: N
 }
 
 export function explanation(view: View, item: Item, thing: Thing): Content[] {
-  const { parents, missingParents, policies, deleting, sensitive } = thing.standing;
+  const { parents, missingParents, unlinked = [], policies, deleting, sensitive } = thing.standing;
   const rank = (note: Note): number => (note.key === view.colouring.key ? 0 : note.state === 'absent' ? 2 : 1);
   const notes = thing.notes.toSorted((a, b) => rank(a) - rank(b));
   return [
@@ -58,6 +45,14 @@ export function explanation(view: View, item: Item, thing: Thing): Content[] {
         ...parents.map(({ object, link }) => [objectLink(view, object), element('span', 'via', link)]),
         ...missingParents.map((link) => ['missing or out of sight', element('span', 'via', link)]),
       ]),
+      ...fact(
+        'Not below',
+        unlinked.map(({ object, link, message }) => [
+          objectLink(view, object),
+          element('span', 'via', link),
+          `: ${message}`,
+        ]),
+      ),
       ...fact(
         'Policies',
         policies.length === 0
@@ -107,8 +102,8 @@ function stateOf(note: Note, has: number | undefined): [looks: string, name: str
   if (has !== note.value && note.withheld)
     return isWaiting(note) ? ['waiting', 'change waits'] : ['withheld', 'change withheld'];
   if (has !== note.value) return ['pending', 'not synced yet'];
-  if (has === undefined) return ['missing', 'missing'];
-  return ['', note.derived && note.from ? 'derived' : stateNames[note.state]];
+  if (has === undefined) return [note.state === 'gap' ? 'missing' : '', 'missing'];
+  return ['', note.derived && note.from ? 'derived' : note.state.replace('-', ' ')];
 }
 
 function keySection(view: View, item: Item, note: Note): HTMLElement {

@@ -109,8 +109,13 @@ function causeOf(note: Note, stage: Stage): Cause {
   return note.notOffered.some(({ reason }) => reason === 'dry-run') ? 'trial' : 'absent';
 }
 
-export function isMark(facet: string): facet is Mark {
+function isMark(facet: string): facet is Mark {
   return Object.hasOwn(marks, facet);
+}
+
+/** Whether a facet makes sense for any key, unlike those that name a value or a place. */
+export function isGeneral(facet: string): boolean {
+  return facet === 'missing' || isMark(facet);
 }
 
 /** As in `payments → billing`. */
@@ -119,7 +124,7 @@ export function changeName([from, to]: KeyChange): string {
   return `${side(from)} → ${side(to)}`;
 }
 
-/** Only for a facet that some object has. */
+/** Only for a facet that is general, or that some object has. */
 export function facetName(facet: Facet): string {
   if (facet === 'missing') return 'Missing';
   if (isMark(facet)) return marks[facet][0];

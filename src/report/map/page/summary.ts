@@ -75,9 +75,12 @@ function byValue(view: View, counted: readonly Thing[]): Content {
   const { total, palette } = colouring;
   const groups = grouped(counted, (thing) => valueOn(thing, colouring) ?? '');
   const largest = [...groups.values()].reduce((most, { length }) => Math.max(most, length), 1);
+  const isPod = ({ group, kind }: Thing): boolean => group === '' && kind === 'Pod';
+  const podsAreSome = counted.some(isPod) && !counted.every(isPod);
+  const ifPods = (cell: string): string[] => (podsAreSome ? [cell] : []);
   const cellsOf = (things: readonly Thing[] = []): string[] => [
     figure(new Set(things.map(homeOf).filter(Boolean)).size),
-    figure(things.filter(({ group, kind }) => group === '' && kind === 'Pod').length),
+    ...ifPods(figure(things.filter(isPod).length)),
     figure(things.length),
     shareFormat.format(things.length / (total.counted || 1)),
   ];
@@ -90,12 +93,12 @@ function byValue(view: View, counted: readonly Thing[]): Content {
   });
   return table(view, {
     title: 'By value',
-    headings: [colouring.name, 'In namespaces', 'Pods', 'Objects', 'Share'],
+    headings: [colouring.name, 'In namespaces', ...ifPods('Pods'), 'Objects', 'Share'],
     rows: total
       .all('value')
       .map(([value]) => row(`value:${value}`, value, swatch(colouring, value), palette.colour(value))),
     shown: valuesAtFirst,
-    last: total.of('missing') > 0 ? [row('missing', '', sign('missing'), 'var(--hatch)')] : [],
+    last: total.of('missing') > 0 ? [row('missing', '', sign('missing'), 'var(--gap-fill)')] : [],
     // A namespace can have several values, so that column has no sum.
     total: cellsOf(counted).with(0, ''),
   });

@@ -73,10 +73,11 @@ export class View {
   /** `id` is a key's. If the map at that stage has no such key, its first is taken. */
   colourBy(id: string | undefined, stage: Stage = this.colouring.stage): void {
     const graph = graphAt(this.data, stage);
-    if (graph !== this.graph) this.#regrow(graph);
     const key = graph.colouring.find((index) => keyId(graph, index) === id) ?? graph.colouring[0] ?? -1;
+    if (key === this.colouring.key && stage === this.colouring.stage) return;
+    if (graph !== this.graph) this.#regrow(graph);
     this.colouring = new Colouring(this.data, stage, this.forest, key);
-    if (this.filter && this.colouring.total.of(this.filter) === 0) this.filter = undefined;
+    if (this.filter && !this.colouring.canFilterBy(this.filter)) this.filter = undefined;
     this.#match('colouring');
   }
 

@@ -34,6 +34,9 @@ export function workspace(view: View, looks: Looks): { root: HTMLElement; graph:
     ...toggles,
   );
   const graph = new Graph(view).root;
-  const canvas = element('div', 'canvas', filterNotes(view), graph, tools);
-  return { root: element('main', 'workspace', element('div', 'drawing', parts.legend, canvas), parts.panel), graph };
+  const canvas = element('div', 'canvas', filterNotes(view), graph);
+  return {
+    root: element('main', 'workspace', element('div', 'drawing', tools, parts.legend, canvas), parts.panel),
+    graph,
+  };
 }
