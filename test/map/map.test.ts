@@ -128,7 +128,7 @@ describe('the example company', () => {
     await screenshot(page, 'conflict');
 
     await press(page, 'Summary');
-    await page.setViewportSize({ width: 1280, height: 1000 });
+    await page.setViewportSize({ width: 1280, height: 1030 });
     await screenshot(page, 'map-summary');
     await page.getByLabel('Colour by').selectOption({ label: 'example.com/on-call (annotation)' });
     await press(page, 'There is no value to hand down');

@@ -51,9 +51,10 @@ export function collect(forecast: Forecast, options: CollectOptions = {}): MapGr
     const counted = isCounted(snapshot, handle, options);
     const findings = findingsOf(forecast, moment, handle, keys).map((each) => notebook.finding(each));
     if (!counted && findings.length === 0 && !isNotable(engine, handle, explanation)) continue;
-    for (const { field, key, value, present } of explanation.keys) {
+    for (const { field, key, present, after, problems } of explanation.keys) {
       addCount(uses, keyIn(field, key), 1);
-      if (moment === 'after' && value !== present) changing.add(keyIn(field, key));
+      const waits = problems.some(({ reason }) => reason === 'AwaitingApproval');
+      if (moment === 'after' && (after !== present || waits)) changing.add(keyIn(field, key));
     }
     ids.indexOf(handle.object.id);
     drafts.set(handle.object.id, { ...draftOf(explanation, notebook), findings, counted });

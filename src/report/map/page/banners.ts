@@ -14,7 +14,8 @@ export function previewFiles({ preview }: MapData): string {
 function sentences(data: MapData, stage: Stage): string[] {
   const { preview, written, waiting, ifEnforced } = data;
   const dryRuns = listed(ifEnforced?.dryRuns ?? []);
-  const files = preview ? [`How it would look with ${previewFiles(data)}. Nothing has been written.`] : [];
+  const lead = stage === 'now' ? 'How it looks before a sync with' : 'How it would look with';
+  const files = preview ? [`${lead} ${previewFiles(data)}. Nothing has been written.`] : [];
   const changes = (objects: number): string => `would change ${objects === 0 ? 'nothing' : count(objects, 'object')}.`;
   const trial = ifEnforced ? [`In DryRun: ${dryRuns}. If enforced, a sync ${changes(ifEnforced.written)}`] : [];
   if (stage === 'enforced') return [...files, ...trial];

@@ -10,9 +10,9 @@ export const marks = {
   conflict: ['Conflicts', 'Its own value is not the one handed down'],
   withheld: ['Withheld', 'A safety rule stops the write'],
   waiting: ['Waiting for approval', 'The change is past the limit of its policy'],
-  problem: ['Other findings', 'A value that is held or orphaned, or another problem'],
+  problem: ['Other findings', 'Another finding, such as a held value'],
   pending: ['Changes', 'A sync would add, change or remove the value'],
-  derived: ['Derived', 'The value is computed by an expression or from a table'],
+  derived: ['Derived', 'The value comes from an expression or a table'],
   sensitive: ['Sensitive', 'Its controller reacts to a write'],
   elsewhere: ['Findings on other keys', 'Something is wrong with another of its keys'],
 } as const;

@@ -2,15 +2,12 @@
 import type { MapData } from '../data.ts';
 import { keyId } from './thing.ts';
 
-/**
- * These stand out on both themes, and avoid the red and amber of findings. After the first eight, each is the colour
- * that is farthest in OKLab from all before it.
- */
+/** These are spread evenly in OKLab, and stand out on both themes. Those nearest the amber of "missing" come last. */
 const colours = `
-  #4a7fe0 #1fa372 #b062c9 #2bb8d6 #8fb339 #e87fb0 #6250c4 #14788a #7a521a #0aeab2
-  #0a720a #922a7a #b29afa #8a820a #9a627a #faaaf2 #bada52 #52e2fa #62527a #92ba9a
-  #d25282 #ba7a62 #d2a292 #0a5aaa #229aaa #62a2fa #0aca82 #5a724a #6a72a2 #8ac2fa
-  #faba9a #8a4252 #a29a62 #aadaaa #8a52a2 #4a9212 #b27aa2 #926a42 #8a82f2 #c2a2ca`
+  #4a7fe0 #1fa372 #b062c9 #2bb8d6 #8fb339 #e87fb0 #6250c4 #14788a #0aeab2 #0a720a
+  #922a7a #b29afa #8a820a #9a627a #faaaf2 #bada52 #52e2fa #62527a #92ba9a #d25282
+  #0a5aaa #229aaa #62a2fa #0aca82 #5a724a #6a72a2 #8ac2fa #8a4252 #aadaaa #8a52a2
+  #4a9212 #b27aa2 #8a82f2 #c2a2ca #ba7a62 #d2a292 #faba9a #a29a62 #7a521a #926a42`
   .trim()
   .split(/\s+/);
 

@@ -187,7 +187,7 @@ function footnote({ graph, colouring }: View): Content {
     {},
     'The numbers count Kubernetes objects, not what they cost. They are counted as ',
     element('code', {}, `heirloom audit ${flag} ${colouring.name}`),
-    " counts them: an empty value is missing, and Kubernetes' own objects are left out.",
+    ' counts them: an empty value is missing, and system namespaces are left out.',
     graph.policies.length > 0 && ` Policies: ${listed(graph.policies)}.`,
   );
 }

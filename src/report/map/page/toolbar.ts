@@ -78,7 +78,7 @@ export function toolbar(view: View, looks: Looks, leave: () => void): { root: HT
   const about = element('p');
   const show = (): void => {
     if (search.value !== view.query) search.value = view.query;
-    found.value = view.matches ? `${figure(view.matches.size)} found` : '';
+    found.value = view.matches && view.tab === 'graph' ? `${figure(view.matches.size)} found` : '';
     about.textContent = [count(view.colouring.total.counted, 'object'), ...scopeOf(view.data)].join(' · ');
   };
   view.listen(show);
