@@ -50,14 +50,10 @@ function named(words: Words, flags: ObjectFlags): Named {
   return { ...splitName(...words), namespace: flags.namespace, cluster: flags.in };
 }
 
-/** Whether a change that is due could be past a policy's limit, which only a count of the whole cluster can tell. */
+/** Whether a policy's limit could hold up or alter a change that is due. Only a count of the whole cluster can tell. */
 function mayWait({ engine, gaps }: Snapshot, { keys }: ObjectForecast): boolean {
   const isLimited = engine.config.policies.some((policy) => limitOf(policy) !== undefined);
-  return (
-    isLimited &&
-    gaps.length === 0 &&
-    keys.some(({ change, present, template }) => change && !change.withheld && (present ?? template) !== undefined)
-  );
+  return isLimited && gaps.length === 0 && keys.some(({ change }) => change && !change.withheld);
 }
 
 export async function runExplain(words: Words, flags: ExplainFlags, context: Context): Promise<void> {

@@ -149,7 +149,11 @@ async function checkViewsAgainstSync() {
     }
     const problems = said.flatMap((each) => each.problems).map((problem) => ({ ...problem, object }));
     expect(problemLines(problems), 'explain').toEqual(
-      problemLines(synced.problems.filter((each) => nameOf(each.object) === nameOf(object))),
+      problemLines(
+        synced.problems.filter(
+          (each) => nameOf(each.object) === nameOf(object) && keys.includes(each.key.split(' ')[1]),
+        ),
+      ),
     );
   }
 
