@@ -6,6 +6,13 @@ import { build } from 'esbuild';
 import { licencesOf } from './licences.mjs';
 import { forNode } from './load.mjs';
 
+/** The program, and the small modules that most commands need. */
+const shared = [
+  'cli/program',
+  ...['api/path', 'util/collections', 'util/json', 'manifests/yaml/source'],
+  ...['built-in-kinds', 'glob', 'key', 'paths', 'selecting', 'selectors', 'type'].map((name) => `model/${name}`),
+];
+
 /**
  * esbuild makes a chunk for each set of dynamic imports that share code, which scatters what every run loads over
  * many files, at over a millisecond each. If each dynamic import needs all of that, it stays in one.
@@ -17,7 +24,7 @@ const oneChunkAtStart = {
       kind === 'dynamic-import' ? { namespace: 'lazy', path: relative('.', join(resolveDir, path)) } : undefined,
     );
     onLoad({ namespace: 'lazy', filter: /./ }, ({ path }) => ({
-      contents: `import './src/cli/program.ts'; export * from ${JSON.stringify(`./${path}`)};`,
+      contents: `${shared.map((file) => `import './src/${file}.ts';`).join(' ')} export * from ${JSON.stringify(`./${path}`)};`,
       resolveDir: process.cwd(),
     }));
   },

@@ -135,6 +135,8 @@ async function checkViewsAgainstSync() {
   );
   for (const { place, value } of notes.filter((note) => !stopped.has(note.place)))
     expect(value, `map: ${place}`).toBe(after.values[place]);
+  for (const note of notes) expect(map.values[note.after], `map: ${note.place}`).toBe(after.values[note.place]);
+  expect(map.written, 'map').toBe(synced.totals.objects);
   const marked = allNotes.flatMap(({ place, problems }) => problems.map(({ reason }) => `${place} ${reason}`));
   expect(sorted(marked), 'map').toEqual(problemLines(synced.problems));
   const held = allNotes.filter(({ state }) => state === 'held').map(({ place }) => `${place} Held`);

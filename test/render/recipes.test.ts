@@ -26,7 +26,7 @@ async function teams(recipe, objects) {
 const refs = (objects) => objects.map(refOf).sort();
 
 const shown = {
-  recipes: ['karmada-operator', 'klusterlet', 'flux-tenants', 'cost', 'own-operator'],
+  recipes: ['karmada-operator', 'klusterlet', 'flux-tenants', 'cost', 'app-version', 'own-operator'],
   computed: ['clean-team', 'cost-center', 'cloud-tags', 'names'],
 };
 

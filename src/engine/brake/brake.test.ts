@@ -67,6 +67,19 @@ test('a new object gets what its siblings have, and the id stays', () => {
   expect(bench.pending('p')).toMatchObject({ id, objects: 4 });
 });
 
+test("one policy's wait gives no old value in the name of another", () => {
+  const only = (name) => ({ from: [{ kind: 'Namespace', name }] });
+  const rules = [{ inherit: { labels: ['team'] } }];
+  const bench = new Bench()
+    .configure([treePolicy('p', rules, { ...only('a'), safety: { maxChanges: 3 } }), treePolicy('q', rules, only('b'))])
+    .add(namespace('a', { team: 'web' }), maps('a', 4), namespace('b', { team: 'web' }), maps('b', 1))
+    .label('Namespace/a', { team: 'x' });
+  bench.paused = true;
+  bench.label('Namespace/b', { team: 'x' }).add(object('ConfigMap/b/new'));
+  for (const ref of ['Namespace/b', 'ConfigMap/b/new']) bench.deliver(ref);
+  expect(bench.brake.plan(bench.node('ConfigMap/b/new')).changes).toMatchObject([{ to: 'x' }]);
+});
+
 test('an approval does not release a change that came after it was given', () => {
   const bench = labelled({ a: 4 }).label('Namespace/a', { team: 'x' });
   const { id } = bench.pending('p');

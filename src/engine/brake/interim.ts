@@ -50,7 +50,11 @@ export function interimFor(
     for (const [key, entry] of ownership.ledger.mine) {
       if (decided.has(key) || entry.tags || entry.value === undefined) continue;
       decided.add(key);
-      const waits = fitting.some((group) => group.key === key && group.from === entry.value);
+      // A change waits under the policy that loses the key, or under the one that gives it.
+      const involved = [entry.policy, ...changes.filter((change) => change.key === key).map(({ policy }) => policy)];
+      const waits = fitting.some(
+        (group) => group.key === key && group.from === entry.value && involved.includes(group.brake.policy),
+      );
       if (waits && engine.config.policy(entry.policy)?.covers(handle.object)) interim.set(key, entry);
     }
     if (fitting.every(({ key }) => decided.has(key))) break;
