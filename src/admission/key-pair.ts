@@ -34,12 +34,6 @@ export function readKeyPair(cert: string, key: string): KeyPair | string {
   };
 }
 
-/** The certificates in PEM texts, each once. */
-export function certificatesIn(...texts: readonly (string | undefined)[]): string[] {
-  const found = texts.join('\n').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
-  return [...new Set(found)].map((certificate) => `${certificate}\n`);
-}
-
 /** Where the serving certificate comes from. */
 export interface Certificates {
   /** What to serve; undefined until there is one. */

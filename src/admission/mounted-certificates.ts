@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type CertificateOptions, type Certificates, certificatesIn, type KeyPair, readKeyPair } from './key-pair.ts';
+import { certificatesIn } from '../kube/authorities.ts';
+import { type CertificateOptions, type Certificates, type KeyPair, readKeyPair } from './key-pair.ts';
 
 /**
  * Certificates in a folder, as cert-manager's Secret is mounted. The files are read again every second, since the

@@ -7,13 +7,13 @@ import {
   probeLabel,
   validatingConfigurations,
 } from '../cluster/webhook-names.ts';
+import { certificatesIn } from '../kube/authorities.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { Clock } from '../util/clock.ts';
 import { child } from '../util/json.ts';
 import { backOff } from '../util/retry.ts';
 import { probeAnswer } from './handlers.ts';
-import { certificatesIn } from './key-pair.ts';
 import { type Mirror, type MirrorOptions, mirror } from './mirror.ts';
 import { isRegistered, labelsExcludedBy } from './selectors.ts';
 import type { Registration, Side, Webhook } from './webhooks.ts';

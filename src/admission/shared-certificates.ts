@@ -1,10 +1,11 @@
 import { admissionManager, secretName } from '../cluster/webhook-names.ts';
+import { certificatesIn } from '../kube/authorities.ts';
 import type { Client } from '../kube/client.ts';
 import { namespaces, secrets } from '../kube/core.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { child } from '../util/json.ts';
-import { type CertificateOptions, type Certificates, certificatesIn, type KeyPair, readKeyPair } from './key-pair.ts';
+import { type CertificateOptions, type Certificates, type KeyPair, readKeyPair } from './key-pair.ts';
 import { type Mirror, type MirrorOptions, mirror } from './mirror.ts';
 
 const hourMs = 3_600_000;

@@ -178,6 +178,15 @@ describe('a proxy', () => {
     await expect(through('me:wrong')).rejects.toThrow(`: the proxy ${address} failed (it answered 407); check`);
   });
 
+  test("over TLS, with a certificate from the cluster's authority", async () => {
+    const proxy = https.createServer(pair).on('connect', ({ url }, socket) => {
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      join(socket, Number(url.split(':')[1]));
+    });
+    const { client } = await serve(ok, { cluster: { 'proxy-url': `https://${(await listen(proxy)).address}` } });
+    expect(await client.request({ path })).toEqual({ ok: true });
+  });
+
   test('by SOCKS5', async () => {
     const heard = [];
     const proxy = net.createServer(async (socket) => {

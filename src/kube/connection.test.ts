@@ -1,9 +1,11 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { connectionFromText, loadConnection } from './connection.ts';
 import { proxyFromEnvironment } from './proxy.ts';
+import { startIssuer } from './testing/issuer.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'heirloom-kubeconfig-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -125,6 +127,68 @@ describe("a member's kubeconfig", () => {
     [{}, 'no current-context'],
   ])('may not name a command or a file: %#', async (content, expected) => {
     expect(await refusal(() => connectionFromText(JSON.stringify(content)))).toContain(expected);
+  });
+});
+
+describe('an oidc auth provider', async () => {
+  const issuer = await startIssuer('form');
+  afterAll(issuer.close);
+  const path = join(folder, 'config');
+  const stored = () => parse(readFileSync(path, 'utf8')).users[0].user['auth-provider'].config;
+
+  test('uses its token until that expires, then refreshes it once for all, and changes nothing else in the file', async () => {
+    const user = issuer.login(60);
+    const before = user['auth-provider'].config;
+    const text = `# Ask the platform team for a new one.\n${stringify(config(user), { indentSeq: false, lineWidth: 0 })}`;
+    const connections = [await load(text), await load(text)];
+    expect(await authorization(connections[0])).toBe(`Bearer ${before['id-token']}`);
+    expect(issuer.refreshes).toBe(0);
+
+    vi.setSystemTime(Date.now() + 60_000);
+    const given = await Promise.all(connections.map(authorization));
+    const after = stored();
+    expect(issuer.refreshes).toBe(1);
+    expect(given).toEqual(Array(2).fill(`Bearer ${after['id-token']}`));
+    expect(after['refresh-token']).not.toBe(before['refresh-token']);
+    expect(readFileSync(path, 'utf8')).toBe(
+      ['id-token', 'refresh-token'].reduce((all, key) => all.replace(before[key], after[key]), text),
+    );
+    expect([statSync(path).mode & 0o777, existsSync(`${path}.lock`)]).toEqual([0o600, false]);
+  });
+
+  test('needs no id-token to begin with, and keeps a JSON file JSON', async () => {
+    const given = await authorization(await load(config(issuer.login(0, { 'id-token': undefined }))));
+    expect(given).toBe(
+      `Bearer ${JSON.parse(readFileSync(path, 'utf8')).users[0].user['auth-provider'].config['id-token']}`,
+    );
+  });
+
+  test('sends a token that it cannot refresh as it is, and gives way to a plain token', async () => {
+    const provider = { 'auth-provider': { name: 'oidc', config: { 'id-token': 'opaque' } } };
+    expect(await authorization(await load(config(provider)))).toBe('Bearer opaque');
+    expect(await authorization(await load(config({ ...issuer.login(0), token: 'plain' })))).toBe('Bearer plain');
+  });
+
+  test('does not spend a refresh token whose successor it could not save', async () => {
+    const connection = await load(config(issuer.login(0)));
+    const lock = file('config.lock', '');
+    expect(await refusal(() => authorization(connection))).toContain(`delete ${lock} if no kubectl is running`);
+    rmSync(lock);
+    expect(await authorization(connection)).toBe(`Bearer ${stored()['id-token']}`);
+  });
+
+  test.each([
+    [{ 'client-secret': 'SECRET' }, 'answered 401 (invalid_client); log in again'],
+    [{ 'refresh-token': 'SECRET' }, 'answered 400 (invalid_grant); log in again'],
+    [{ 'idp-certificate-authority-data': '' }, /cannot reach https:.*certificate.*idp-certificate-authority$/],
+    [{ 'idp-issuer-url': `${issuer.url}/other` }, 'answered 404 with no token endpoint'],
+    [{ 'idp-issuer-url': 'SECRET' }, 'must be https URLs'],
+    [{ 'client-id': '' }, 'there is no client-id'],
+    [{ 'id-token': '', 'refresh-token': '' }, 'no id-token and no refresh-token'],
+  ])('that fails is reported in one line, and the file stays: %j', async (fields, expected) => {
+    const text = JSON.stringify(config(issuer.login(0, fields)));
+    expect(await refusal(async () => authorization(await load(text)))).toMatch(expected);
+    expect(readFileSync(path, 'utf8')).toBe(text);
   });
 });
 

@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { printable } from '../util/printable.ts';
+import { systemAuthorities } from './authorities.ts';
 import { pluginCredentials } from './credential-plugin.ts';
 import { type Credentials, readNamedFile, storedCredentials } from './credentials.ts';
 import { errorCode } from './errors.ts';
 import { type Kubeconfig, mergeKubeconfigs, parseKubeconfig, Section } from './kubeconfig.ts';
+import { oidcCredentials } from './oidc.ts';
 import { isLoopback, parseProxy, proxyFromEnvironment } from './proxy.ts';
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -32,19 +34,25 @@ export interface Impersonation {
   readonly extra?: ReadonlyMap<string, readonly string[]>;
 }
 
-/** Where a cluster is, and who we are to it. */
-export interface Connection {
+/** How to reach a server, and how to know that it is the right one. */
+export interface Route {
   /** The URL with any path prefix and no trailing slash. Safe to print. */
   readonly server: string;
+  /** In PEM. Without it, the system's authorities are trusted. */
+  readonly certificateAuthority: string | undefined;
+  /** Called only if they are needed, since there are hundreds. */
+  systemAuthorities?(): string[];
+  readonly insecure?: boolean;
+  readonly tlsServerName?: string | undefined;
+  readonly proxy: URL | undefined;
+}
+
+/** Where a cluster is, and who we are to it. */
+export interface Connection extends Route {
   /** The context's default namespace, or the pod's own. */
   readonly namespace: string;
   /** The kubeconfig context, if one is in use. */
   readonly context: string | undefined;
-  /** In PEM. Without it, Node's own authorities are trusted. */
-  readonly certificateAuthority: string | undefined;
-  readonly insecure: boolean;
-  readonly tlsServerName: string | undefined;
-  readonly proxy: URL | undefined;
   /** Whether to ask for compressed answers. */
   readonly compress: boolean;
   readonly credentials: Credentials;
@@ -64,6 +72,7 @@ interface Selection {
   readonly namespace: string | undefined;
   readonly cluster: Section;
   readonly user: Section;
+  readonly userName?: string | undefined;
 }
 
 /** Finds the cluster as kubectl does, but never assumes localhost:8080. Sends nothing. */
@@ -92,7 +101,7 @@ const maxKubeconfigLength = 1 << 20;
 
 /**
  * For a kubeconfig that someone else wrote, such as a member's Secret: it may not run a command or read a file.
- * `env` supplies only the proxy variables.
+ * `env` supplies only the proxies and the system's authorities.
  */
 export function connectionFromText(text: string, env: Environment = {}): Connection {
   if (text.length > maxKubeconfigLength) throw new Error('kubeconfig: larger than 1 MiB; keep only one context in it');
@@ -146,11 +155,13 @@ function select(config: Kubeconfig, flags: ConnectionFlags): Selection {
   if (!name && !flags.cluster && !flags.server) {
     throw context.error('there is no current-context; pass --context, or run "kubectl config use-context"');
   }
+  const userName = flags.user || context.text('user');
   return {
     name,
+    userName,
     namespace: context.text('namespace'),
     cluster: find('cluster', flags.cluster || context.text('cluster')),
-    user: find('user', flags.user || context.text('user')),
+    user: find('user', userName),
   };
 }
 
@@ -172,7 +183,7 @@ function inCluster(env: Environment, folder: string): Selection | undefined {
 }
 
 function build(selection: Selection, flags: ConnectionFlags, env: Environment, options: LoadOptions): Connection {
-  const { cluster, user } = selection;
+  const { cluster, user, userName = '' } = selection;
   const url = serverUrl(flags.server ? new Section('--server', { server: flags.server }) : cluster);
   const server = url.origin + url.pathname.replace(/\/+$/, '');
   const { certificateAuthority, insecure } = trustOf(cluster, flags);
@@ -182,6 +193,8 @@ function build(selection: Selection, flags: ConnectionFlags, env: Environment, o
   const credentials = () => {
     // As in kubectl, no credential crosses the network in the clear.
     if (url.protocol === 'http:' && !isLoopback(url)) return storedCredentials(new Section(user.place, {}), undefined);
+    if (user.has('auth-provider') && !flags.token && !user.has('token') && !user.has('tokenFile'))
+      return oidcCredentials({ user, name: userName }, storedCredentials(user, undefined), env);
     const stored = ['token', 'tokenFile', 'username', 'client-certificate', 'client-certificate-data'];
     if (flags.token || !user.has('exec') || stored.some((key) => user.has(key))) {
       return storedCredentials(user, flags.token || undefined);
@@ -208,6 +221,7 @@ function build(selection: Selection, flags: ConnectionFlags, env: Environment, o
     namespace: selection.namespace || 'default',
     context: selection.name,
     certificateAuthority,
+    systemAuthorities: () => systemAuthorities(env),
     insecure,
     tlsServerName,
     proxy: proxyUrl ? parseProxy(proxyUrl, printable(`${cluster.place}: proxy-url`)) : proxyFromEnvironment(url, env),

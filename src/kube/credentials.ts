@@ -69,19 +69,10 @@ export function storedCredentials(user: Section, token: string | undefined): Cre
 }
 
 function authorizationOf(user: Section, override: string | undefined): string | undefined {
-  const token = override ?? readNamedFile(user, 'tokenFile') ?? user.text('token') ?? providerToken(user);
+  const token = override ?? readNamedFile(user, 'tokenFile') ?? user.text('token');
   if (token !== undefined) return bearer(user, token);
   const username = user.text('username');
   return username && `Basic ${Buffer.from(`${username}:${user.text('password') ?? ''}`).toString('base64')}`;
-}
-
-/** Of the old auth providers only `oidc` is left in kubectl. Its token is used as it is, and not refreshed. */
-function providerToken(user: Section): string | undefined {
-  if (!user.has('auth-provider')) return undefined;
-  const provider = user.section('auth-provider');
-  const token = provider.text('name') === 'oidc' ? provider.section('config').text('id-token') : undefined;
-  if (!token) throw user.error("this auth-provider is not supported; use the provider's credential plugin (exec)");
-  return token;
 }
 
 export function bearer(source: Section, token: string): string {

@@ -3,7 +3,7 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { checkServerIdentity, connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
 import { messageOf } from '../util/message.ts';
 import { onAbort } from '../util/waiting.ts';
-import type { Connection } from './connection.ts';
+import type { Route } from './connection.ts';
 import type { Credential } from './credentials.ts';
 import { ConnectionError, errorCode } from './errors.ts';
 import { hostOf, portOf } from './proxy.ts';
@@ -17,11 +17,12 @@ const tcpOptions = {
   autoSelectFamilyAttemptTimeout: 2000,
 };
 
-/** Returns how to open a socket to the API server: through the proxy if there is one, then TLS. */
-export function dialer(connection: Connection, { cert, key }: Credential, closed: AbortSignal): () => Promise<Socket> {
-  const server = new URL(connection.server);
-  const { proxy } = connection;
+/** Returns how to open a socket to a server: through the proxy if there is one, then TLS. */
+export function dialer(route: Route, { cert, key }: Credential, closed: AbortSignal): () => Promise<Socket> {
+  const server = new URL(route.server);
+  const { proxy, certificateAuthority } = route;
   let secureContext: SecureContext | undefined;
+  let proxyContext: SecureContext | undefined;
   /** Each kind's list and watch has a connection of its own. Resuming spares all but the first a full handshake. */
   let session: Buffer | undefined;
 
@@ -46,20 +47,27 @@ export function dialer(connection: Connection, { cert, key }: Credential, closed
       const tcp = connectTcp({ ...address, ...tcpOptions });
       let socket = await established(tcp, 'connect');
       if (proxy?.protocol === 'https:') {
-        socket = await established(connectTls({ socket, ...named(hostOf(proxy)) }), 'secureConnect');
+        // kubectl checks a proxy against the cluster's authority, if there is one.
+        proxyContext ??= trusting([certificateAuthority ?? [], route.systemAuthorities?.() ?? []].flat());
+        const options = { socket, secureContext: proxyContext, ...named(hostOf(proxy)) };
+        socket = await established(connectTls(options), 'secureConnect');
       }
       if (proxy) await (proxy.protocol.startsWith('socks') ? socksTunnel : httpTunnel)(socket, proxy, server, signal);
       atProxy = false;
       if (server.protocol === 'http:') return socket;
 
-      secureContext ??= createSecureContext({ ca: connection.certificateAuthority, cert, key });
+      secureContext ??= trusting(
+        route.insecure ? [] : (certificateAuthority ?? route.systemAuthorities?.()),
+        cert,
+        key,
+      );
       const secure = connectTls({
         socket,
         secureContext,
         session,
-        rejectUnauthorized: !connection.insecure,
+        rejectUnauthorized: !route.insecure,
         ALPNProtocols: ['http/1.1'],
-        ...named(connection.tlsServerName ?? hostOf(server)),
+        ...named(route.tlsServerName ?? hostOf(server)),
       });
       // Node announces a session only once the server's certificate has passed its checks.
       secure.on('session', (latest) => {
@@ -72,7 +80,7 @@ export function dialer(connection: Connection, { cert, key }: Credential, closed
         const cause = signal.aborted ? 'no answer' : errorCode(error) || messageOf(error);
         const remedy = 'check proxy-url, HTTPS_PROXY and NO_PROXY';
         const fault = signal.aborted ? 'timeout' : 'refused';
-        throw new ConnectionError(connection.server, fault, `the proxy ${proxy?.host} failed (${cause})`, remedy);
+        throw new ConnectionError(route.server, fault, `the proxy ${proxy?.host} failed (${cause})`, remedy);
       }
       throw signal.aborted ? Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }) : error;
     } finally {
@@ -80,6 +88,11 @@ export function dialer(connection: Connection, { cert, key }: Credential, closed
       forget();
     }
   };
+}
+
+/** As in kubectl, an intermediate authority is trusted without its root. */
+function trusting(ca: string | string[] | undefined, cert?: string, key?: string): SecureContext {
+  return createSecureContext({ ca, cert, key, allowPartialTrustChain: true });
 }
 
 /** The certificate must be for this name. An address is checked too, but may not be sent as SNI. */

@@ -5,12 +5,13 @@ import { printable } from '../util/printable.ts';
 /** One mapping of a kubeconfig. Its errors name the place and never quote a value, which may be a credential. */
 export class Section {
   readonly place: string;
+  /** The kubeconfig that holds it. */
+  readonly file: string | undefined;
   readonly #fields: Readonly<Record<string, unknown>>;
-  readonly #file: string | undefined;
 
   constructor(place: string, value: unknown, file?: string) {
     this.place = place;
-    this.#file = file;
+    this.file = file;
     const fields = value ?? {};
     if (typeof fields !== 'object' || Array.isArray(fields)) throw this.error('expected a mapping');
     this.#fields = fields as Record<string, unknown>;
@@ -48,7 +49,7 @@ export class Section {
   /** A path is relative to the kubeconfig that holds it. */
   path(key: string): string | undefined {
     const path = this.text(key);
-    return path && resolve(dirname(this.#file ?? '.'), path);
+    return path && resolve(dirname(this.file ?? '.'), path);
   }
 
   /** A base64 field, decoded. */
@@ -66,11 +67,11 @@ export class Section {
   }
 
   section(key: string, place = `${this.place}, ${key}`): Section {
-    return new Section(place, this.raw(key), this.#file);
+    return new Section(place, this.raw(key), this.file);
   }
 
   sections(key: string): Section[] {
-    return this.#list(key).map((item, index) => new Section(`${this.place}, ${key}[${index}]`, item, this.#file));
+    return this.#list(key).map((item, index) => new Section(`${this.place}, ${key}[${index}]`, item, this.file));
   }
 
   #list(key: string): unknown[] {

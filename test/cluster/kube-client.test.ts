@@ -1,28 +1,54 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { Client } from '../../src/kube/client.ts';
 import { connectionFromText, loadConnection } from '../../src/kube/connection.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { runElection } from '../../src/kube/lease.ts';
-import { selfSigned } from '../../src/kube/testing/certificates.ts';
+import { selfSigned, signedBy } from '../../src/kube/testing/certificates.ts';
+import { startIssuer } from '../../src/kube/testing/issuer.ts';
+import { createScratch } from '../../src/sandbox/scratch.ts';
 import { useCluster } from '../support/cluster.ts';
+import { heirloom } from '../support/heirloom.ts';
 import { crd } from '../support/objects.ts';
+import { run } from '../support/run.ts';
+import { kubernetesTools } from '../support/tools.ts';
 import { startFaultProxy } from './fault-proxy.ts';
 import { clientFor, configMaps, untilTestEnds } from './kube-clients.ts';
 
 const [carol, dave] = [selfSigned('carol'), selfSigned('dave')];
+const root = selfSigned('root');
+const intermediate = signedBy(root, 'intermediate.example');
+const corporate = signedBy(intermediate, 'corporate.example');
+const [issuer, scratch] = await Promise.all([startIssuer(), createScratch()]);
+afterAll(() => Promise.all([issuer.close(), scratch.remove()]));
+
 const cluster = useCluster({
   controllerManager: false,
   audit: false,
   users: [{ name: 'alice' }, { name: 'bob' }],
   clientCa: carol.cert + dave.cert,
+  apiServerFlags: [
+    `--tls-sni-cert-key=${file('sni.crt', corporate.cert + intermediate.cert, scratch.path)},${file('sni.key', corporate.key, scratch.path)}`,
+    `--oidc-issuer-url=${issuer.url}`,
+    `--oidc-ca-file=${file('issuer.crt', issuer.certificate, scratch.path)}`,
+    '--oidc-client-id=kubectl',
+    '--oidc-signing-algs=ES256',
+    '--oidc-username-prefix=-',
+  ],
 });
 
-function file(name: string, content: string) {
-  const path = join(cluster.plane.folder, name);
+function file(name: string, content: string, folder = cluster.plane.folder) {
+  const path = join(folder, name);
   writeFileSync(path, content);
   return path;
+}
+
+/** The administrator's kubeconfig, with these fields in its cluster. */
+function changed(fields: object) {
+  const config = JSON.parse(readFileSync(cluster.kubeconfig, 'utf8'));
+  Object.assign(config.clusters[0].cluster, fields);
+  return file('changed', JSON.stringify(config));
 }
 
 async function userOf(client: Client) {
@@ -83,17 +109,79 @@ describe('credentials', () => {
   });
 
   test("the server's certificate is checked, against tls-server-name if that is set", async () => {
-    const changed = (fields: object) => {
-      const config = JSON.parse(readFileSync(cluster.kubeconfig, 'utf8'));
-      Object.assign(config.clusters[0].cluster, fields);
-      return file('changed', JSON.stringify(config));
-    };
     const ask = async (fields: object, flags = {}) => userOf(await clientFor(changed(fields), flags));
     const stranger = { 'certificate-authority-data': btoa(carol.cert) };
     await expect(ask(stranger)).rejects.toThrow(/^cannot reach the cluster at \S+: its certificate is not trusted.*$/);
     await expect(ask({ 'tls-server-name': 'other.example' })).rejects.toThrow('its certificate is for another name');
     expect(await ask({ 'tls-server-name': 'kubernetes.default' })).toMatchObject({ username: 'admin' });
     expect(await ask(stranger, { insecureSkipTlsVerify: true })).toMatchObject({ username: 'admin' });
+  });
+});
+
+describe('as kubectl does', () => {
+  const kubectl = async (env) =>
+    run((await kubernetesTools()).kubectl, ['get', '--raw', '/api'], {
+      env: { NODE_EXTRA_CA_CERTS: undefined, ...env },
+    });
+  const folderWith = (certificate: string) => {
+    mkdirSync(join(scratch.path, 'authorities'), { recursive: true });
+    file('authorities/company.pem', certificate, scratch.path);
+    return join(scratch.path, 'authorities');
+  };
+
+  test.each([
+    ['trusts an intermediate without its root', true, intermediate.cert, () => ({})],
+    ['trusts SSL_CERT_FILE', true, '', () => ({ SSL_CERT_FILE: file('store.pem', dave.cert + root.cert) })],
+    ['trusts SSL_CERT_DIR', true, '', () => ({ SSL_CERT_DIR: `/nonexistent:${folderWith(root.cert)}` })],
+    [
+      "trusts only the kubeconfig's authority if it has one",
+      false,
+      dave.cert,
+      () => ({ SSL_CERT_FILE: file('store.pem', root.cert) }),
+    ],
+    ['does not trust an authority that is nowhere', false, '', () => ({})],
+  ])('%s', async (_, trusted, authority, environment) => {
+    const KUBECONFIG = changed({
+      'tls-server-name': 'corporate.example',
+      'certificate-authority-data': btoa(authority),
+    });
+    const env = { KUBECONFIG, ...environment() };
+    expect((await kubectl(env)).status === 0).toBe(trusted);
+    const client = new Client(await loadConnection({}, env));
+    const outcome = await userOf(client).catch(({ message }) => message);
+    await client.close();
+    expect(outcome).toEqual(
+      trusted ? expect.objectContaining({ username: 'admin' }) : expect.stringContaining('not trusted'),
+    );
+  });
+
+  test("trusts NODE_EXTRA_CA_CERTS too, which is Node's own way", async () => {
+    const KUBECONFIG = changed({ 'tls-server-name': 'corporate.example', 'certificate-authority-data': '' });
+    const client = new Client(
+      await loadConnection({}, { KUBECONFIG, NODE_EXTRA_CA_CERTS: file('extra.pem', root.cert) }),
+    );
+    expect(await userOf(client)).toMatchObject({ username: 'admin' });
+    await client.close();
+  });
+
+  test('refreshes an expired oidc token, and each program goes on from what the other has saved', async () => {
+    const KUBECONFIG = cluster.plane.kubeconfigFor(issuer.login(-60));
+    const expire = () => {
+      const expired = issuer.login(-60)['auth-provider'].config['id-token'];
+      writeFileSync(KUBECONFIG, readFileSync(KUBECONFIG, 'utf8').replace(/eyJ[\w-]+\.[\w-]+\.[\w-]+/, expired));
+    };
+    const valid = await clientFor(cluster.plane.kubeconfigFor(issuer.login(3600)));
+    await expect.poll(() => userOf(valid)).toMatchObject({ username: 'olive' });
+
+    expect((await heirloom(['plan'], { env: { KUBECONFIG } })).stderr).not.toMatch(/credentials|refresh/);
+    expect(issuer.refreshes).toBe(1);
+    expect([(await kubectl({ KUBECONFIG })).status, issuer.refreshes]).toEqual([0, 1]);
+    expire();
+    const client = await clientFor(KUBECONFIG);
+    expect([(await kubectl({ KUBECONFIG })).status, issuer.refreshes]).toEqual([0, 2]);
+    expect([(await userOf(client)).username, issuer.refreshes]).toEqual(['olive', 2]);
+    expire();
+    expect([(await userOf(await clientFor(KUBECONFIG))).username, issuer.refreshes]).toEqual(['olive', 3]);
   });
 });
 
