@@ -17,7 +17,8 @@ import { Handlers } from './handlers.ts';
 import type { Certificates } from './key-pair.ts';
 import { MountedCertificates } from './mounted-certificates.ts';
 import { isAdmitted, type Needs, needsOf } from './needs.ts';
-import { Registrar } from './registrar.ts';
+import { Reachability } from './reachability.ts';
+import { isFailedCall, Registrar } from './registrar.ts';
 import { WebhookServer } from './server.ts';
 import { SharedCertificates } from './shared-certificates.ts';
 import { type Registration, registrationFor } from './webhooks.ts';
@@ -40,6 +41,17 @@ export interface AdmissionOptions {
 /** A failure is reported only after this long, since a new pod or a new webhook takes a moment to be in use. */
 const patienceMs = 5000;
 
+const remedies = {
+  WebhookNotRegistered: 'The webhooks cannot be registered',
+  WebhookUnreachable:
+    'The API server cannot call the webhooks. Check --webhook-url or the Service, the certificate and any firewall',
+};
+type Failure = keyof typeof remedies;
+
+function report(reason: Failure, cause: string): ReadyReason {
+  return { reason, message: `${remedies[reason]}: ${cause.slice(0, 600)}` };
+}
+
 /** Serves the webhooks on every replica. The leader also keeps them registered, and says when they are in effect. */
 export class Admission {
   readonly #options: AdmissionOptions;
@@ -53,8 +65,8 @@ export class Admission {
   #registration: { readonly basis: readonly unknown[]; readonly registration: Registration } | undefined;
   /** The revision that is known to be in effect. */
   #proven = '';
-  /** Whether this process has changed the configurations. */
-  #wrote = false;
+  /** Undefined unless this replica leads, and has a policy to probe with. */
+  #reachability: Reachability | undefined;
   #failing: { readonly since: number; attempts: number; reported?: ReadyReason } | undefined;
   #certificateFailure = '';
   readonly #alarm = new Alarm();
@@ -80,6 +92,7 @@ export class Admission {
       : new SharedCertificates({ ...common, ...watching, namespace });
     controller.admissionProblem = (policy) => this.#problem(policy);
     controller.onChange(this.#wake);
+    options.metrics.webhookReachable = () => this.#reachability?.reachable;
   }
 
   /** Readiness does not wait for the registration, since the Service sends nothing to a pod that is not ready. */
@@ -121,7 +134,8 @@ export class Admission {
     while (!signal.aborted) {
       await this.#renew();
       await this.#register();
-      await this.#alarm.sleep(this.#failing ? backOff(this.#failing.attempts, 20, 5000) : 1000, signal);
+      const failures = this.#failing?.attempts ?? this.#reachability?.failures;
+      await this.#alarm.sleep(failures ? backOff(failures, 20, 5000) : 1000, signal);
     }
   }
 
@@ -144,13 +158,20 @@ export class Admission {
     const needs = this.#host.leading ? this.#presentNeeds() : undefined;
     if (!needs) {
       this.#failing = undefined;
+      this.#reachability = undefined;
       return;
     }
     for (const [id, kinds] of needs.writes) {
       const policy = store.policy(id);
       if (policy) writtenKinds.want(policy, kinds);
     }
-    let reason: ReadyReason['reason'] = 'WebhookNotRegistered';
+    const [policy] = [...needs.locks.keys(), ...needs.writes.keys()];
+    if (!policy) this.#reachability = undefined;
+    // A new leader goes on from what the last one found.
+    else if (this.#registrar.synced)
+      this.#reachability ??= new Reachability(this.#options.clock, this.#registrar.isReduced);
+
+    let reason: Failure = 'WebhookNotRegistered';
     try {
       const registration = this.#presentRegistration();
       const obstacle = this.#certificates.pair ? this.#registrar.failure : this.#certificateFailure;
@@ -159,16 +180,11 @@ export class Admission {
       if (!this.#registrar.has(registration)) {
         this.#proven = '';
         await this.#registrar.write(registration);
-        this.#wrote = true;
         this.#options.log.info({ revision: registration.revision }, 'registered the webhooks');
       }
-      const policies = [...needs.locks.keys(), ...needs.writes.keys()];
-      const [policy] = policies;
-      if (this.#proven !== registration.revision) {
-        reason = 'WebhookUnreachable';
-        // After a restart that changed nothing, Ready policies show that an earlier probe succeeded.
-        if (policy && (this.#wrote || !policies.every((id) => isReady(store.policy(id)))))
-          await this.#registrar.probe(registration, policy);
+      reason = 'WebhookUnreachable';
+      const inEffect = !policy || !this.#reachability || (await this.#probe(registration, policy, this.#reachability));
+      if (inEffect && this.#proven !== registration.revision) {
         this.#proven = registration.revision;
         this.#host.wake();
       }
@@ -179,16 +195,36 @@ export class Admission {
     }
   }
 
-  #fail(reason: ReadyReason['reason'], cause: string): void {
+  /** Whether the API server is known to follow the registration. Throws if it cannot be found out. */
+  async #probe(registration: Registration, policy: string, reachability: Reachability): Promise<boolean> {
+    const proven = this.#proven === registration.revision;
+    if (proven && !reachability.due) return true;
+    const { lost, cause } = reachability;
+    try {
+      await this.#registrar.probe(registration, policy, proven);
+      reachability.answered();
+    } catch (error) {
+      if (isFailedCall(error)) reachability.failed(messageOf(error));
+      else reachability.inconclusive();
+      if (!isFailedCall(error) && !proven) throw error;
+    }
+    if (reachability.lost !== lost || reachability.cause !== cause) {
+      const { log } = this.#options;
+      if (reachability.lost)
+        log.warn({ error: reachability.cause }, 'the webhooks are unreachable, so those that fail open are taken off');
+      else log.info({}, 'the webhooks are reachable again');
+      this.#wake();
+      this.#host.wake();
+    }
+    return proven || reachability.failures === 0;
+  }
+
+  #fail(reason: Failure, cause: string): void {
     const { clock, log } = this.#options;
     this.#failing ??= { since: clock.now(), attempts: 0 };
     this.#failing.attempts++;
     if (clock.now() - this.#failing.since < patienceMs || this.#failing.reported?.reason === reason) return;
-    const remedy =
-      reason === 'WebhookUnreachable'
-        ? 'The API server cannot call the webhooks. Check --webhook-url or the Service, the certificate and any firewall'
-        : 'The webhooks cannot be registered';
-    this.#failing.reported = { reason, message: `${remedy}: ${cause.slice(0, 600)}` };
+    this.#failing.reported = report(reason, cause);
     log.warn({ error: cause }, 'the webhooks are not in effect');
     this.#host.wake();
   }
@@ -208,10 +244,11 @@ export class Admission {
     const { pair, bundle } = this.#certificates;
     const needs = this.#presentNeeds();
     if (!needs || !pair || !this.#user || !this.#registrar.synced) return undefined;
-    const basis = [needs, bundle ?? this.#registrar.registeredBundle];
+    const reachable = !this.#reachability?.lost;
+    const basis = [needs, bundle ?? this.#registrar.registeredBundle, reachable];
     if (!this.#registration?.basis.every((part, index) => part === basis[index])) {
       const caBundle = bundle ? Buffer.from(bundle).toString('base64') : this.#registrar.registeredBundle;
-      const registration = registrationFor(needs, { url, namespace, caBundle, user: this.#user });
+      const registration = registrationFor(needs, { url, namespace, caBundle, user: this.#user }, reachable);
       this.#registration = { basis, registration };
     }
     return this.#registration.registration;
@@ -221,11 +258,13 @@ export class Admission {
     const { writtenKinds, store } = this.#host;
     if (!isAdmitted(policy) && lockedRules(policy).length === 0) return undefined;
     if (this.#failing?.reported) return this.#failing.reported;
+    const { cause, lost } = this.#reachability ?? {};
+    if (cause) return report('WebhookUnreachable', cause);
     const installed = store.policy(policy.id);
     if (isReady(installed)) return undefined;
     // Asking for the kinds here ensures that `status.kinds` has them before the policy can be Ready.
     if (installed) writtenKinds.want(installed, this.#presentNeeds()?.writes.get(policy.id) ?? []);
-    if (this.#proven === this.#presentRegistration()?.revision) return undefined;
+    if (!lost && this.#proven === this.#presentRegistration()?.revision) return undefined;
     this.#wake();
     return { reason: 'Applying', message: 'The webhooks are being registered.' };
   }

@@ -16,13 +16,14 @@ import { backOff } from '../util/retry.ts';
 import { probeAnswer } from './handlers.ts';
 import { type Mirror, type MirrorOptions, mirror } from './mirror.ts';
 import { isRegistered, labelsExcludedBy } from './selectors.ts';
-import type { Registration, Side, Webhook } from './webhooks.ts';
+import { probeName, type Registration, type Side, type Webhook } from './webhooks.ts';
 
 /** The validating side comes first, so that no key is handed down at admission before its lock is there. */
 const sides = ['validating', 'mutating'] as const;
 /** Ample for a change to reach every API server. */
 const spreadMs = 3000;
 const longestBackOffMs = 300_000;
+const probeTimeoutMs = 10_000;
 
 /** The last write to one configuration. `repairs` counts how often in a row the same revision had to be written again. */
 interface Written {
@@ -37,6 +38,11 @@ function rivalOn(configuration: KubeObject | undefined): string {
     .map((entry) => child(entry, 'manager'))
     .filter((manager) => manager !== admissionManager);
   return rivals.join(' or ') || 'another writer';
+}
+
+/** Whether a probe's error says that the API server tried to call Heirloom, and could not. */
+export function isFailedCall(error: unknown): boolean {
+  return error instanceof ApiError && error.message.includes(`failed calling webhook "${probeName}"`);
 }
 
 /** Keeps the two webhook configurations as they should be, and finds out whether the API server follows them. */
@@ -74,6 +80,12 @@ export class Registrar {
   get registeredBundle(): string | undefined {
     return sides.flatMap((side) => this.#webhooks(side)).find(({ clientConfig }) => clientConfig.caBundle)?.clientConfig
       .caBundle;
+  }
+
+  /** Whether a leader has left the webhooks that fail open out. Otherwise the validating side always has some. */
+  get isReduced(): boolean {
+    const webhooks = this.#webhooks('validating');
+    return webhooks.length > 0 && webhooks.every(({ failurePolicy }) => failurePolicy === 'Fail');
   }
 
   isTrusted(authorities: string): boolean {
@@ -120,18 +132,19 @@ export class Registrar {
 
   /**
    * Sends a dry run of a policy through each configuration. Throws unless a replica refuses it with this revision,
-   * which shows that the API server has the webhooks, trusts the certificate and can reach Heirloom.
+   * which shows that the API server has the webhooks, trusts the certificate and can reach Heirloom. Once the revision
+   * is `proven`, one configuration is enough to show the last two.
    */
-  async probe({ revision }: Registration, policy: string): Promise<void> {
+  async probe({ revision }: Registration, policy: string, proven: boolean): Promise<void> {
     const { client, signal } = this.#options;
     const options = { fieldManager: admissionManager, dryRun: true, retry: false, signal, unthrottled: true };
-    for (const side of sides) {
+    for (const side of proven ? (['mutating'] as const) : sides) {
       try {
         await client.mergePatch(
           clusterPolicies,
           { name: policy },
           { metadata: { labels: { [probeLabel]: side } } },
-          options,
+          { ...options, timeoutMs: probeTimeoutMs },
         );
       } catch (error) {
         if (error instanceof ApiError && error.message.includes(probeAnswer(revision))) continue;

@@ -13,6 +13,7 @@ export type Side = 'mutating' | 'validating';
 
 export interface Webhook {
   readonly name: string;
+  readonly failurePolicy: 'Ignore' | 'Fail';
   readonly clientConfig: { readonly caBundle?: string };
 }
 
@@ -34,13 +35,14 @@ export interface Registration {
 }
 
 export const timeoutSeconds = 2;
+export const probeName = `probe.${apiGroup}`;
 
 interface Draft {
   readonly name: string;
   readonly path: string;
   readonly rules: readonly object[];
   readonly condition: string;
-  readonly failurePolicy: 'Ignore' | 'Fail';
+  readonly failurePolicy: Webhook['failurePolicy'];
   readonly exceptNamespaces?: readonly string[];
   readonly objectSelector?: object;
 }
@@ -138,7 +140,7 @@ const tree: Draft = {
 /** Matches only the controller's own dry run, whose refusal shows which revision the API server is using. */
 function probe(side: Side, revision: string): Draft {
   return {
-    name: `probe.${apiGroup}`,
+    name: probeName,
     path: `/probe/${revision}`,
     rules: rulesFor([clusterPolicies], ['UPDATE']),
     condition: 'request.dryRun == true',
@@ -168,7 +170,11 @@ function complete(side: Side, draft: Draft, { url, namespace, caBundle }: Endpoi
   return webhook;
 }
 
-export function registrationFor(needs: Needs, endpoint: Endpoint): Registration {
+/**
+ * While the API server cannot reach them, the webhooks that fail open are left out: each would only make a request wait
+ * for its timeout. Locks stay, and so does the probe.
+ */
+export function registrationFor(needs: Needs, endpoint: Endpoint, reachable: boolean): Registration {
   const { user } = endpoint;
   const drafts = {
     mutating: [mutation(needs, user)],
@@ -179,11 +185,11 @@ export function registrationFor(needs: Needs, endpoint: Endpoint): Registration 
       ...[...needs.locks].flatMap(([policy, interest]) => lock(policy, interest, user)),
     ],
   };
-  const revision = digest(JSON.stringify([drafts, endpoint]));
+  const revision = digest(JSON.stringify([drafts, endpoint, reachable]));
   const probed = needs.writes.size + needs.locks.size > 0;
   const webhooksOf = (side: Side): Webhook[] =>
     [...drafts[side], ...(probed ? [probe(side, revision)] : [])]
-      .filter(({ rules }) => rules.length > 0)
+      .filter(({ rules, failurePolicy }) => rules.length > 0 && (reachable || failurePolicy === 'Fail'))
       .map((draft) => complete(side, draft, endpoint));
   return { revision, webhooks: { mutating: webhooksOf('mutating'), validating: webhooksOf('validating') } };
 }

@@ -37,9 +37,16 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  /** Admission sets this. */
+  webhookReachable: () => boolean | undefined = () => undefined;
+
   constructor() {
     collectDefaultMetrics({ register: this.registry });
     for (const result of ['written', 'stale', 'failed'] satisfies WriteResult[]) this.#writes.inc({ result }, 0);
+    this.gauge('heirloom_webhook_reachable', 'On the leader: whether the API server can call the webhooks.', () => {
+      const reachable = this.webhookReachable();
+      return reachable === undefined ? undefined : Number(reachable);
+    });
   }
 
   wrote(result: WriteResult, lagSeconds?: number): void {
@@ -59,11 +66,11 @@ export class Metrics {
     this.#admission.observe({ webhook, result }, seconds);
   }
 
-  /** A gauge that is read when scraped: one number, or with `label`, one for each of that label's values. */
+  /** A gauge that is read when scraped: one number or none, or with labels, one for each of their values. */
   gauge(
     name: string,
     help: string,
-    read: () => number | ReadonlyMap<string | string[], number>,
+    read: () => number | ReadonlyMap<string | string[], number> | undefined,
     ...labelNames: string[]
   ): void {
     new Gauge({
@@ -74,7 +81,8 @@ export class Metrics {
       collect() {
         const value = read();
         this.reset();
-        if (typeof value === 'number') this.set(value);
+        if (value === undefined) this.remove({});
+        else if (typeof value === 'number') this.set(value);
         else for (const [key, each] of value) this.labels(...[key].flat()).set(each);
       },
     });

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { connect as connectTls } from 'node:tls';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { issue } from '../../src/admission/issue.ts';
 import { selfSigned } from '../../src/kube/testing/certificates.ts';
@@ -11,7 +10,7 @@ import { useCluster } from '../support/cluster.ts';
 import { freePort, startController } from '../support/heirloom.ts';
 import { configMap, namespace, policy, treePolicy } from '../support/objects.ts';
 import { installCrds, readyOf } from '../support/policies.ts';
-import { enforce, grant, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
+import { enforce, grant, servedBy, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
 
 const cluster = useCluster({ controllerManager: false });
 const secret = 'heirloom-system/secret/heirloom-webhook-certificates';
@@ -36,14 +35,6 @@ async function isServed() {
   const answer = await cluster.request('POST', '/api/v1/namespaces/shop/configmaps?dryRun=All', { body });
   await Promise.all([...service.sockets].map((socket) => once(socket.end(), 'close').catch(() => {})));
   return answer.body.metadata.labels?.team === 'retail';
-}
-
-async function servedBy(port: number) {
-  const socket = connectTls({ host: '127.0.0.1', port, rejectUnauthorized: false });
-  await once(socket, 'secureConnect');
-  const certificate = socket.getPeerX509Certificate()?.toString();
-  socket.destroy();
-  return certificate;
 }
 
 /** Sends admission requests all the while, until every replica serves what `wanted` gives. None may go unserved. */

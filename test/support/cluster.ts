@@ -24,6 +24,7 @@ export interface AuditedRequest {
 }
 
 const writeVerbs = new Set(['create', 'update', 'patch', 'delete', 'deletecollection']);
+const isProbe = ({ uri }: AuditedRequest) => uri.includes('dryRun=All') && uri.includes('=heirloom-admission');
 const started = new Set<ControlPlane>();
 afterAll(() => Promise.all([...started].map((plane) => plane.stop())).then(() => {}));
 
@@ -63,9 +64,12 @@ export class Cluster extends Client {
       .map(toRequest);
   }
 
-  /** The writes among `requestsBy`, refused ones included. Heirloom's user agent starts with `heirloom/`. */
+  /**
+   * The writes among `requestsBy`, refused ones included, but not the dry runs that probe the webhooks. Heirloom's
+   * user agent starts with `heirloom/`.
+   */
   async writesBy(userAgentPrefix: string): Promise<AuditedRequest[]> {
-    return (await this.requestsBy(userAgentPrefix)).filter(({ verb }) => writeVerbs.has(verb));
+    return (await this.requestsBy(userAgentPrefix)).filter((each) => writeVerbs.has(each.verb) && !isProbe(each));
   }
 
   stop(): Promise<void> {

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { connect } from 'node:tls';
 import { expect, vi } from 'vitest';
 import { parse } from 'yaml';
 import type { Client } from './cluster.ts';
@@ -23,6 +25,15 @@ export async function startWithWebhooks(cluster: Client, { args = [] as string[]
 
 export async function webhooksOf(cluster: Client, side: 'mutating' | 'validating') {
   return (await cluster.get(`${side}webhookconfiguration/heirloom`)).webhooks ?? [];
+}
+
+/** The certificate that a replica serves, in PEM. */
+export async function servedBy(port: number) {
+  const socket = connect({ host: '127.0.0.1', port, rejectUnauthorized: false });
+  await once(socket, 'secureConnect');
+  const certificate = socket.getPeerX509Certificate()?.toString();
+  socket.destroy();
+  return certificate;
 }
 
 export function recipe(name: string) {
