@@ -52,6 +52,10 @@ test('plan shows the writes beforehand', async () => {
 });
 
 test('the controller makes only the announced writes, and every value, ID and pod template stays', async () => {
+  const workloads = () => Promise.all(['deployments', 'replicasets'].map((kind) => hub.list(`shop/${kind}`)));
+  const templates = async () => (await workloads()).flat().map(({ spec }) => spec.template);
+  const before = await templates();
+  expect(before).toHaveLength(5);
   const pod = await network.startPod('heirloom-system');
   for (const id of policies) await expect.poll(() => statusOf(hub, id)).toHaveProperty('lastFrom');
   await expect.poll(pod.metrics).toMatch(/^heirloom_webhook_reachable 1$/m);
@@ -67,9 +71,9 @@ test('the controller makes only the announced writes, and every value, ID and po
       const now = await cluster.get(refOf(object));
       const kept = Object.entries(valuesOf(now)).filter(([key]) => !key.endsWith('.own'));
       expect(Object.fromEntries(kept), refOf(object)).toEqual(valuesOf(object));
-      expect(now.spec?.template, refOf(object)).toEqual(object.spec?.template);
     }
   }
+  expect(await templates()).toEqual(before);
   expect((await statusOf(hub, 'cost')).counts.held).toBe(2);
 });
 
