@@ -91,7 +91,11 @@ describe('when a firewall drops the calls', () => {
     await expect.poll(registered, { timeout: 60_000 }).toEqual(['probe', 'shop.locked', 'probe']);
     await expect
       .poll(() => readyOf(cluster, 'shop'))
-      .toMatchObject({ status: 'False', reason: 'WebhookUnreachable', message: expect.stringMatching(/firewall: .*(deadline exceeded|timeout)/i) });
+      .toMatchObject({
+        status: 'False',
+        reason: 'WebhookUnreachable',
+        message: expect.stringMatching(/firewall: .*(deadline exceeded|timeout)/i),
+      });
     expect(await gauge(pods[0])).toBe('0');
   });
 
