@@ -104,7 +104,7 @@ export class Handlers {
     const failed = (await judge(false)).length > 0 ? await judge(true) : [];
     const of = (action: string): string[] =>
       failed
-        .filter(({ requirement }) => requirement.action === action)
+        .filter(({ requirement, finding }) => (finding ? requirement.action : 'Warn') === action)
         .map((each) => describeFinding(objects.object, each));
     const denied = of('Deny');
     return { refusal: denied.length > 0 ? { code: 403, message: denied.join('\n') } : undefined, warnings: of('Warn') };

@@ -34,7 +34,8 @@ export function describeBreach({ kind, key, planned }: Breach, policy: string, c
 }
 
 /** Says which key a requirement asks for, which values it allows, and where to set it. */
-export function describeFinding(object: Observed, { finding }: Verdict): string {
-  const { key, message, remedy } = describeProblem(object, finding as Problem);
-  return `${key ? `the ${key}: ` : ''}${message} (policy ${finding?.policy}). ${remedy}`;
+export function describeFinding(object: Observed, { finding, failure }: Verdict): string {
+  const problem = (finding ?? failure) as Problem;
+  const { key, message, remedy } = describeProblem(object, problem);
+  return `${key ? `the ${key}: ` : ''}${message} (policy ${problem.policy}). ${remedy}`;
 }

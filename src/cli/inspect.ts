@@ -89,7 +89,7 @@ export async function runTree(words: Words, flags: TreeFlags, context: Context):
       alsoMembers: () => true,
       aim(clusters) {
         const { type } = resolveTarget(clusters, object);
-        return { namespace: undefined, types: [type], probe: (links) => linkProbe(type, links, flags.through) };
+        return { namespace: undefined, types: [type], probe: (inputs) => linkProbe(type, inputs, flags.through) };
       },
     });
     const root = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));

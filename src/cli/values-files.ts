@@ -13,7 +13,7 @@ export async function readValues(paths: readonly string[], context: Context): Pr
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
       throw new Error(`--values ${path}: this is a folder; name a file`);
     const stdin = path === '-' ? context.stdin : undefined;
-    for await (const { documents } of readDocuments([path], { stdin }, true)) {
+    for await (const { documents } of readDocuments([path], { stdin })) {
       // A failed export would otherwise put back every default, and with it every right.
       if (documents.length === 0) throw new Error(`--values ${path}: it is empty; for the defaults, write {} in it`);
       for (const document of documents) {

@@ -34,7 +34,7 @@ export interface Subject {
   /** Kinds to read even if no policy involves them. */
   readonly types?: readonly ObjectType[] | undefined;
   /** One more policy, such as one that offers nothing but has the engine follow some links. */
-  readonly probe?: ((links: Inputs['links']) => PolicyInput) | undefined;
+  readonly probe?: ((inputs: Inputs) => PolicyInput) | undefined;
 }
 
 export interface SnapshotOptions extends ClusterOptions {
@@ -117,7 +117,8 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
       return readTables(completed(policy, account, options.sweep === 'never' ? [] : sweepable), client, reading);
     }),
   );
-  const inputs = { policies: aim.probe ? [...policies, aim.probe(chosen.links)] : policies, links: chosen.links };
+  const { links } = chosen;
+  const inputs = { policies: aim.probe ? [...policies, aim.probe({ policies, links })] : policies, links };
   engine.configure(inputs);
 
   const { namespace } = aim;

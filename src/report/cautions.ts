@@ -28,7 +28,9 @@ export function cautionsFor(snapshot: Snapshot): string[] {
 export function describeGaps(gaps: readonly Gap[]): string[] {
   const forbidden = gaps.filter(({ reason }) => reason === 'Forbidden');
   const importance = ({ group, kind }: Gap): number =>
-    Number(group === apiGroup) * 2 + Number(Object.values(kinds).some((each) => isKind({ group, kind }, each)));
+    Number(group === apiGroup) * 2 +
+    Number(kind === kinds.namespace.kind || kind === kinds.pod.kind) / 2 +
+    Number(Object.values(kinds).some((each) => isKind({ group, kind }, each)));
   return [
     ...grouped(forbidden, ({ seenIn }) => seenIn?.join(' ') ?? '').map((alike) => {
       const sorted = alike.toSorted(

@@ -17,6 +17,13 @@ export function policyCautions(engine: Engine): string[] {
         ...(spec ? policyWarnings(spec) : []).map(
           ({ path, message }) => `has a slip at ${formatPath(path)}: ${message}`,
         ),
+        ...policy.through.flatMap((link) =>
+          engine.config.links
+            .warnings(link)
+            .map(
+              ({ path, message }) => `follows the link ${link}, which has a slip at ${formatPath(path)}: ${message}`,
+            ),
+        ),
         ...renameClashes(engine, policy),
         ...versionCautions(engine, policy),
       ].map((caution) => `the policy ${policy.id} ${caution}`);

@@ -1,3 +1,4 @@
+import { printable } from '../util/printable.ts';
 import type { Style } from './terminal.ts';
 import { firstFew } from './words.ts';
 
@@ -51,4 +52,20 @@ export function callout<T>(heading: string, items: readonly T[], row: (item: T) 
   const more = items.length - shown.length;
   const rest = more > 0 ? [style.colours.dim(`… and ${more.toLocaleString('en')} more; --all lists them`)] : [];
   return [style.colours.bold(style.colours.yellow(heading)), ...indented([...table(shown.map(row)), ...rest])];
+}
+
+/** A callout of problems. A remedy that all of them share comes once, and otherwise each has its own below its row. */
+export function calloutWithRemedies<T extends { readonly remedy: string }>(
+  heading: string,
+  items: readonly T[],
+  row: (item: T) => Cell[],
+  style: Style,
+): string[] {
+  const [title = '', ...rows] = callout(heading, items, row, style);
+  const shown = firstFew(items, rowsShown, style.all);
+  const remedyOf = ({ remedy }: T): string => `  ${style.colours.dim(printable(remedy))}`;
+  const [first] = items;
+  if (!first) return [];
+  if (shown.every(({ remedy }) => remedy === first.remedy)) return [title, ...rows, remedyOf(first)];
+  return [title, ...rows.flatMap((line, index) => (shown[index] ? [line, `  ${remedyOf(shown[index])}`] : line))];
 }

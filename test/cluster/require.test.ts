@@ -51,6 +51,17 @@ test('Warn admits, with a warning', async () => {
   });
 });
 
+test('an expression that cannot be evaluated admits, with a warning', async () => {
+  const require = { expression: "int(labels[?'size'].orValue('0')) < 3", action: 'Deny' };
+  await cluster.apply(namespace('odd'));
+  await applyPolicy(cluster, treePolicy('odd', [{ require, to: [{ kind: 'ConfigMap' }] }]));
+  expect(await create('odd', 'large', { size: '5' })).toMatchObject({ status: 403 });
+  expect(await create('odd', 'vague', { size: 'big' })).toMatchObject({
+    status: 201,
+    headers: { warning: expect.stringContaining('without being checked') },
+  });
+});
+
 describe('OpenReports', () => {
   const reportsOf = async (policy, path) => {
     const { body } = await cluster.request('GET', `/apis/openreports.io/v1alpha1/${path}`);

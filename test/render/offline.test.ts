@@ -1,10 +1,10 @@
 // The commands that need no cluster: test, schema, --from, and requirements in render.
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import * as z from 'zod';
 import { heirloom } from '../support/heirloom.ts';
-import { deployment, namespace } from '../support/objects.ts';
+import { configMap, deployment, namespace } from '../support/objects.ts';
 import { workspace } from './workspace.ts';
 
 const example = (name) => readFileSync(`examples/${name}`, 'utf8');
@@ -110,4 +110,61 @@ test.each([
 test('--from warns of a mistyped built-in kind', async () => {
   const place = workspace({ 'all.yaml': stream({ ...namespace('a'), kind: 'NAMESPACE' }) });
   expect((await place.sh('heirloom survey --from all.yaml')).stderr).toMatch(/all\.yaml:1: .*did you mean "Namespace"/);
+});
+
+test('render --check does not pass requirements that it could not check for want of a Namespace', async () => {
+  const { sh } = workspace({ 'a.yaml': stream(deployment('a/web')), 'p.yaml': example('require.yaml') });
+  expect(await sh('heirloom render --check --policy p.yaml a.yaml')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/reaches nothing.*--with/),
+  });
+});
+
+test('each finding in a list has its own remedy', async () => {
+  const objects = stream(namespace('a'), namespace('b'), deployment('a/web'), deployment('b/web'));
+  const { sh } = workspace({ 'all/a.yaml': objects, 'all/p.yaml': example('require.yaml') });
+  for (const command of ['plan', 'audit'])
+    expect((await sh(`heirloom ${command} --from all`)).stdout).toMatch(
+      /a\/web.*\n.*Namespace a.*\n.*b\/web.*\n.*Namespace b/,
+    );
+});
+
+describe('links', () => {
+  const resource = (kind, spec) => ({ apiVersion: 'heirloom.dev/v1alpha1', kind, metadata: { name: 'mine' }, spec });
+  const following = (link) =>
+    resource('ClusterMetadataPolicy', {
+      from: [{ kind: 'Deployment' }],
+      through: [link],
+      rules: [{ inherit: { labels: ['team'] } }],
+    });
+  const user = (team) => {
+    const object = deployment(`a/${team}`, { team });
+    object.spec.template.spec.volumes = [{ name: 'settings', configMap: { name: 'settings' } }];
+    return object;
+  };
+  const objects = stream(namespace('a'), configMap('a/settings'), user('blue'), user('green'));
+
+  test('tree follows an everyday link only if a policy or a flag names it', async () => {
+    const { sh } = workspace({ 'a.yaml': objects, 'p.yaml': stream(following('uses')) });
+    const shows = async (flags) =>
+      (await sh(`heirloom tree deploy/blue -n a --from a.yaml ${flags}`)).stdout.includes('settings');
+    expect(await Promise.all(['', '--through uses', '--policy p.yaml'].map(shows))).toEqual([false, true, true]);
+  });
+
+  test('explain says why a shared object has no value', async () => {
+    const { sh } = workspace({ 'a.yaml': objects, 'p.yaml': stream(following('uses')) });
+    const { stdout } = await sh('heirloom explain cm/settings -n a --key team --from a.yaml --policy p.yaml -o json');
+    expect(JSON.parse(stdout).keys).toMatchObject([
+      { notOffered: [{ message: expect.stringMatching(/a\/blue and .*a\/green share/) }] },
+    ]);
+  });
+
+  test.each(['plan --from', 'render'])('%s warns of a join on a map', async (command) => {
+    const match = [{ parent: 'spec.template.metadata.labels', child: 'spec.selector' }];
+    const link = resource('MetadataLink', {
+      joins: [{ parent: { kind: 'Deployment' }, child: { kind: 'Service' }, match }],
+    });
+    const { sh } = workspace({ 'a.yaml': objects, 'p.yaml': stream(link, following('mine')) });
+    expect((await sh(`heirloom ${command} a.yaml --policy p.yaml`)).stderr).toContain('a map equals nothing');
+  });
 });

@@ -2,6 +2,7 @@ import { skipAnnotation } from '../../api/names.ts';
 import { describeKey, type MetadataKey } from '../../model/key.ts';
 import { describeRef } from '../../model/object-ref.ts';
 import { describeObject } from '../../model/type.ts';
+import { describeDispute } from '../plan/sharing.ts';
 import type { Unread } from '../policies/keys.ts';
 import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
@@ -111,11 +112,14 @@ function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, inquiry: I
   if (why) return { reason: why, message: unwritten[why] + note };
   if (skips(decision.node, rule, key))
     return { reason: 'skipped', message: `the object's ${skipAnnotation} annotation matches the key` };
+  if (rule.content.kind === 'remove') return { reason: 'no-value', message: 'the rule removes the key' };
   if (rule.formulas.length > 0) {
     const results = decision.computed.filter((each) => each.rule === rule && each.formula.key === key);
     const message = results.map(({ computation }) => whyNoResult(computation)).find(Boolean);
     return { reason: 'no-value', message: message ?? 'its result would change nothing here' };
   }
+  const dispute = match.disputes?.find((each) => each.rule === rule && each.key === key);
+  if (dispute) return { reason: 'no-value', message: describeDispute(dispute) };
   return { reason: 'no-value', message: noValue(decision, rule, key, match.uncertain, inquiry) };
 }
 

@@ -20,7 +20,9 @@ export interface Hop {
 
 /** What each of an object's parents hands on under one key, best first. */
 export function* handedTo({ decision, rule, key }: Hop, decide: Decide) {
-  for (const { node, use } of matchIn(decision, rule.policy)?.route.parents ?? []) {
+  const here = matchIn(decision, rule.policy);
+  for (const { node, use } of here?.route.parents ?? []) {
+    if (here?.disputes?.some((each) => each.rule === rule && each.key === key && each.link === use.link)) continue;
     const parent = decide(node);
     const match = matchIn(parent, rule.policy);
     if (match?.reached || match?.uncertain)

@@ -93,6 +93,12 @@ export class LinkCatalogue {
     return `there is no link named ${name}: create a MetadataLink of that name, or use one of ${bundledLinkNames.join(', ')}`;
   }
 
+  /** What is valid in a MetadataLink, but matches nothing. */
+  warnings(name: string): Issue[] {
+    const spec = this.#declared.get(name);
+    return spec ? linkWarnings(spec) : [];
+  }
+
   joins(name: string): readonly Join[] {
     let joins = this.#compiled.get(name);
     if (!joins) {

@@ -2,13 +2,19 @@ import type { Engine } from '../engine.ts';
 import type { Verdict } from '../interface.ts';
 import type { AdmissionRequest } from './request.ts';
 
-/** An object that failed in the same way before may still be updated. One with a missing parent cannot be judged. */
+/**
+ * The requirements that a request newly fails, or that cannot be evaluated on it. An object that failed in the same way
+ * before may still be updated. One with a missing parent cannot be judged.
+ */
 export function newFindings(engine: Engine, { object, old }: AdmissionRequest): Verdict[] {
   const { verdicts, waiting } = engine.preview(object);
-  const failed = verdicts.filter(({ finding, requirement }) => finding && requirement.action !== 'Report');
+  const failed = verdicts.filter(
+    ({ finding, failure, requirement }) => (finding ?? failure) && requirement.action !== 'Report',
+  );
   if (failed.length === 0 || waiting) return [];
-  const before = old ? engine.preview(old).verdicts.filter(({ finding }) => finding) : [];
+  const before = old ? engine.preview(old).verdicts.filter(({ finding, failure }) => finding ?? failure) : [];
   return failed.filter(
-    ({ requirement, value }) => !before.some((each) => each.requirement === requirement && each.value === value),
+    ({ requirement, value, finding }) =>
+      !before.some((each) => each.requirement === requirement && each.value === value && !each.finding === !finding),
   );
 }

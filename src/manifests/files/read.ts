@@ -48,6 +48,8 @@ export interface Wanted {
   readonly otherwise: string;
 }
 
+const anyFile: Wanted = { kustomizations: 'search', isMeant: () => true, otherwise: '' };
+
 /** A manifest has two of its three top keys, even if a slip has spoilt the third. */
 export function looksLikeManifest({ text }: Source): boolean {
   const keys = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/, /\bmetadata["']?\s*:/];
@@ -58,7 +60,7 @@ export function looksLikeManifest({ text }: Source): boolean {
  * The parsed texts at the paths, one at a time. A file that a search turns up, and that does not parse, is skipped if it
  * is a template or is not what is wanted.
  */
-export async function* readDocuments(paths: readonly string[], options: ReadOptions, wanted: Wanted) {
+export async function* readDocuments(paths: readonly string[], options: ReadOptions, wanted = anyFile) {
   const report = options.report ?? silent;
   const skip = skipper(report);
   for (const found of search(paths, wanted.kustomizations, report)) {

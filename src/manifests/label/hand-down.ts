@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { PolicyResource } from '../../api/parse.ts';
 import { formatPath } from '../../api/path.ts';
 import {
   inputsFrom,
   isFinding,
+  linkWarnings,
   type ManifestPlan,
   type ManifestPlans,
   planManifests,
@@ -49,16 +51,31 @@ export const handDown: HandDown = (drafts, context, labelling, include) => {
   const hint = unplaced ? '. No object names a namespace: give theirs with -n' : '';
   const active = new Set(problems.map(({ policy }) => policy));
   for (const { given, changes } of plans) for (const { policy } of [...given, ...changes]) active.add(policy);
+  for (const resource of [...set.links, ...set.policies]) {
+    const slips = resource.kind === 'MetadataLink' ? linkWarnings(resource.spec) : policyWarnings(resource.spec);
+    for (const { path, message } of slips)
+      report({ severity: 'warning', message: `${formatPath(path)}: ${message}`, position: set.locate(resource, path) });
+  }
   for (const policy of set.policies) {
-    for (const { path, message } of policyWarnings(policy.spec))
-      report({ severity: 'warning', message: `${formatPath(path)}: ${message}`, position: set.locate(policy, path) });
     const [input] = inputsFrom([policy], namespace).policies;
     const id = input ? policyId(input) : '';
     const why = idleness(policy, { reached: reached.get(id), active: active.has(id) }, plans, hint);
     const message = `the policy ${policy.metadata.name} ${why}`;
-    if (why) report({ severity: 'warning', message, position: set.locate(policy, []) });
+    if (why)
+      report({
+        severity: 'warning',
+        message,
+        position: set.locate(policy, []),
+        isFinding: isUnchecked(policy, reached.get(id)),
+      });
   }
 };
+
+/** Requirements that start at namespaces check nothing if the input has none, and `--check` must not pass on that. */
+function isUnchecked({ spec }: PolicyResource, reached: number | undefined): boolean {
+  const fromAnyNamespace = spec.from.some((matcher) => isDeepStrictEqual(matcher, { kind: kinds.namespace.kind }));
+  return !reached && spec.mode === 'Enforce' && fromAnyNamespace && spec.rules.some(({ require }) => require);
+}
 
 function rawObject({ object, manifest: { apiVersion, kind, name, namespace } }: Draft): RawObject {
   const value = isRecord(object) ? object : {};

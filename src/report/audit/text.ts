@@ -2,7 +2,7 @@ import { localCluster } from '../../api/names.ts';
 import { describeKey, keyIn } from '../../model/key.ts';
 import { printable } from '../../util/printable.ts';
 import type { RequiredKey } from '../coverage.ts';
-import { type Cell, callout, paragraphs, table } from '../table.ts';
+import { type Cell, calloutWithRemedies, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, firstFew, grouped, shownKey, shownObject, shownSides } from '../words.ts';
 import type { Audit, Coverage } from './audit.ts';
@@ -93,9 +93,5 @@ function findingBlock(findings: readonly [Finding, ...Finding[]], style: Style):
     printable(message),
   ];
   const heading = `${printable(findings[0].finding)}: ${findings.length.toLocaleString('en')}`;
-  const remedies = [...new Set(findings.map(({ remedy }) => remedy))].slice(0, 3);
-  return [
-    ...callout(heading, findings, row, style),
-    ...remedies.map((remedy) => `  ${style.colours.dim(printable(remedy))}`),
-  ];
+  return calloutWithRemedies(heading, findings, row, style);
 }

@@ -3,7 +3,7 @@ import type { ObjectProblem, SensitiveObject } from '../../oneshot/outcome.ts';
 import type { Tightening } from '../../oneshot/pod-security.ts';
 import type { SelectionChange } from '../../oneshot/selections.ts';
 import { printable } from '../../util/printable.ts';
-import { callout } from '../table.ts';
+import { callout, calloutWithRemedies } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObjects } from '../words.ts';
 import { describeAlike, diffBlocks, looks } from './diff.ts';
@@ -113,11 +113,11 @@ function leavesAlone(reason: string): boolean {
 }
 
 function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], style: Style): string[] {
-  const [{ reason, remedy, withheld }] = problems;
+  const [{ reason, withheld }] = problems;
   const heading = withheld
     ? `Withheld (${reason}): ${count(problems.length, 'change')}`
     : `${reason === 'Conflict' ? 'Conflicts' : reason}: ${count(problems.length, 'key')}${leavesAlone(reason) ? ' left alone' : ''}`;
-  const lines = callout(
+  return calloutWithRemedies(
     heading,
     problems,
     ({ object, key = '', message, withheld, value, offered }) => [
@@ -129,7 +129,6 @@ function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], st
     ],
     style,
   );
-  return [...lines, `  ${style.colours.dim(remedy)}`];
 }
 
 function totals({ totals, failures, waiting }: ChangeSummary, { colours }: Style, tense: Tense): string[] {

@@ -1,10 +1,10 @@
 import {
   bundledLinkNames,
   type Engine,
+  type Inputs,
   isLeftAloneKind,
   type KeyState,
   LinkCatalogue,
-  type LinkInput,
   type ObjectHandle,
   type Outline,
   type PolicyInput,
@@ -56,9 +56,8 @@ const defaultColumns = 4;
  */
 export function linkProbe(
   root: ObjectType,
-  declared: readonly LinkInput[],
+  { policies, links: declared }: Inputs,
   wanted: readonly string[] | undefined,
-  policies: readonly PolicyInput[] = [],
 ): PolicyInput {
   const catalogue = new LinkCatalogue(declared, false);
   const usable = (names: readonly string[]): string[] =>
