@@ -77,7 +77,7 @@ describe('the diff', () => {
 describe('the tree', () => {
   async function drawn(bench: Bench, root: string) {
     const { type } = bench.node(root).object;
-    bench.configure([...bench.policies, linkProbe(type, [], undefined)]);
+    bench.configure([...bench.policies, linkProbe(type, { policies: [], links: [] }, undefined)]);
     return treeText(treeBelow(await forecastOf(bench), bench.node(root), []), plain);
   }
   const bench = () => new Bench().configure([treePolicy('p', [{ inherit: { labels: ['team'] } }])]);
