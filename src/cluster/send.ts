@@ -23,11 +23,18 @@ export interface Destination {
 /** Another controller often answers a write at once, with one of its own. */
 const settlingTries = 5;
 
+export interface Sent {
+  /** The object as it is now. */
+  readonly written: KubeObject;
+  /** Set if someone else changed the object before the second patch. This is the object as the first one left it. */
+  readonly overtaken: KubeObject | undefined;
+}
+
 /**
- * Sends one write, and returns the object as it then is. If it has changed since it was read, this throws a 409.
+ * Sends one write. If the object has changed since it was read, this throws a 409.
  * On an object with an applier a second patch gives up Heirloom's claims, unless the webhook has done that already.
  */
-export async function sendWrite(write: Write, object: Observed, destination: Destination): Promise<KubeObject> {
+export async function sendWrite(write: Write, object: Observed, destination: Destination): Promise<Sent> {
   const { client, discovery, resource, full, as, dryRun, signal } = destination;
   const storage = await discovery.storageResource(resource);
   const sameVersion = storage.version === resource.version;
@@ -48,6 +55,7 @@ export async function sendWrite(write: Write, object: Observed, destination: Des
   let written = await send(write.mergePatch(object, live));
   if (!dryRun && write.edits.length === 0 && written.metadata.resourceVersion === object.resourceVersion)
     throw new Error('the API server ignored a change to managedFields');
+  let overtaken: KubeObject | undefined;
   for (let tries = 0; tries < settlingTries && !dryRun; tries++) {
     const patch = write.settlingPatch(written);
     if (!patch) break;
@@ -58,10 +66,12 @@ export async function sendWrite(write: Write, object: Observed, destination: Des
       // The write itself succeeded. The object's next plan gives up the claims, and reports a lasting failure.
       const fresh = isStale(error) ? await read().catch(() => undefined) : undefined;
       if (fresh?.metadata.uid !== written.metadata.uid || !fresh) break;
+      overtaken ??= written;
       written = fresh;
     }
   }
-  return withKind(written, apiVersionOf(resource), resource.kind);
+  const typed = (answer: KubeObject): KubeObject => withKind(answer, apiVersionOf(resource), resource.kind);
+  return { written: typed(written), overtaken: overtaken && typed(overtaken) };
 }
 
 /** Whether a write failed only because the object has changed, or been replaced by another of its name. */

@@ -32,7 +32,7 @@ export async function send(
   options: SendOptions,
 ): Promise<Observed> {
   const { type, reads } = kindOf(snapshot, object);
-  const written = await sendWrite(write, object, destinationOf(snapshot, object, write, options));
+  const { written } = await sendWrite(write, object, destinationOf(snapshot, object, write, options));
   return snapshot.engine.project(written, type, reads);
 }
 

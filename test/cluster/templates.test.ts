@@ -193,7 +193,9 @@ test('a restart does not write a reverted template again', async () => {
   await expect.poll(async () => (await template('again/deploy/web')).labels.team).toBe('blue');
   const revert = [{ op: 'replace', path: '/spec/template', value: web('again').spec.template }];
   await cluster.patch('again/deploy/web', revert, { manager: 'agent-operator' });
-  await expect.poll(async () => (await statusOf(cluster, 'again')).problems).toMatchObject([{ reason: 'Contested' }]);
+  await expect
+    .poll(async () => (await statusOf(cluster, 'again')).problems)
+    .toMatchObject([{ reason: 'Contested', message: expect.stringContaining('another writer') }]);
 
   await controller.stop();
   controller = await startController(cluster);

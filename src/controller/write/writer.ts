@@ -292,7 +292,7 @@ export class Writer {
     try {
       const as = tenant && accountOf(tenant).user;
       const destination = { client, discovery, resource, full: reads.full, as, signal };
-      const written = await sendWrite(write, object, destination);
+      const { written, overtaken } = await sendWrite(write, object, destination);
       metrics.wrote('written', (clock.now() - queuedAt) / 1000);
       log.debug(
         {
@@ -306,8 +306,12 @@ export class Writer {
       this.#history.wrote({ handle, before, changes: write.changes, approved, isNew: this.#new.has(handle) });
       if (!engine.has(handle)) return;
       this.reverts.wrote(handle, write, repairing);
-      informer.accept(handle, written, true);
-      if (handle.object.resourceVersion !== written.metadata.resourceVersion || tookEffect(handle, write)) return;
+      // Only what is missing from the write's own answer was undone by the API server, and not by another writer.
+      const answer = overtaken ?? written;
+      informer.accept(handle, answer, true);
+      const undone = handle.object.resourceVersion === answer.metadata.resourceVersion && !tookEffect(handle, write);
+      if (overtaken) informer.accept(handle, written, false);
+      if (!undone) return;
       const pruned = await prunedField(write, handle.object, destination);
       if (engine.has(handle)) this.reverts.undone(handle, write, pruned);
     } catch (error) {
