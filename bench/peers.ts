@@ -19,11 +19,13 @@ const works = {
 };
 type Work = (typeof works)[keyof typeof works];
 
-const teamPolicy = policy('team', {
-  from: Object.values(works).map(({ root }) => ({ kind: 'Namespace', name: root.metadata.name })),
-  through: ['namespace-tree', 'namespace'],
-  rules: [{ inherit: { labels: ['team'] }, to: [{ kind: 'Namespace' }, { kind: 'ConfigMap' }] }],
-});
+function teamPolicy({ root, objects: [first] }: Work): object {
+  return policy('team', {
+    from: [{ kind: 'Namespace', name: root.metadata.name }],
+    through: ['namespace-tree', 'namespace'],
+    rules: [{ inherit: { labels: ['team'] }, to: [{ kind: first?.kind }] }],
+  });
+}
 
 let serial = 0;
 
@@ -76,13 +78,15 @@ export default async function run(): Promise<void> {
       await rig.create(root);
       await inParallel<object>(objects, (each) => rig.create(each));
     }
-    await rig.create(teamPolicy);
-    const controller = await rig.controller();
-    await rig.applied(teamPolicy);
     const row = table('Program', 'Relabel', 'Time', 'Writes an object', 'Peak RSS');
-    for (const work of Object.values(works)) row('Heirloom', ...(await measure(rig, work, controller.peakMiB)));
-    await rig.kubectl('delete', 'cmp', 'team');
-    await controller.stop();
+    for (const work of Object.values(works)) {
+      await rig.create(teamPolicy(work));
+      const controller = await rig.controller();
+      await rig.applied(teamPolicy(work));
+      row('Heirloom', ...(await measure(rig, work, controller.peakMiB)));
+      await rig.kubectl('delete', 'cmp', 'team');
+      await controller.stop();
+    }
 
     console.error(`Start a peer with KUBECONFIG=${rig.plane.kubeconfig}, and have it hand the label "team" down.`);
     console.error('Then type "tree" or "configmaps", its name and its process IDs. End the input to finish.');
