@@ -1,3 +1,4 @@
+import { localCluster } from '../api/names.ts';
 import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { Address } from '../cluster/endpoints.ts';
 import type { Metrics } from '../cluster/metrics.ts';
@@ -8,6 +9,7 @@ import { lockedRules, type Policy } from '../engine/index.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { hostOf } from '../kube/proxy.ts';
+import { isKind, objectType } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import type { Logger } from '../util/log.ts';
 import { messageOf } from '../util/message.ts';
@@ -44,7 +46,8 @@ const patienceMs = 5000;
 const remedies = {
   WebhookNotRegistered: 'The webhooks cannot be registered',
   WebhookUnreachable:
-    'The API server cannot call the webhooks. Check --webhook-url or the Service, the certificate and any firewall',
+    'The API server cannot call the webhooks. Check --webhook-url or the Service, the certificate and any firewall. ' +
+    'The value webhook.port moves them to a port that is open, and hostNetwork helps if it has no route to pods',
 };
 type Failure = keyof typeof remedies;
 
@@ -154,17 +157,13 @@ export class Admission {
   }
 
   async #register(): Promise<void> {
-    const { writtenKinds, store } = this.#host;
     const needs = this.#host.leading ? this.#presentNeeds() : undefined;
     if (!needs) {
       this.#failing = undefined;
       this.#reachability = undefined;
       return;
     }
-    for (const [id, kinds] of needs.writes) {
-      const policy = store.policy(id);
-      if (policy) writtenKinds.want(policy, kinds);
-    }
+    for (const id of needs.writes.keys()) this.#recordKinds(id);
     const [policy] = [...needs.locks.keys(), ...needs.writes.keys()];
     if (!policy) this.#reachability = undefined;
     // A new leader goes on from what the last one found.
@@ -193,6 +192,23 @@ export class Admission {
     } catch (error) {
       if (!this.#stop.signal.aborted) this.#fail(reason, messageOf(error));
     }
+  }
+
+  /**
+   * Records the kinds that the webhook may write, ahead of their first request. A kind that cannot be listed is left out,
+   * and so is not written, unless a lock covers it. Its record would keep the policy waiting for that list for ever.
+   */
+  #recordKinds(id: string): void {
+    const { writtenKinds, store, hub } = this.#host;
+    const policy = store.policy(id);
+    const needs = this.#presentNeeds();
+    const locked = needs?.locks.get(id)?.resources ?? [];
+    const kinds = (needs?.writes.get(id) ?? []).filter(
+      (kind) =>
+        hub.informer(objectType(localCluster, kind.group, kind.kind))?.state === 'synced' ||
+        locked.some((resource) => isKind(resource, kind)),
+    );
+    if (policy) writtenKinds.want(policy, kinds);
   }
 
   /** Whether the API server is known to follow the registration. Throws if it cannot be found out. */
@@ -255,15 +271,13 @@ export class Admission {
   }
 
   #problem(policy: Policy): ReadyReason | undefined {
-    const { writtenKinds, store } = this.#host;
     if (!isAdmitted(policy) && lockedRules(policy).length === 0) return undefined;
     if (this.#failing?.reported) return this.#failing.reported;
     const { cause, lost } = this.#reachability ?? {};
     if (cause) return report('WebhookUnreachable', cause);
-    const installed = store.policy(policy.id);
-    if (isReady(installed)) return undefined;
+    if (isReady(this.#host.store.policy(policy.id))) return undefined;
     // Asking for the kinds here ensures that `status.kinds` has them before the policy can be Ready.
-    if (installed) writtenKinds.want(installed, this.#presentNeeds()?.writes.get(policy.id) ?? []);
+    this.#recordKinds(policy.id);
     if (!lost && this.#proven === this.#presentRegistration()?.revision) return undefined;
     this.#wake();
     return { reason: 'Applying', message: 'The webhooks are being registered.' };

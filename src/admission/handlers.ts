@@ -76,7 +76,7 @@ export class Handlers {
       seed: this.#newSeed(),
       keepsLedger,
       brake,
-      ensureRecorded: (change) => writtenKinds.ensureRecorded(change, informer.type),
+      ensureRecorded: (change) => writtenKinds.ensureRecorded(change, informer.type, informer.state === 'synced'),
       refused: (policy) => this.#host.wasRefused(objects.object, policy),
     });
     return { patch, warnings: keptIds.map((key) => `the ${describeKey(key)} is a permanent ID, and keeps its value`) };

@@ -36,7 +36,7 @@ export interface AdmissionHost {
   };
   readonly store: { readonly links: readonly InstalledLink[]; policy(id: string): InstalledPolicy | undefined };
   readonly writtenKinds: {
-    ensureRecorded(change: Change, type: ObjectType): boolean;
+    ensureRecorded(change: Change, type: ObjectType, isListed: boolean): boolean;
     want(policy: InstalledPolicy, kinds: readonly WrittenKind[]): void;
   };
   wasRefused(object: Observed, policy: string): boolean;

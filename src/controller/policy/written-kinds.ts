@@ -65,9 +65,10 @@ export class WrittenKinds {
 
   /**
    * Whether the policy has its finalizer and lists this kind, so that the change could be taken back later. If not,
-   * this starts to add them, and the caller should ask again.
+   * this starts to add them, and the caller should ask again. A kind that is not listed is not added, since no entry
+   * on it could be found again.
    */
-  ensureRecorded(change: Change, type: ObjectType): boolean {
+  ensureRecorded(change: Change, type: ObjectType, isListed = true): boolean {
     if (!leavesEntry(change)) return true;
     const policy = this.#shared.store.policy(change.policy);
     if (!policy) return change.policy === '';
@@ -75,7 +76,7 @@ export class WrittenKinds {
     // While a deletion waits for approval, a new object still gets what its siblings have.
     if (policy.input.deleting) return policy.status.pending !== undefined && includesKind(policy.status.kinds, kind);
     if (includesKind(policy.status.kinds, kind)) return hasFinalizer(policy);
-    this.want(policy, [kind]);
+    if (isListed) this.want(policy, [kind]);
     return false;
   }
 
