@@ -39,7 +39,11 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: critical}
-            exp_annotations: {summary: No replica of Heirloom is writing.}
+            exp_annotations:
+              summary: No replica of Heirloom is writing.
+              description: &noLeader >-
+                Check the pods, and look for "cannot take or renew the Lease" in their logs.
+                If one leads, check that Prometheus scrapes it.
 
   - name: the leader of a shard does not stand in for the main process, or for another shard
     interval: 1m
@@ -53,9 +57,13 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: critical}
-            exp_annotations: {summary: No replica of Heirloom is writing.}
+            exp_annotations:
+              summary: No replica of Heirloom is writing.
+              description: *noLeader
           - exp_labels: {severity: critical, heirloom_dev_shard: us}
-            exp_annotations: {summary: No replica of Heirloom is writing for the shard us.}
+            exp_annotations:
+              summary: No replica of Heirloom is writing for the shard us.
+              description: *noLeader
 
   - name: a change of leader, with the webhook out of reach for two minutes, raises nothing
     interval: 1m

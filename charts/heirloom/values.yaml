@@ -17,7 +17,7 @@ resources:
   limits:
     memory: 1Gi
 
-# More flags for "heirloom run".
+# More flags for "heirloom run", as in [--qps=50].
 args: []
 
 # The only kinds that Heirloom may write, as in [namespaces, deployments.apps]. Empty for all.
@@ -28,6 +28,13 @@ shards: []
 
 # What "helm uninstall" does with the values handed down: Withdraw, Retain or Leave.
 onUninstall: Withdraw
+
+# More labels for every object and pod. No selector uses them.
+commonLabels: {}
+
+# For a cloud's workload identity, for example.
+serviceAccount:
+  annotations: {}
 
 # More labels for the pods.
 podLabels: {}

@@ -1,8 +1,8 @@
 // The webhooks' certificate, if cert-manager issues it. The controller publishes the Secret's ca.crt as the caBundle,
 // so cert-manager's injector is not needed.
 import { serviceName } from '../cluster/webhook-names.ts';
-import { inNamespace, ownLabels } from './metadata.ts';
-import { or, releaseNamespace, text, unless, when } from './template.ts';
+import { inNamespace, objectLabels } from './metadata.ts';
+import { or, refuse, releaseNamespace, text, unless, when } from './template.ts';
 import { setting } from './values.ts';
 
 const apiVersion = 'cert-manager.io/v1';
@@ -21,7 +21,7 @@ function certificate(name: string, rotationPolicy: string, spec: object): object
     apiVersion,
     kind: 'Certificate',
     metadata: inNamespace(name),
-    spec: { secretName: name, secretTemplate: { labels: ownLabels }, privateKey, ...spec },
+    spec: { secretName: name, secretTemplate: { labels: objectLabels() }, privateKey, ...spec },
   };
 }
 
@@ -38,7 +38,14 @@ const ownAuthority = [
 ];
 
 export const certManager = when(setting('certManager', 'enabled'), [
-  unless(issuerRef, ownAuthority),
+  when(
+    issuerRef,
+    unless(
+      issuerRef.field('name'),
+      refuse("certManager.issuerRef has no name: give the issuer's, or leave issuerRef out"),
+    ),
+    ownAuthority,
+  ),
   certificate(issuedSecret, 'Always', {
     dnsNames: [text`${serviceName}.${releaseNamespace}.svc`],
     usages: ['digital signature', 'server auth'],

@@ -22,6 +22,14 @@ export function find(client: Client, resource: ResourceAddress, name: ObjectName
   return client.get(resource, name).catch(unlessStatus(404));
 }
 
+const roles = { ...bindings, kind: 'ClusterRole', plural: 'clusterroles' };
+
+/** Whether Heirloom is installed with rights on some kinds only. */
+export async function isNarrowed(client: Client): Promise<boolean> {
+  const rules = (await find(client, roles, { name: installName }))?.rules as { apiGroups?: string[] }[] | undefined;
+  return rules?.every(({ apiGroups }) => !apiGroups?.includes('*')) ?? false;
+}
+
 /** A cluster has at most one installation, and the subject of its ClusterRoleBinding gives the namespace. */
 export async function findInstallation(client: Client): Promise<Installation | undefined> {
   const binding = await find(client, bindings, { name: installName });

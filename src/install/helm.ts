@@ -1,13 +1,18 @@
 // Writes a description of manifests (see template.ts) as a Helm template.
 import { stringify } from 'yaml';
 import { isRecord } from '../util/json.ts';
-import { Choice, Expression, Loop } from './template.ts';
+import { Choice, Expression, Loop, operandOf } from './template.ts';
 
 type Lines = string[];
 
 export function helmTemplate(documents: readonly unknown[]): string {
   const lines = expand(documents, (document) => ['---', ...block(document)]);
   return `${lines.join('\n')}\n`;
+}
+
+/** Writes a description of texts, one to a line. */
+export function helmLines(prefix: string, texts: readonly unknown[]): string {
+  return expand(texts, (text) => [`${prefix}{{ ${operandOf(text)} }}`]).join('\n');
 }
 
 /** The action that an expression makes, without the outer parentheses. */

@@ -5,7 +5,7 @@ import { Discovery } from '../kube/discovery.ts';
 import { unlessStatus } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { Terminal } from '../report/terminal.ts';
-import { find, findInstallation } from './existing.ts';
+import { find, findInstallation, isNarrowed } from './existing.ts';
 import { kindName, type RbacKind, resolveKinds } from './kinds.ts';
 import {
   addressOf,
@@ -19,6 +19,8 @@ import {
 import { installManager, installName, nameLabel, shardName } from './names.ts';
 import { appliedIn, listIn } from './optional.ts';
 import { bundleOf } from './stock-image.ts';
+import { refusals } from './validate.ts';
+import { widening } from './warnings.ts';
 
 async function apply(client: Client, object: KubeObject, output: Terminal, force = true): Promise<void> {
   const options = { fieldManager: installManager, force, metadataOnly: true };
@@ -29,8 +31,7 @@ async function apply(client: Client, object: KubeObject, output: Terminal, force
 }
 
 /** Applies the CRDs, and returns once the API server serves them. */
-export async function installCrds(client: Client, output: Terminal): Promise<void> {
-  const crds = crdManifests();
+export async function installCrds(client: Client, output: Terminal, crds = crdManifests()): Promise<void> {
   for (const crd of crds) await apply(client, crd, output);
 
   const discovery = new Discovery(client);
@@ -44,11 +45,12 @@ export async function installCrds(client: Client, output: Terminal): Promise<voi
   );
 }
 
-/** Installs or upgrades. It does not wait for pods. */
+/** Installs or upgrades. It does not wait for pods. `files` are those that the values came from. */
 export async function install(
   client: Client,
   settings: InstallSettings,
   objects: readonly KubeObject[],
+  files: readonly string[],
   output: Terminal,
 ): Promise<void> {
   const existing = await findInstallation(client);
@@ -70,11 +72,21 @@ export async function install(
   }
   for (const kind of resolveKinds(settings.values.kinds ?? [])) warnIfUnserved(kind, discovery, output);
 
-  await installCrds(client, output);
+  const crds = crdManifests(settings.values);
   const namespace = namespaceManifest(settings);
   const found = await find(client, addressOf(namespace), namespace.metadata);
   if (found?.metadata.deletionTimestamp)
     throw new Error(`the namespace ${settings.namespace} is being deleted: install again once it has gone`);
+  const refused = await refusals(client, [...crds, ...(found ? [] : [namespace]), ...objects], found !== undefined);
+  if (refused.length > 0) {
+    const source = files.length > 0 ? ` with the values in ${files.join(', ')}` : '';
+    throw new Error(
+      [`the API server refuses the installation${source}, so nothing was changed:`, ...refused].join('\n'),
+    );
+  }
+  if (!settings.values.kinds?.length && (await isNarrowed(client))) output.warn(widening);
+
+  await installCrds(client, output, crds);
   // The Pod Security level follows `hostNetwork`, unless somebody has removed it or, as a conflict shows, changed it.
   if (!found || (isOurs(found) && found.metadata.labels?.[securityLevel]))
     await apply(client, namespace, output, false).catch(unlessStatus(409));

@@ -30,6 +30,9 @@ export const groups = new Map(
 
 /** A custom resource's group has a dot in it. The groups with none are all in the table, and so are their kinds. */
 const withGroup = '^([a-z][-a-z0-9]*|[*])([.][a-z0-9][-a-z0-9]*){2,}$|^[*][.](apps|autoscaling|batch|policy)$';
+/** kubectl's PLURAL.VERSION.GROUP. The version is dropped only for a built-in kind, since a group may start like one. */
+export const versionPattern = 'v[0-9]+((alpha|beta)[0-9]+)?[.]';
+const versioned = `^([a-z*]+[.])${versionPattern}`;
 const advice = 'give the plural and the API group in lower case, such as deployments.apps or pods';
 
 export function kindName({ group, plural }: RbacKind): string {
@@ -39,7 +42,8 @@ export function kindName({ group, plural }: RbacKind): string {
 function resolve(given: string): RbacKind {
   const [plural = '', ...rest] = given.split('.');
   const group = groups.get(plural);
-  if (group !== undefined && [plural, kindName({ group, plural })].includes(given)) return { group, plural };
+  const bare = given.replace(new RegExp(versioned), '$1');
+  if (group !== undefined && [plural, kindName({ group, plural })].includes(bare)) return { group, plural };
   if (new RegExp(withGroup).test(given)) return { group: rest.join('.'), plural };
   throw new Error(`the kind ${given} is unknown: ${advice}`);
 }
@@ -58,6 +62,9 @@ export const kindsHelper = `{{- define "heirloom.kinds" }}
 {{- range $given := .Values.kinds }}
   {{- $plural := splitList "." $given | first }}
   {{- $group := ternary (splitList "." $given | rest | join ".") (get $groups $plural) (contains "." $given) }}
+  {{- if and (get $groups $plural) (eq (regexReplaceAll "${versioned}" $given "") (get $groups $plural)) }}
+    {{- $group = get $groups $plural }}
+  {{- end }}
   {{- $known := and (hasKey $groups $plural) (eq (get $groups $plural) $group) (not (hasSuffix "." $given)) }}
   {{- if not (or $known (regexMatch "${withGroup}" $given)) }}
     {{- fail (printf "the kind %s is unknown: ${advice}" $given) }}

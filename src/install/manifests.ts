@@ -4,7 +4,7 @@ import { defaultNamespace } from '../api/names.ts';
 import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
 import { webhooks } from './admission.ts';
 import { certManager } from './cert-manager.ts';
-import { ownLabels } from './metadata.ts';
+import { objectLabels } from './metadata.ts';
 import { monitoring } from './monitoring.ts';
 import { installName, nameLabel } from './names.ts';
 import { networkPolicy } from './network-policy.ts';
@@ -13,6 +13,7 @@ import { rbac } from './rbac.ts';
 import { evaluate } from './template.ts';
 import { tenantRoles } from './tenant-roles.ts';
 import type { Values } from './values.ts';
+import { warnings } from './warnings.ts';
 import { controller, shards } from './workload.ts';
 
 export interface InstallSettings {
@@ -33,8 +34,17 @@ export function manifests(settings: InstallSettings, part: unknown[] = Object.va
   return evaluate(part, settings) as KubeObject[];
 }
 
-export function crdManifests(): KubeObject[] {
-  return customResourceDefinitions().map((crd) => ({ ...crd, metadata: { ...crd.metadata, labels: ownLabels } }));
+export function warningsFor(settings: InstallSettings): string[] {
+  return evaluate(warnings, settings) as string[];
+}
+
+export function labelsFor(values: Values): Record<string, string> {
+  return evaluate(objectLabels(), { namespace: '', values }) as Record<string, string>;
+}
+
+export function crdManifests(values: Values = {}): KubeObject[] {
+  const labels = labelsFor(values);
+  return customResourceDefinitions().map((crd) => ({ ...crd, metadata: { ...crd.metadata, labels } }));
 }
 
 export const securityLevel = 'pod-security.kubernetes.io/enforce';
@@ -42,7 +52,7 @@ export const securityLevel = 'pod-security.kubernetes.io/enforce';
 /** The chart leaves this to Helm. Any but the default may be shared, so it gets no label and is never deleted. */
 export function namespaceManifest({ namespace: name, values }: InstallSettings): KubeObject {
   const level = { [securityLevel]: values.hostNetwork ? 'privileged' : 'restricted' };
-  const metadata = name === defaultNamespace ? { name, labels: { ...level, ...ownLabels } } : { name };
+  const metadata = name === defaultNamespace ? { name, labels: { ...labelsFor(values), ...level } } : { name };
   return { apiVersion: 'v1', kind: 'Namespace', metadata };
 }
 

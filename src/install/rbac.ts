@@ -10,7 +10,7 @@ import { selecting } from '../model/selecting.ts';
 import { listedKinds, lists } from './kinds.ts';
 import { clusterWide, inNamespace } from './metadata.ts';
 import { installName, leaseName, rbacGroup } from './names.ts';
-import { each, or, releaseNamespace, unless, when } from './template.ts';
+import { each, optional, or, releaseNamespace, unless, when } from './template.ts';
 import { setting, value } from './values.ts';
 
 const apiVersion = `${rbacGroup}/v1`;
@@ -101,7 +101,11 @@ const inOwnNamespace = [
 ];
 
 export const rbac = [
-  { apiVersion: 'v1', kind: 'ServiceAccount', metadata: inNamespace(installName) },
+  {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { ...inNamespace(installName), annotations: optional(setting('serviceAccount', 'annotations')) },
+  },
   grant('ClusterRole', installName, inCluster),
   grant('Role', installName, inOwnNamespace),
   clusterRole(`${installName}-impersonate`, [impersonate]),

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { KubeObject } from '../kube/objects.ts';
-import { ownLabels } from './metadata.ts';
+import { type InstallSettings, labelsFor } from './manifests.ts';
 
 export const stockImage =
   'docker.io/library/node:22.22.2-alpine@sha256:8ea2348b068a9544dae7317b4f3aafcdc032df1647bb7d768a05a5cad1a7683f';
@@ -50,11 +50,15 @@ interface PodSpec {
 }
 
 /** Adds the bundle's ConfigMaps, and has each Deployment run it. Their names hold its digest, so another rolls the pods. */
-export function withBundle(objects: readonly KubeObject[], bundle: Buffer, namespace: string): KubeObject[] {
+export function withBundle(
+  objects: readonly KubeObject[],
+  bundle: Buffer,
+  { namespace, values }: InstallSettings,
+): KubeObject[] {
   const digest = createHash('sha256').update(bundle).digest('hex');
   const parts = Array.from({ length: Math.ceil(bundle.length / partBytes) }, (_, index) => {
     const number = String(index).padStart(3, '0');
-    const metadata = { name: `heirloom-bundle-${digest.slice(0, 12)}-${number}`, namespace, labels: ownLabels };
+    const metadata = { name: `heirloom-bundle-${digest.slice(0, 12)}-${number}`, namespace, labels: labelsFor(values) };
     const binaryData = { [`part-${number}`]: bundle.toString('base64', index * partBytes, (index + 1) * partBytes) };
     return { apiVersion: 'v1', kind: 'ConfigMap', metadata, immutable: true, binaryData };
   });

@@ -60,10 +60,25 @@ export function when(condition: Expression, ifSo: unknown, ifNot?: unknown): Cho
 }
 
 export function unless(condition: Expression, ifNot: unknown): Choice {
-  return when(
-    call('not', [condition], ([value]) => !isTrue(value)),
-    ifNot,
-  );
+  return when(not(condition), ifNot);
+}
+
+export function not(operand: Expression): Expression {
+  return call('not', [operand], ([value]) => !isTrue(value));
+}
+
+export function isMissing(operand: Expression): Expression {
+  return call('kindIs', ['invalid', operand], ([, value]) => value === undefined);
+}
+
+/** Unlike `or`, this keeps an operand that is 0. */
+export function withDefault(operand: Expression, fallback: unknown): Expression {
+  return call('ternary', [fallback, operand, isMissing(operand)], ([, value]) => value ?? fallback);
+}
+
+/** The pattern must mean the same in Go and in JavaScript. */
+export function matches(pattern: string, operand: Expression): Expression {
+  return call('regexMatch', [pattern, operand], ([, value]) => new RegExp(pattern).test(String(value)));
 }
 
 /** Leaves a field out if its value is empty. */
@@ -78,9 +93,9 @@ export function each(name: string, list: Expression, body: (item: Expression) =>
 }
 
 /** Stops the installation with this message, if it is reached. */
-export function refuse(message: string): Expression {
-  return call('fail', [message], () => {
-    throw new Error(message);
+export function refuse(message: string | Expression): Expression {
+  return call('fail', [message], ([words]) => {
+    throw new Error(String(words));
   });
 }
 
@@ -108,13 +123,13 @@ export function text(parts: TemplateStringsArray, ...operands: unknown[]): Expre
   return call('printf', [parts.join('%v'), ...operands], ([, ...values]) => String.raw({ raw: parts }, ...values));
 }
 
-/** The entries of both maps. Where both have a key, the first wins. */
-export function merged(first: unknown, second: unknown): Expression {
-  const maps = [second, first].map((map) => (map instanceof Expression ? or(map, {}) : map));
+/** The entries of all the maps. Where several have a key, the first wins. */
+export function merged(...operands: unknown[]): Expression {
+  const maps = operands.toReversed().map((map) => (map instanceof Expression ? or(map, {}) : map));
   return call('mergeOverwrite', [{}, ...maps], (values) => Object.assign({}, ...values));
 }
 
-function call(name: string, operands: readonly unknown[], apply: (values: unknown[]) => unknown): Expression {
+export function call(name: string, operands: readonly unknown[], apply: (values: unknown[]) => unknown): Expression {
   const helm = `(${[name, ...operands.map(operandOf)].join(' ')})`;
   return new Expression(helm, (scope) => apply(operands.map((operand) => evaluate(operand, scope))));
 }

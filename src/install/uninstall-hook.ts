@@ -2,11 +2,11 @@
 import { apiGroup, defaultNamespace } from '../api/names.ts';
 import { admissionLeavings } from './admission.ts';
 import { crdManifests } from './manifests.ts';
-import { inNamespace } from './metadata.ts';
+import { inNamespace, podLabels } from './metadata.ts';
 import { hookName, installName, nameLabel, rbacGroup } from './names.ts';
 import { podSpec } from './pod.ts';
 import { grant, rule } from './rbac.ts';
-import { isOneOf, merged, optional, when } from './template.ts';
+import { isOneOf, optional, when } from './template.ts';
 import { value } from './values.ts';
 
 const remove = ['get', 'delete'];
@@ -23,7 +23,7 @@ const rights = grant('ClusterRole', hookName, [
 const args = ['uninstall', when(isOneOf(value('onUninstall'), 'Retain'), '--retain')];
 const template = {
   metadata: {
-    labels: merged({ [nameLabel]: hookName }, value('podLabels')),
+    labels: podLabels({ [nameLabel]: hookName }),
     annotations: optional(value('podAnnotations')),
   },
   spec: { ...podSpec({ args }), restartPolicy: 'Never' },

@@ -3,11 +3,12 @@ import * as z from 'zod';
 import { mainShard, shardNamePattern, shardNameRule } from '../api/shards.ts';
 import { isRecord } from '../util/json.ts';
 import { version } from '../version.ts';
-import { allValues, type Expression, entryOf, isTrue } from './template.ts';
+import * as shapes from './shapes.ts';
+import { allValues, type Expression, entryOf, isTrue, withDefault } from './template.ts';
 
 const flag = z.boolean();
-/** Kubernetes checks what is inside. */
-const object = z.record(z.string(), z.unknown());
+/** The API server checks what is inside. */
+const { object } = shapes;
 const list = z.array(object);
 const texts = z.record(z.string(), z.string());
 const port = z.int().min(1024, 'must be 1024 or more, since the pod does not run as root').max(65535);
@@ -25,10 +26,10 @@ const shards = z
 
 export const valuesSchema = section({
   image: z.string().min(1).describe('No image is published: build one from the Dockerfile, push it, and name it here.'),
-  imagePullSecrets: list.describe('As in a pod: [{name: registry}].'),
+  imagePullSecrets: z.array(shapes.pullSecret).describe('As in a pod: [{name: registry}].'),
   replicas: z.int().min(0).describe('One leads, and all serve the webhooks.'),
-  resources: object.describe('As in a container.'),
-  args: z.array(z.string()).describe('More flags for "heirloom run".'),
+  resources: shapes.resources.describe('As in a container.'),
+  args: z.array(z.string()).describe('More flags for "heirloom run", as in [--qps=50].'),
   kinds: z
     .array(z.string())
     .describe('The only kinds that Heirloom may write, as in [namespaces, deployments.apps]. Empty for all.'),
@@ -39,16 +40,18 @@ export const valuesSchema = section({
     .enum(['Withdraw', 'Retain', 'Leave'])
     .describe('What "helm uninstall" does with the values handed down: Withdraw, Retain or Leave.'),
 
+  commonLabels: texts.describe('More labels for every object and pod. No selector uses them.'),
+  serviceAccount: section({ annotations: texts }).describe("For a cloud's workload identity, for example."),
   podLabels: texts.describe('More labels for the pods.'),
   podAnnotations: texts.describe('More annotations for the pods.'),
   priorityClassName: z.string().describe('These four are as in a pod.'),
-  nodeSelector: object,
-  tolerations: list,
+  nodeSelector: shapes.selectedLabels,
+  tolerations: z.array(shapes.toleration),
   affinity: object,
   topologySpreadConstraints: list.describe(
     'If empty, the pods prefer different nodes and zones. labelSelector may be left out.',
   ),
-  extraEnv: list.describe("These three are added to the pod's env, volumes and volumeMounts."),
+  extraEnv: z.array(shapes.envVar).describe("These three are added to the pod's env, volumes and volumeMounts."),
   extraVolumes: list,
   extraVolumeMounts: list,
   openshift: flag.describe('Leaves the user and group IDs for OpenShift to choose.'),
@@ -57,14 +60,17 @@ export const valuesSchema = section({
   webhook: section({ port }).describe('A private GKE control plane reaches port 10250.'),
   metrics: section({ port }),
   health: section({ port }),
-  networkPolicy: section({ enabled: flag, webhookFrom: list, metricsFrom: list, egress: list }).describe(
-    'Who may call the two ports (empty for anyone), and where the pods may connect: to DNS and API servers.',
-  ),
-  certManager: section({ enabled: flag, issuerRef: object }).describe(
+  networkPolicy: section({
+    enabled: flag,
+    webhookFrom: shapes.peers,
+    metricsFrom: shapes.peers,
+    egress: z.array(shapes.egressRule),
+  }).describe('Who may call the two ports (empty for anyone), and where the pods may connect: to DNS and API servers.'),
+  certManager: section({ enabled: flag, issuerRef: shapes.issuerRef }).describe(
     "Has cert-manager issue the webhooks' certificate: by issuerRef, or else from an authority of Heirloom's own.",
   ),
 
-  serviceMonitor: section({ enabled: flag, labels: texts, interval: z.string() }).describe(
+  serviceMonitor: section({ enabled: flag, labels: texts, interval: shapes.duration }).describe(
     'For the Prometheus operator, whose selectors may ask for labels.',
   ),
   prometheusRule: section({ enabled: flag, labels: texts }).describe('The alerts, for the Prometheus operator.'),
@@ -88,6 +94,8 @@ export const defaultValues = {
   kinds: [],
   shards: [],
   onUninstall: 'Withdraw',
+  commonLabels: {},
+  serviceAccount: { annotations: {} },
   podLabels: {},
   podAnnotations: {},
   priorityClassName: '',
@@ -118,8 +126,11 @@ export const defaultValues = {
 
 type Defaults = typeof defaultValues;
 
+/** A blank value removes its default. A single number or text then gets it back, since nothing works without one. */
 export function value(name: keyof Defaults): Expression {
-  return allValues.field(name);
+  const fallback = defaultValues[name];
+  const given = allValues.field(name);
+  return typeof fallback !== 'object' && isTrue(fallback) ? withDefault(given, fallback) : given;
 }
 
 /** A value in a section. It carries its default, since `helm upgrade --reuse-values` hides a newer chart's defaults. */

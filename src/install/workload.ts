@@ -1,11 +1,12 @@
 // The main Deployment, and one for each shard.
 import { shardLabel, shardLease } from '../api/shards.ts';
 import { issuedSecret } from './cert-manager.ts';
-import { inNamespace, ownLabels } from './metadata.ts';
+import { inNamespace, ownLabels, podLabels } from './metadata.ts';
 import { installName, nameLabel, shardName } from './names.ts';
 import { podSpec } from './pod.ts';
 import { portChecks, ports } from './ports.ts';
 import { grant, leaseGroup, rule } from './rbac.ts';
+import { resourceChecks } from './resources.ts';
 import { type Expression, each, merged, optional, releaseNamespace, text, when } from './template.ts';
 import { setting, value } from './values.ts';
 
@@ -55,7 +56,7 @@ function deployment({ name, labels, rollingUpdate, ...own }: Workload): object {
       selector,
       strategy: { type: 'RollingUpdate', rollingUpdate },
       template: {
-        metadata: { labels: merged(labels, value('podLabels')), annotations },
+        metadata: { labels: podLabels(labels), annotations },
         spec: { ...podSpec(container), topologySpreadConstraints: spread(selector), ...own.pod },
       },
     },
@@ -111,7 +112,7 @@ const disruptionBudget = {
   spec: { selector: { matchLabels: ownLabels }, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
 };
 
-export const controller = [portChecks, main, disruptionBudget];
+export const controller = [portChecks, resourceChecks, main, disruptionBudget];
 
 /** A shard answers no webhook, so its pods have another name than the one that the webhooks' Service selects. */
 export const shards = [

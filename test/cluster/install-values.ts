@@ -11,6 +11,8 @@ export const everyValue = {
   kinds: ['configmaps', 'statefulsets', 'deployments.apps', 'roles', 'clusterrolebindings', '*.cert-manager.io'],
   shards: ['one', 'two'],
   onUninstall: 'Retain',
+  commonLabels: { team: 'other', 'example.com/unit': 'infrastructure' },
+  serviceAccount: { annotations: { 'example.com/role': 'heirloom' } },
   podLabels: { team: 'platform', audited: 'yes' },
   podAnnotations: { 'example.com/note': 'a: "b"\n{{ .Release.Name }} # <c> & 1e3' },
   priorityClassName: 'high',

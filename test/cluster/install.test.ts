@@ -7,9 +7,10 @@ import { probe } from '../../src/sandbox/probe.ts';
 import { useCluster } from '../support/cluster.ts';
 import { entryFile, freePort, heirloom } from '../support/heirloom.ts';
 import { configMap, crd, namespace, refusingPolicy, secret, treePolicy } from '../support/objects.ts';
+import { readyOf, statusOf } from '../support/policies.ts';
 import { run } from '../support/run.ts';
 import { condaTool } from '../support/tools.ts';
-import { binding, untilAllowed } from '../support/webhooks.ts';
+import { binding, enforce, startWithWebhooks, untilAllowed } from '../support/webhooks.ts';
 import { runHookJob, startInstalledPod, startPod } from './install-pod.ts';
 import { everyValue } from './install-values.ts';
 
@@ -245,6 +246,21 @@ describe('an installation narrowed to some kinds', () => {
     expect((await account.label(ref, { tried: 'yes' })).metadata.labels).toEqual({ tried: 'yes' });
   });
 
+  test('changes nothing if the API server refuses a part, and says when it becomes unrestricted', async () => {
+    const file = join(cluster.plane.folder, 'slip.yaml');
+    writeFileSync(file, 'kinds:\n#  - pods\naffinity: {nodeAfinity: {}}\n');
+    const before = await cluster.get('clusterrole/heirloom');
+    const { status, stdout, stderr } = await heirloom(['install', image, '-n', 'ops', '-f', file], { cluster });
+    expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+    expect(stderr).toMatch(
+      /^warning: kinds is blank.*\nerror: .*slip.yaml, so nothing was changed:\ndeployment.*nodeAfinity/,
+    );
+    expect(await cluster.get('clusterrole/heirloom')).toEqual(before);
+
+    const widened = await heirloom(['install', image, '-n', 'ops'], { cluster });
+    expect(widened).toMatchObject({ status: 0, stderr: expect.stringMatching(/^warning: .* becomes unrestricted/) });
+  });
+
   test('knows each kind that Kubernetes serves and can patch, in the group that serves it', async () => {
     const served = (await cluster.kubectl('api-resources', '--verbs=patch', '-o', 'name')).trim().split('\n');
     expect(resolveKinds(served).map(kindName)).toEqual(served);
@@ -259,6 +275,47 @@ describe('an installation narrowed to some kinds', () => {
     expect(await installed()).toEqual([]);
     expect((await cluster.get('ns/ops')).status.phase).toBe('Active');
   });
+});
+
+test('a narrowed controller neither records nor writes a kind that it cannot list, and waits for one that it wrote', async () => {
+  const narrow = (...kinds) =>
+    heirloom(['install', image, '-n', 'ops', ...kinds.map((kind) => `--kind=${kind}`)], { cluster });
+  const start = async () =>
+    startWithWebhooks(await cluster.asServiceAccount('ops', 'heirloom'), { args: ['-n', 'ops'] });
+  const policy = (name, to) => treePolicy('blind', [{ set: { labels: { [name]: 'yes' } }, to }]);
+  const named = (name, to) => ({ ...policy(name, to), metadata: { name } });
+  expect(await narrow('configmaps', 'serviceaccounts')).toMatchObject({ status: 0 });
+  const first = await start();
+  await cluster.apply([namespace('blind'), configMap('blind/a'), named('broad', [{ builtIn: true }])]);
+  await enforce(cluster, named('accounts', [{ kind: 'ServiceAccount' }]));
+  await expect.poll(() => cluster.labels('blind/sa/default')).toEqual({ broad: 'yes', accounts: 'yes' });
+  const atBirth = async (plural, body) =>
+    (await cluster.request('POST', `/api/v1/namespaces/blind/${plural}`, { body })).body.metadata.labels ?? {};
+  expect(await atBirth('secrets', secret('blind/a'))).toEqual({});
+  expect(await atBirth('configmaps', configMap('blind/b'))).toEqual({ broad: 'yes' });
+  expect(await atBirth('secrets', secret('blind/b'))).toEqual({});
+  const kinds = (await statusOf(cluster, 'broad')).kinds.map(({ kind }) => kind);
+  expect(kinds.filter((kind) => ['ConfigMap', 'LimitRange', 'Secret'].includes(kind))).toEqual(['ConfigMap']);
+
+  await cluster.apply(named('brief', [{ builtIn: true }]));
+  await expect.poll(() => cluster.labels('blind/cm/a')).toMatchObject({ brief: 'yes' });
+  await cluster.remove('cmp/brief');
+  await expect.poll(() => cluster.exists('cmp/brief')).toBe(false);
+
+  await cluster.apply(named('broad', [{ kind: 'ConfigMap' }]));
+  await expect.poll(first.metrics).toMatch(/^heirloom_kinds\{state="failed"\} 0$/m);
+  await cluster.remove('cmp/broad');
+  await expect.poll(() => cluster.exists('cmp/broad')).toBe(false);
+  await first.stop();
+
+  expect(await narrow('configmaps')).toMatchObject({ status: 0 });
+  const second = await start();
+  await cluster.remove('cmp/accounts');
+  await expect
+    .poll(async () => (await readyOf(cluster, 'accounts')).message)
+    .toContain('Waiting until ServiceAccount can be listed');
+  await second.stop();
+  expect(await heirloom(['uninstall'], { cluster })).toMatchObject({ status: 0 });
 });
 
 test('uninstall does not say "Nothing to change" of policies whose entries have gone already', async () => {
@@ -293,7 +350,8 @@ describe('install --stock-image', () => {
       `--webhook-address=127.0.0.1:${await freePort()}`,
     ];
     flags = ['install', '--stock-image', '-n', 'trial', '--replicas=1', ...args.map((arg) => `--arg=${arg}`)];
-    expect(await heirloom(flags, { cluster })).toMatchObject({ status: 0, stderr: '' });
+    const stderr = expect.stringMatching(/^(warning: args: --\w+-address=.*: set the value \w+\.port\n){3}$/);
+    expect(await heirloom(flags, { cluster })).toMatchObject({ status: 0, stderr });
   });
 
   test("gives a restricted pod whose exact command runs the controller from the ConfigMaps' files", async () => {
@@ -363,8 +421,15 @@ describe('install --values', () => {
     expect(await installed()).toEqual([]);
   });
 
-  test('with every value set, gives pods that Kubernetes admits', async () => {
+  test('changes nothing if the API server refuses an object whose namespace is still to be made', async () => {
     await expect.poll(() => cluster.exists('ns/heirloom-system')).toBe(false);
+    const { status, stderr } = await install({ tolerations: [{ key: 'a', operator: 'Exist' }] });
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringMatching(/<stdin>.*\n.*operator.*"Exist"/) });
+    expect(await installed()).toEqual([]);
+    expect(await cluster.exists('ns/heirloom-system')).toBe(false);
+  });
+
+  test('with every value set, gives pods that Kubernetes admits', async () => {
     await cluster.apply(operators.map((type) => crd(type)));
     await cluster.apply({
       apiVersion: 'scheduling.k8s.io/v1',
@@ -442,9 +507,9 @@ describe('Helm', () => {
   test("3 installs and upgrades, and its hook takes all back, even with a narrowed account's rights", async () => {
     await cluster.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'node-1' } });
     expect(await helm(3, 'install', 'h', chart, '-n', 'three', '--create-namespace')).toMatchObject({ status: 0 });
-    expect(await helm(3, 'upgrade', 'h', chart, '-n', 'three', '--set=kinds={configmaps}')).toMatchObject({
-      status: 0,
-    });
+    const upgrade = (...flags) => helm(3, 'upgrade', 'h', chart, '-n', 'three', ...flags);
+    expect(await upgrade('--set=kinds={configmaps}')).toMatchObject({ status: 0 });
+    expect((await upgrade('--reset-values', '--dry-run=server')).stdout).toMatch(/^WARNING: .* becomes unrestricted/m);
     const pod = await startInstalledPod(cluster, 'three');
     await handDown('helm-three');
     await pod.kill();

@@ -3,9 +3,11 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { createProgram } from '../../src/cli/program.ts';
 import { chartFolder as chart, generatedFiles } from '../../src/install/chart.ts';
 import { manifests } from '../../src/install/manifests.ts';
 import { defaultValues, overlay } from '../../src/install/values.ts';
+import { runFlags } from '../../src/install/warnings.ts';
 import { createScratch } from '../../src/sandbox/scratch.ts';
 import { everyValue } from '../cluster/install-values.ts';
 import { heirloom } from '../support/heirloom.ts';
@@ -94,8 +96,17 @@ describe('the chart', () => {
 
   /** The branches that `everyValue` does not take. */
   const otherValues = {
-    resources: null,
-    kinds: ['*.rbac.authorization.k8s.io', '*', 'deployments', 'deployments.apps', 'services.serving.knative.dev'],
+    resources: { requests: { cpu: '700m', memory: 1e9 }, limits: { cpu: 0.7 } },
+    tolerations: [{ operator: 'Exists', value: null }],
+    kinds: [
+      '*.rbac.authorization.k8s.io',
+      '*',
+      'deployments',
+      'deployments.apps',
+      'services.serving.knative.dev',
+      'jobs.v1.batch',
+      'stages.v2.example.com',
+    ],
     podLabels: { 'app.kubernetes.io/name': 'other' },
     podAnnotations: { 'prometheus.io/scrape': '' },
     extraVolumes: everyValue.extraVolumes,
@@ -103,6 +114,11 @@ describe('the chart', () => {
     networkPolicy: { enabled: true, egress: [] },
     dashboard: { enabled: true, labels: { grafana_dashboard: null, folder: 'platform' } },
   };
+  const blank = (values) => Object.fromEntries(Object.keys(values).map((name) => [name, null]));
+  const sections = Object.entries(defaultValues).filter(([, value]) => value.constructor === Object);
+  const blankInSections = Object.fromEntries(
+    sections.map(([name, value]) => [name, { ...blank(value), ...('enabled' in value && { enabled: true }) }]),
+  );
   const switchesOnly = Object.fromEntries(
     Object.keys(defaultValues).flatMap((name) =>
       defaultValues[name].enabled === false ? [[name, { enabled: true }]] : [],
@@ -115,6 +131,9 @@ describe('the chart', () => {
     [4, 'every value', '123', everyValue],
     [3, 'other values', 'ops', otherValues],
     [4, 'other values', 'ops', otherValues],
+    [3, 'every value blank', 'ops', blank(defaultValues)],
+    [4, 'every value blank', 'ops', blank(defaultValues)],
+    [4, 'every value in a section blank', 'ops', blankInSections],
     [4, 'all switched on', 'ops', switchesOnly],
   ])('with Helm %s and %s renders what install prints', async (version, _name, namespace, values) => {
     const [theirs, ours] = await Promise.all([
@@ -160,6 +179,14 @@ describe('the chart', () => {
     [{ webhook: { port: 8080 } }, 'must differ'],
     [{ hostNetwork: true, webhook: { port: 10250 } }, "the kubelet's"],
     [{ serviceMonitor: { enable: true } }, 'enable'],
+    [{ resources: { limit: { memory: '2Gi' } } }, 'limit'],
+    [{ resources: { limits: { memory: '2GB' } } }, 'memory'],
+    [{ resources: { requests: { memory: '2Gi' } } }, 'above the limit of 1Gi: raise resources.limits.memory'],
+    [{ tolerations: [{ key: 'a', operater: 'Exists' }] }, 'operater'],
+    [{ networkPolicy: { webhookFrom: [{ cidr: '192.0.2.0/28' }] } }, 'cidr'],
+    [{ extraEnv: [{ name: 'A', value: 1 }] }, 'string'],
+    [{ certManager: { enabled: true, issuerRef: { kind: 'ClusterIssuer' } } }, 'issuerRef has no name'],
+    [{ serviceMonitor: { interval: '30 seconds' } }, 'interval'],
   ])('refuses %j, as install does', async (values, message) => {
     const results = await Promise.all([
       helm(4, ['template', chart], values),
@@ -169,8 +196,61 @@ describe('the chart', () => {
   });
 });
 
+test("install and the chart's notes warn of values that will not do what was meant", async () => {
+  const values = {
+    image: 'a',
+    kinds: ['widgets.v1.example.com', 'deployments.v1.apps'],
+    args: ['--qps 50', '--qsp=50', '--webhook-address=:10250', '--qps', '50', '--log-level=debug'],
+    podLabels: { 'app.kubernetes.io/name': 'other' },
+  };
+  const [theirs, ours] = await Promise.all([
+    helm(4, ['install', 'any', chart, '--dry-run=client'], values),
+    dryRun(['-f', '-'], JSON.stringify(values)),
+  ]);
+  const expected = [
+    /widgets.v1.example.com seems to name a version/,
+    /"--qps 50" is one argument.*--FLAG=VALUE/,
+    /--qsp=50 is not a flag/,
+    /--webhook-address=:10250 .* webhook.port/,
+    /podLabels: app.kubernetes.io\/name is ignored/,
+  ].map((pattern) => expect.stringMatching(pattern));
+  expect(theirs.stdout.match(/^WARNING: .*/gm)).toEqual(expected);
+  expect(ours.stderr.match(/^warning: .*/gm)).toEqual(expected);
+  expect(ours.stderr).toContain('did you mean --qps?');
+});
+
+test('args are checked against the flags that run has', () => {
+  const { options } = createProgram({}).commands.find((command) => command.name() === 'run');
+  expect(runFlags.toSorted()).toEqual(options.map((option) => option.name()).sort());
+});
+
 describe('the values', () => {
   const all = objectsFor(everyValue);
+
+  test('a blank number or text is its default, a blank map is empty, and 0 is 0', () => {
+    const { spec } = objectsFor({ replicas: null, image: null, resources: null })['Deployment/heirloom'];
+    expect(spec.replicas).toBe(2);
+    expect(spec.template.spec.containers[0].image).toBe(defaultValues.image);
+    expect(spec.template.spec.containers[0].resources).toBeUndefined();
+    expect(objectsFor({ replicas: 0 })['Deployment/heirloom'].spec.replicas).toBe(0);
+  });
+
+  test('commonLabels are on every object and pod, and in no selector', async () => {
+    const values = { ...everyValue, commonLabels: { unit: 'a' } };
+    const objects = documents((await dryRun(['--stock-image', '-f', '-'], JSON.stringify(values))).stdout);
+    const pods = objects.flatMap(({ spec }) => spec?.template ?? []);
+    expect([...objects, ...pods].filter(({ metadata }) => metadata.labels.unit !== 'a')).toEqual([]);
+    expect(JSON.stringify(objects.map(({ spec }) => [spec?.selector, spec?.podSelector]))).not.toContain('unit');
+  });
+
+  test('serviceAccount.annotations reach the account', () => {
+    expect(all['ServiceAccount/heirloom'].metadata.annotations).toEqual(everyValue.serviceAccount.annotations);
+  });
+
+  test('a built-in kind may name its version', () => {
+    const roleFor = (kind) => objectsFor({ kinds: [kind] })['ClusterRole/heirloom'];
+    expect(roleFor('deployments.v1.apps')).toEqual(roleFor('deployments.apps'));
+  });
 
   test('reach the pods of the main process and of each shard', () => {
     const { priorityClassName, affinity, tolerations, nodeSelector, imagePullSecrets } = everyValue;
@@ -293,6 +373,7 @@ test('promtool passes the alerts, which are those of the PrometheusRule', async 
   expect(objectsFor(everyValue)['PrometheusRule/heirloom'].spec).toEqual(file);
   const { status, stdout, stderr } = await run(await promtool(), ['test', 'rules', 'examples/alerts.test.yaml']);
   expect(status, stdout + stderr).toBe(0);
+  expect(file.groups[0].rules.filter(({ annotations }) => !annotations.description)).toEqual([]);
   const tested = readFileSync('examples/alerts.test.yaml', 'utf8');
   expect(file.groups[0].rules.filter(({ alert }) => !tested.includes(alert))).toEqual([]);
 });

@@ -5,6 +5,9 @@
 {{- range $given := .Values.kinds }}
   {{- $plural := splitList "." $given | first }}
   {{- $group := ternary (splitList "." $given | rest | join ".") (get $groups $plural) (contains "." $given) }}
+  {{- if and (get $groups $plural) (eq (regexReplaceAll "^([a-z*]+[.])v[0-9]+((alpha|beta)[0-9]+)?[.]" $given "") (get $groups $plural)) }}
+    {{- $group = get $groups $plural }}
+  {{- end }}
   {{- $known := and (hasKey $groups $plural) (eq (get $groups $plural) $group) (not (hasSuffix "." $given)) }}
   {{- if not (or $known (regexMatch "^([a-z][-a-z0-9]*|[*])([.][a-z0-9][-a-z0-9]*){2,}$|^[*][.](apps|autoscaling|batch|policy)$" $given)) }}
     {{- fail (printf "the kind %s is unknown: give the plural and the API group in lower case, such as deployments.apps or pods" $given) }}

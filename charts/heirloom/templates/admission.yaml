@@ -4,8 +4,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: heirloom-parent-guard
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -44,8 +43,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: heirloom-parent-guard
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   policyName: heirloom-parent-guard
   validationActions:
@@ -55,9 +53,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom-attach
-  labels:
-    rbac.authorization.k8s.io/aggregate-to-admin: "true"
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "rbac.authorization.k8s.io/aggregate-to-admin" "true") (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - ""
@@ -70,9 +66,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom-edit
-  labels:
-    rbac.authorization.k8s.io/aggregate-to-edit: "true"
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "rbac.authorization.k8s.io/aggregate-to-edit" "true") (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - heirloom.dev
@@ -92,9 +86,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom-view
-  labels:
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "rbac.authorization.k8s.io/aggregate-to-view" "true") (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - heirloom.dev
@@ -109,8 +101,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom-policy-reader
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - heirloom.dev
@@ -127,8 +118,7 @@ kind: Service
 metadata:
   name: heirloom-webhook
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   selector:
     app.kubernetes.io/name: heirloom
@@ -141,8 +131,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: heirloom
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     admissions.enforcer/disabled: "true"
 ---
@@ -150,20 +139,23 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: heirloom
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     admissions.enforcer/disabled: "true"
 {{- if ($.Values.certManager).enabled }}
-{{- if not ($.Values.certManager).issuerRef }}
+{{- if ($.Values.certManager).issuerRef }}
+{{- if not (($.Values.certManager).issuerRef).name }}
+---
+{{ toJson (fail "certManager.issuerRef has no name: give the issuer's, or leave issuerRef out") }}
+{{- end }}
+{{- else }}
 ---
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:
   name: heirloom-self-signed
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   selfSigned: {}
 ---
@@ -172,13 +164,11 @@ kind: Certificate
 metadata:
   name: heirloom-webhook-ca
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   secretName: heirloom-webhook-ca
   secretTemplate:
-    labels:
-      app.kubernetes.io/name: heirloom
+    labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   privateKey:
     algorithm: ECDSA
     size: 256
@@ -194,8 +184,7 @@ kind: Issuer
 metadata:
   name: heirloom-webhook-ca
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   ca:
     secretName: heirloom-webhook-ca
@@ -206,13 +195,11 @@ kind: Certificate
 metadata:
   name: heirloom-webhook-tls
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   secretName: heirloom-webhook-tls
   secretTemplate:
-    labels:
-      app.kubernetes.io/name: heirloom
+    labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   privateKey:
     algorithm: ECDSA
     size: 256

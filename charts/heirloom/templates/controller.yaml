@@ -6,8 +6,7 @@ kind: NetworkPolicy
 metadata:
   name: heirloom
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   podSelector:
     matchExpressions:
@@ -43,16 +42,23 @@ spec:
 ---
 {{ toJson (fail "with hostNetwork, port 10250 is the kubelet's: choose another, such as 10260") }}
 {{- end }}
+{{- if and (dig "cpu" "" (or ($.Values.resources).requests (dict))) (dig "cpu" "" (or ($.Values.resources).limits (dict))) (gt (mulf (regexFind "[0-9.]+([eE][-+]?[0-9]+)?" (printf "%v" (dig "cpu" "" (or ($.Values.resources).requests (dict))))) (get (dict "n" 1e-9 "u" 0.000001 "m" 0.001 "" 1 "k" 1000 "M" 1000000 "G" 1000000000 "T" 1000000000000 "P" 1000000000000000 "E" 1000000000000000000 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "Pi" 1125899906842624 "Ei" 1152921504606847000) (regexFind "[A-Za-z]*$" (printf "%v" (dig "cpu" "" (or ($.Values.resources).requests (dict))))))) (mulf (regexFind "[0-9.]+([eE][-+]?[0-9]+)?" (printf "%v" (dig "cpu" "" (or ($.Values.resources).limits (dict))))) (get (dict "n" 1e-9 "u" 0.000001 "m" 0.001 "" 1 "k" 1000 "M" 1000000 "G" 1000000000 "T" 1000000000000 "P" 1000000000000000 "E" 1000000000000000000 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "Pi" 1125899906842624 "Ei" 1152921504606847000) (regexFind "[A-Za-z]*$" (printf "%v" (dig "cpu" "" (or ($.Values.resources).limits (dict)))))))) }}
+---
+{{ toJson (fail (printf "resources.requests.%v is %v, above the limit of %v: raise resources.limits.%v" "cpu" (dig "cpu" "" (or ($.Values.resources).requests (dict))) (dig "cpu" "" (or ($.Values.resources).limits (dict))) "cpu")) }}
+{{- end }}
+{{- if and (dig "memory" "" (or ($.Values.resources).requests (dict))) (dig "memory" "" (or ($.Values.resources).limits (dict))) (gt (mulf (regexFind "[0-9.]+([eE][-+]?[0-9]+)?" (printf "%v" (dig "memory" "" (or ($.Values.resources).requests (dict))))) (get (dict "n" 1e-9 "u" 0.000001 "m" 0.001 "" 1 "k" 1000 "M" 1000000 "G" 1000000000 "T" 1000000000000 "P" 1000000000000000 "E" 1000000000000000000 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "Pi" 1125899906842624 "Ei" 1152921504606847000) (regexFind "[A-Za-z]*$" (printf "%v" (dig "memory" "" (or ($.Values.resources).requests (dict))))))) (mulf (regexFind "[0-9.]+([eE][-+]?[0-9]+)?" (printf "%v" (dig "memory" "" (or ($.Values.resources).limits (dict))))) (get (dict "n" 1e-9 "u" 0.000001 "m" 0.001 "" 1 "k" 1000 "M" 1000000 "G" 1000000000 "T" 1000000000000 "P" 1000000000000000 "E" 1000000000000000000 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "Pi" 1125899906842624 "Ei" 1152921504606847000) (regexFind "[A-Za-z]*$" (printf "%v" (dig "memory" "" (or ($.Values.resources).limits (dict)))))))) }}
+---
+{{ toJson (fail (printf "resources.requests.%v is %v, above the limit of %v: raise resources.limits.%v" "memory" (dig "memory" "" (or ($.Values.resources).requests (dict))) (dig "memory" "" (or ($.Values.resources).limits (dict))) "memory")) }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: heirloom
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
-  replicas: {{ toJson $.Values.replicas }}
+  replicas: {{ toJson (ternary 2 $.Values.replicas (kindIs "invalid" $.Values.replicas)) }}
   selector:
     matchLabels:
       app.kubernetes.io/name: heirloom
@@ -69,7 +75,7 @@ spec:
     {{- end }}
   template:
     metadata:
-      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
+      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
       {{- if ($.Values.serviceMonitor).enabled }}
       {{- if $.Values.podAnnotations }}
       annotations: {{ toJson $.Values.podAnnotations }}
@@ -91,7 +97,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: heirloom
-          image: {{ toJson $.Values.image }}
+          image: {{ toJson (ternary "heirloom:0.1.0" $.Values.image (kindIs "invalid" $.Values.image)) }}
           {{- if $.Values.extraEnv }}
           env: {{ toJson $.Values.extraEnv }}
           {{- end }}
@@ -218,8 +224,7 @@ kind: PodDisruptionBudget
 metadata:
   name: heirloom
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
   selector:
     matchLabels:

@@ -4,8 +4,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: clustermetadatapolicies.heirloom.dev
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     helm.sh/resource-policy: keep
 spec:
@@ -1794,8 +1793,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: metadatapolicies.heirloom.dev
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     helm.sh/resource-policy: keep
 spec:
@@ -3592,8 +3590,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: metadatalinks.heirloom.dev
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     helm.sh/resource-policy: keep
 spec:

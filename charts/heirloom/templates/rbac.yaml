@@ -5,15 +5,16 @@ kind: ServiceAccount
 metadata:
   name: heirloom
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
+  {{- if ($.Values.serviceAccount).annotations }}
+  annotations: {{ toJson ($.Values.serviceAccount).annotations }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   {{- if $.Values.kinds }}
   {{- range $kind := include "heirloom.kinds" $ | fromJsonArray }}
@@ -210,8 +211,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: heirloom
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -226,8 +226,7 @@ kind: Role
 metadata:
   name: heirloom
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - coordination.k8s.io
@@ -276,8 +275,7 @@ kind: RoleBinding
 metadata:
   name: heirloom
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -291,8 +289,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom-impersonate
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - ""

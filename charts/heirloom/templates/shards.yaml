@@ -6,8 +6,7 @@ kind: Role
 metadata:
   name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 rules:
   - apiGroups:
       - coordination.k8s.io
@@ -23,8 +22,7 @@ kind: RoleBinding
 metadata:
   name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -39,10 +37,9 @@ kind: Deployment
 metadata:
   name: {{ toJson (printf "%v%v" "heirloom-shard-" $shard) }}
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
 spec:
-  replicas: {{ toJson $.Values.replicas }}
+  replicas: {{ toJson (ternary 2 $.Values.replicas (kindIs "invalid" $.Values.replicas)) }}
   selector:
     matchLabels:
       app.kubernetes.io/name: heirloom-shard
@@ -54,7 +51,7 @@ spec:
       maxSurge: 1
   template:
     metadata:
-      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom-shard" "heirloom.dev/shard" $shard)) }}
+      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom-shard" "heirloom.dev/shard" $shard)) }}
       {{- if ($.Values.serviceMonitor).enabled }}
       {{- if $.Values.podAnnotations }}
       annotations: {{ toJson $.Values.podAnnotations }}
@@ -76,7 +73,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: heirloom
-          image: {{ toJson $.Values.image }}
+          image: {{ toJson (ternary "heirloom:0.1.0" $.Values.image (kindIs "invalid" $.Values.image)) }}
           {{- if $.Values.extraEnv }}
           env: {{ toJson $.Values.extraEnv }}
           {{- end }}

@@ -1,12 +1,11 @@
 {{- /* Written by "npm run chart" from src/install. Edit that, not this. */}}
-{{- if and (ne .Values.onUninstall "Leave") (lookup "v1" "Node" "" "").items }}
+{{- if and (ne (ternary "Withdraw" $.Values.onUninstall (kindIs "invalid" $.Values.onUninstall)) "Leave") (lookup "v1" "Node" "" "").items }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: heirloom-uninstall
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     helm.sh/hook: pre-delete
     helm.sh/hook-weight: "0"
@@ -62,8 +61,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: heirloom-uninstall
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     helm.sh/hook: pre-delete
     helm.sh/hook-weight: "1"
@@ -82,8 +80,7 @@ kind: Job
 metadata:
   name: heirloom-uninstall
   namespace: {{ toJson $.Release.Namespace }}
-  labels:
-    app.kubernetes.io/name: heirloom
+  labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (dict "app.kubernetes.io/name" "heirloom")) }}
   annotations:
     helm.sh/hook: pre-delete
     helm.sh/hook-weight: "2"
@@ -92,7 +89,7 @@ spec:
   backoffLimit: 2
   template:
     metadata:
-      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom-uninstall")) }}
+      labels: {{ toJson (mergeOverwrite (dict) (or $.Values.commonLabels (dict)) (or $.Values.podLabels (dict)) (dict "app.kubernetes.io/name" "heirloom-uninstall")) }}
       {{- if $.Values.podAnnotations }}
       annotations: {{ toJson $.Values.podAnnotations }}
       {{- end }}
@@ -110,7 +107,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: heirloom
-          image: {{ toJson $.Values.image }}
+          image: {{ toJson (ternary "heirloom:0.1.0" $.Values.image (kindIs "invalid" $.Values.image)) }}
           {{- if $.Values.extraEnv }}
           env: {{ toJson $.Values.extraEnv }}
           {{- end }}
@@ -119,7 +116,7 @@ spec:
           {{- end }}
           args:
             - uninstall
-            {{- if eq (printf "%v" $.Values.onUninstall) "Retain" }}
+            {{- if eq (printf "%v" (ternary "Withdraw" $.Values.onUninstall (kindIs "invalid" $.Values.onUninstall))) "Retain" }}
             - --retain
             {{- end }}
           {{- if $.Values.resources }}

@@ -23,7 +23,7 @@ function imageName(text: string): string {
 }
 
 async function run(flags: InstallFlags, context: Context): Promise<void> {
-  const { crdManifests, manifests, namespaceManifest } = await import('../../install/manifests.ts');
+  const { crdManifests, manifests, namespaceManifest, warningsFor } = await import('../../install/manifests.ts');
   const { packProgram, stockImage, withBundle } = await import('../../install/stock-image.ts');
   const { defaultValues, overlay } = await import('../../install/values.ts');
   const { Terminal } = await import('../../report/terminal.ts');
@@ -36,8 +36,9 @@ async function run(flags: InstallFlags, context: Context): Promise<void> {
   if (!hasImage) values.image = flags.stockImage ? stockImage : defaultValues.image;
   const settings = { namespace, values };
   const objects = flags.stockImage
-    ? withBundle(manifests(settings), packProgram(join(context.packageRoot, 'dist')), namespace)
+    ? withBundle(manifests(settings), packProgram(join(context.packageRoot, 'dist')), settings)
     : manifests(settings);
+  for (const warning of warningsFor(settings)) terminal.warn(warning);
   if (!hasImage && !flags.stockImage && !flags.crdsOnly) {
     const remedy = 'build and push one, and name it with --image; or for a trial, add --stock-image';
     terminal.warn(`using the image ${values.image}, which is not published: ${remedy}`);
@@ -45,13 +46,16 @@ async function run(flags: InstallFlags, context: Context): Promise<void> {
 
   if (flags.dryRun) {
     const { toYaml } = await import('../../install/yaml.ts');
-    terminal.print(toYaml([...crdManifests(), ...(flags.crdsOnly ? [] : [namespaceManifest(settings), ...objects])]));
+    terminal.print(
+      toYaml([...crdManifests(values), ...(flags.crdsOnly ? [] : [namespaceManifest(settings), ...objects])]),
+    );
     return;
   }
+  const files = (flags.values ?? []).map((path) => (path === '-' ? '<stdin>' : path));
   const client = await connect(flags, context);
   const { install, installCrds } = await import('../../install/install.ts');
   try {
-    await (flags.crdsOnly ? installCrds(client, terminal) : install(client, settings, objects, terminal));
+    await (flags.crdsOnly ? installCrds(client, terminal) : install(client, settings, objects, files, terminal));
   } finally {
     await client.close();
   }
