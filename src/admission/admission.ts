@@ -46,8 +46,8 @@ const patienceMs = 5000;
 const remedies = {
   WebhookNotRegistered: 'The webhooks cannot be registered',
   WebhookUnreachable:
-    'The API server cannot call the webhooks. Check --webhook-url or the Service, the certificate and any firewall. ' +
-    'The value webhook.port moves them to a port that is open, and hostNetwork helps if it has no route to pods',
+    'The API server cannot call the webhooks. Set the value webhook.port if it reaches only some ports, or hostNetwork if ' +
+    'it has no route to pods. Otherwise check --webhook-url or the Service, the certificate and any firewall',
 };
 type Failure = keyof typeof remedies;
 

@@ -94,7 +94,7 @@ describe('when a firewall drops the calls', () => {
       .toMatchObject({
         status: 'False',
         reason: 'WebhookUnreachable',
-        message: expect.stringMatching(/firewall: .*(deadline exceeded|timeout)/i),
+        message: expect.stringMatching(/webhook.port.*hostNetwork.*firewall: .*(deadline exceeded|timeout)/i),
       });
     expect(await gauge(pods[0])).toBe('0');
   });

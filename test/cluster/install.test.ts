@@ -306,6 +306,10 @@ test('a narrowed controller neither records nor writes a kind that it cannot lis
   await expect.poll(first.metrics).toMatch(/^heirloom_kinds\{state="failed"\} 0$/m);
   await cluster.remove('cmp/broad');
   await expect.poll(() => cluster.exists('cmp/broad')).toBe(false);
+
+  const lock = { set: { labels: { locked: 'yes' } }, onConflict: 'Overwrite', locked: true, to: [{ kind: 'Secret' }] };
+  await cluster.apply(treePolicy('blind', [lock], { through: ['namespace'] }));
+  await expect.poll(async () => (await statusOf(cluster, 'blind'))?.kinds).toEqual([{ group: '', kind: 'Secret' }]);
   await first.stop();
 
   expect(await narrow('configmaps')).toMatchObject({ status: 0 });
