@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type PolicyInput, policyId } from '../engine/index.ts';
 import { describeType } from '../model/type.ts';
 import { type ApplyOptions, applyOnce } from '../oneshot/apply.ts';
+import { refuseIfBlind } from '../oneshot/blind.ts';
 import { enforce, forecast } from '../oneshot/forecast.ts';
 import type { Snapshot, SnapshotOptions } from '../oneshot/load.ts';
 import type { Outcome } from '../oneshot/outcome.ts';
@@ -39,7 +40,8 @@ function warnIfIdle(snapshot: Snapshot, outcome: Outcome, { files }: SnapshotOpt
 
 export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal, options }) => {
-    const snapshot = await load();
+    const snapshot = await load({ forBrake: true });
+    refuseIfBlind(snapshot);
     warnIfNoPolicy(snapshot, terminal);
     terminal.status('Planning…');
     const result = await forecast(snapshot, 'approve');
@@ -47,7 +49,12 @@ export function runPlan(flags: ChangeFlags, context: Context): Promise<void> {
     if (outcome.written.length > 0) context.reportFindings();
     warnIfIdle(snapshot, outcome, options, terminal);
     const tryDryRuns = () => result.tryDryRuns();
-    await printOutcome(terminal, snapshot, { ...outcome, tryDryRuns }, { ...flags, dryRun: true });
+    await printOutcome(
+      terminal,
+      snapshot,
+      { ...outcome, tryDryRuns },
+      { ...flags, files: options.files, dryRun: true },
+    );
   });
 }
 
@@ -58,6 +65,7 @@ export interface SyncFlags extends ChangeFlags {
 export function runSync(flags: SyncFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ load, terminal, options: { files } }) => {
     const snapshot = await load({ only: files && (() => files.policies) });
+    refuseIfBlind(snapshot);
     refuseLocks(snapshot);
     warnIfNoPolicy(snapshot, terminal);
     for (const { id, input } of snapshot.engine.config.policies) {
@@ -70,7 +78,7 @@ export function runSync(flags: SyncFlags, context: Context): Promise<void> {
     const outcome = await sync(snapshot, load, { ...writing('Syncing', flags, terminal, context), pastLimit });
     if (outcome.waiting.length > 0 && !flags.approve) context.reportFindings();
     warnIfIdle(snapshot, outcome, { files }, terminal);
-    await printOutcome(terminal, snapshot, outcome, flags);
+    await printOutcome(terminal, snapshot, outcome, { ...flags, files });
     const failed = failedLists(snapshot).map(describeType);
     if (failed.length > 0) throw new Error(`${someOf(failed)} could not be listed: run this again to finish`);
   });

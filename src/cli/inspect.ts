@@ -1,8 +1,7 @@
 // What explain, tree and audit do. It is imported on demand.
 
-import { limitOf } from '../engine/index.ts';
 import { nameOfKey } from '../model/key.ts';
-import { forecast, type ObjectForecast } from '../oneshot/forecast.ts';
+import { forecast } from '../oneshot/forecast.ts';
 import type { Snapshot } from '../oneshot/load.ts';
 import { findTarget, type Named, resolveTarget, splitName } from '../oneshot/target.ts';
 import { audit } from '../report/audit/audit.ts';
@@ -50,30 +49,20 @@ function named(words: Words, flags: ObjectFlags): Named {
   return { ...splitName(...words), namespace: flags.namespace, cluster: flags.in };
 }
 
-/** Whether a policy's limit could hold up or alter a change that is due. Only a count of the whole cluster can tell. */
-function mayWait({ engine, gaps }: Snapshot, { keys }: ObjectForecast): boolean {
-  const isLimited = engine.config.policies.some((policy) => limitOf(policy) !== undefined);
-  return isLimited && gaps.length === 0 && keys.some(({ change }) => change && !change.withheld);
-}
-
 export async function runExplain(words: Words, flags: ExplainFlags, context: Context): Promise<void> {
   const object = named(words, flags);
   await withSession(flags, context, async ({ load, terminal }) => {
-    const explain = async (whole: boolean) => {
-      const snapshot = await load({
-        sweep: whole ? undefined : 'never',
-        alsoMembers: () => flags.in !== undefined,
-        aim(clusters) {
-          const { namespace, type } = resolveTarget(clusters, object);
-          const home = namespace || (type.kind === 'Namespace' ? object.name : undefined);
-          return { namespace: whole ? undefined : home, types: [type] };
-        },
-      });
-      const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
-      return { snapshot, explained: (await forecast(snapshot)).explain(handle, flags.key) };
-    };
-    const near = await explain(false);
-    const { snapshot, explained } = mayWait(near.snapshot, near.explained) ? await explain(true) : near;
+    const snapshot = await load({
+      sweep: 'never',
+      forBrake: true,
+      alsoMembers: () => flags.in !== undefined,
+      aim(clusters) {
+        const { namespace, type } = resolveTarget(clusters, object);
+        return { namespace: namespace || (type.kind === 'Namespace' ? object.name : undefined), types: [type] };
+      },
+    });
+    const handle = await findTarget(snapshot, resolveTarget(snapshot.clusters, object));
+    const explained = (await forecast(snapshot)).explain(handle, flags.key);
     warnOfUnknownKeys(snapshot, flags.key, terminal);
     const explanation = withHistory(explained, snapshot.installed.policies);
     if (flags.output === 'text') terminal.print(explanationText(explanation, snapshot.gaps, terminal.colours));

@@ -2,6 +2,7 @@
 import { compileGlob } from '../model/glob.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { type ObjectType, objectType } from '../model/type.ts';
+import { refuseIfBlind } from '../oneshot/blind.ts';
 import type { Clusters } from '../oneshot/clusters.ts';
 import type { Snapshot } from '../oneshot/load.ts';
 import type { Load } from '../oneshot/withdraw.ts';
@@ -15,7 +16,12 @@ export async function loadSelection(
   { kind, exemptNamespace: exempt }: SelectionFlags,
   terminal: Terminal,
 ): Promise<{ snapshot: Snapshot; selection: Selection }> {
-  const snapshot = await load({ sweep: 'always', aim: (clusters) => ({ types: typesNamed(clusters, kind) }) });
+  const snapshot = await load({
+    sweep: 'always',
+    forBrake: true,
+    aim: (clusters) => ({ types: typesNamed(clusters, kind) }),
+  });
+  refuseIfBlind(snapshot, kind);
   if (exempt && snapshot.namespace === undefined) {
     const names = new Set([...snapshot.engine.objects()].map(({ object }) => namespaceOf(object)));
     for (const glob of exempt.filter((each) => ![...names].some(compileGlob(each))))

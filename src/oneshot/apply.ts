@@ -73,6 +73,8 @@ class SyncRun {
   readonly #brake: Brake | undefined;
   /** By policy. With `approve`, it has what would have waited. */
   readonly #waiting = new Map<string, Waiting>();
+  /** The objects that those waits stop. */
+  readonly #stopped = new Set<ObjectHandle>();
   readonly #written = new Map<ObjectHandle, Written>();
   readonly #problems = new Map<ObjectHandle, ObjectProblem[]>();
   readonly #held = new Set<ObjectHandle>();
@@ -127,8 +129,10 @@ class SyncRun {
     const due = new Map<ObjectHandle, readonly ObjectHandle[]>();
     do {
       for (const handle of this.#engine.changed()) {
-        const next = this.#snapshot.covers(handle) && this.#next(handle);
+        const covered = this.#snapshot.covers(handle);
+        const next = covered && this.#next(handle);
         if (next) due.set(handle, next.plan.writeAfter);
+        if (!covered && this.#snapshot.countsAll) this.#brake?.plan(handle, this.#planOptions);
       }
       this.#review();
       if (due.size === 0 && this.#engine.state === 'idle') this.#engine.writesFinished();
@@ -140,8 +144,10 @@ class SyncRun {
     if (!this.#brake) return;
     const approve = this.#options.pastLimit === 'approve';
     if (!approve) this.#waiting.clear();
-    for (const each of review(this.#brake, this.#snapshot, approve))
-      if (!this.#waiting.has(each.policy)) this.#waiting.set(each.policy, each);
+    for (const { waiting, stopped } of review(this.#brake, this.#snapshot, approve)) {
+      if (!this.#waiting.has(waiting.policy)) this.#waiting.set(waiting.policy, waiting);
+      for (const handle of stopped) this.#stopped.add(handle);
+    }
   }
 
   /** Groups the objects by depth, so that each is written after all of its ancestors. */
@@ -237,11 +243,21 @@ class SyncRun {
         return false;
       }
     }
-    const written = this.#written.get(handle) ?? { before, after, changes: [], disruption };
+    const written = this.#written.get(handle) ?? {
+      before,
+      after,
+      changes: [],
+      disruption,
+      now: false,
+      onceApproved: false,
+    };
     written.after = after;
     written.changes.push(...without(write.changes.map(keyChange), written.changes));
     this.#written.set(handle, written);
     const unapproved = write.changes.filter((change) => !this.#brake?.isApproved(handle, change));
+    const waited = this.#stopped.has(handle) && unapproved.length < write.changes.length;
+    written.onceApproved ||= waited;
+    written.now ||= unapproved.length > 0 || !written.onceApproved;
     this.#brake?.wrote(handle, unapproved, 0);
     this.#engine.upsert(after);
     return true;

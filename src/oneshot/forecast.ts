@@ -16,7 +16,7 @@ import { describeObject } from '../model/type.ts';
 import { append } from '../util/collections.ts';
 import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot } from './load.ts';
-import { type KeyChange, type ObjectProblem, type Outcome, problemsOf } from './outcome.ts';
+import { type KeyChange, type ObjectProblem, type Outcome, problemsOf, type Timing } from './outcome.ts';
 import { reportedProblems } from './reported.ts';
 
 /** `now` is the cluster as it was read, and `after` is as a sync would leave it. */
@@ -42,7 +42,7 @@ export interface Trial {
 type KeyPlace = Pick<KeyChange, 'field' | 'key' | 'template'>;
 
 /** An object as it was read, and what a sync would do to it. */
-interface Past {
+interface Past extends Readonly<Timing> {
   readonly handle: ObjectHandle;
   readonly changes: readonly KeyChange[];
   /** The problems that the sync itself mends. */
@@ -65,13 +65,25 @@ async function forecastFrom(
     const { object, ownership, templates } = handle;
     const isCorrupt = [ownership, ...templates].some(({ ledger }) => ledger.unreadable === 'corrupt');
     const mended = isCorrupt ? problemsOf(engine.plan(handle)).filter(({ reason }) => reason === 'CorruptLedger') : [];
-    read.set(object.id, { handle: { object, ownership, templates }, changes: [], mended });
+    read.set(object.id, {
+      handle: { object, ownership, templates },
+      changes: [],
+      mended,
+      now: false,
+      onceApproved: false,
+    });
   }
   const outcome = await applyOnce(snapshot, { dryRun: true, pastLimit });
   const pasts = new Map(earlier);
-  for (const { before, changes } of outcome.written) {
+  for (const { before, changes, now, onceApproved } of outcome.written) {
     const past = earlier.get(before.id) ?? read.get(before.id);
-    if (past) pasts.set(before.id, { ...past, changes: [...past.changes, ...changes] });
+    if (past)
+      pasts.set(before.id, {
+        ...past,
+        changes: [...past.changes, ...changes],
+        now: past.now || now,
+        onceApproved: past.onceApproved || onceApproved,
+      });
   }
   return new Forecast(snapshot, outcome, pasts);
 }
@@ -91,6 +103,7 @@ export class Forecast {
   readonly #pasts: ReadonlyMap<string, Past>;
   readonly #problems = new Map<string, ObjectProblem[]>();
   readonly #reported: ReturnType<typeof reportedProblems>;
+  #hasHolds: boolean | undefined;
 
   constructor(snapshot: Snapshot, outcome: Outcome, pasts: ReadonlyMap<string, Past>) {
     this.snapshot = snapshot;
@@ -103,6 +116,20 @@ export class Forecast {
   /** The object and its ledger at one moment. The result is for reading, and is no handle of the engine's. */
   at(moment: Moment, handle: ObjectHandle): ObjectHandle {
     return (moment === 'now' && this.#pasts.get(handle.object.id)?.handle) || handle;
+  }
+
+  /** Undefined if a sync would not write the object. */
+  timing({ object }: ObjectHandle): Timing | undefined {
+    return this.#pasts.get(object.id);
+  }
+
+  /** Whether any value is held, if only on an object that was read for the sake of those below it. */
+  get hasHolds(): boolean {
+    const { engine, covers } = this.snapshot;
+    this.#hasHolds ??=
+      this.outcome.held > 0 ||
+      [...engine.objects()].some((each) => !covers(each) && engine.plan(each).counts.held.length > 0);
+    return this.#hasHolds;
   }
 
   /** The problems that a sync would report, and then those that only the controller can know of. */

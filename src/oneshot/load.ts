@@ -20,6 +20,7 @@ import type { KubeObject } from '../kube/objects.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { groupOf, isKind, kinds, type ObjectType, objectType } from '../model/type.ts';
 import { type Account, readAccounts } from './accounts.ts';
+import { needsWholeCount } from './brake.ts';
 import { type ClusterOptions, type Clusters, openHub, openMembers } from './clusters.ts';
 import { type Gap, newGaps } from './gaps.ts';
 import { type Installed, readInstalled } from './installed.ts';
@@ -54,6 +55,8 @@ export interface SnapshotOptions extends ClusterOptions {
    * returns if it returns any.
    */
   readonly sweep?: 'never' | 'always' | undefined;
+  /** Also read the objects that the command is not about, if the brake may have to count their changes. */
+  readonly forBrake?: boolean | undefined;
   readonly aim?: ((clusters: Clusters) => Subject) | undefined;
   /** May refuse the policies and links, by throwing, before any object is read. */
   readonly check?: ((inputs: Inputs) => void) | undefined;
@@ -82,12 +85,29 @@ export interface Snapshot {
   /** What could not be seen. */
   readonly gaps: readonly Gap[];
   readonly namespace: string | undefined;
+  /** Whether the brake counts the changes to every object, and not only to those that are covered. */
+  readonly countsAll: boolean;
   /** Whether an object is one that the snapshot is about, rather than one read for its sake. */
   covers(handle: ObjectHandle): boolean;
 }
 
 /** Reads the clusters once, and changes nothing. */
 export async function loadSnapshot(client: Client, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const near = await readSnapshot(client, options, false);
+  if (!options.forBrake || !needsWholeCount(near) || isRefused(near)) return near;
+  const whole = await readSnapshot(
+    client,
+    { ...options, sweep: options.sweep === 'always' ? 'always' : undefined },
+    true,
+  );
+  return isRefused(whole) ? near : whole;
+}
+
+function isRefused({ gaps }: Snapshot): boolean {
+  return gaps.some(({ reason }) => reason === 'Forbidden');
+}
+
+async function readSnapshot(client: Client, options: SnapshotOptions, countsAll: boolean): Promise<Snapshot> {
   const hub = await openHub(client, options);
   const installed = await readInstalled(hub);
   // A policy whose link this user may not read is out of sight, rather than invalid.
@@ -128,7 +148,7 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
     engine,
     served,
     readsOf: readsFor(engine, asked, options.sweep === 'always' ? (aim.types ?? sweepable) : []),
-    namespace: isConfined(engine) ? namespace : undefined,
+    namespace: isConfined(engine) && !countsAll ? namespace : undefined,
     overlays,
     progress: options.progress,
   });
@@ -149,6 +169,7 @@ export async function loadSnapshot(client: Client, options: SnapshotOptions = {}
     swept: options.sweep !== 'never',
     gaps: [...installed.gaps, ...newGaps(installed.gaps, gaps)],
     namespace,
+    countsAll,
     covers,
   };
 }

@@ -31,7 +31,19 @@ export interface KeyChange {
   readonly tags?: readonly TagChange[] | undefined;
 }
 
-export interface Written {
+/** When an object is written. Both are set if only some of its changes are past a limit. */
+export interface Timing {
+  now: boolean;
+  onceApproved: boolean;
+}
+
+/** How many objects are written at each time. Undefined if none needs an approval. */
+export function countByTiming(timings: readonly Timing[]): Record<keyof Timing, number> | undefined {
+  const onceApproved = timings.filter((each) => each.onceApproved).length;
+  return onceApproved > 0 ? { now: timings.filter(({ now }) => now).length, onceApproved } : undefined;
+}
+
+export interface Written extends Timing {
   readonly before: Observed;
   after: Observed;
   /** Empty if only the ledger was tidied. */

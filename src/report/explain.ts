@@ -22,7 +22,11 @@ export function explanationText(explanation: ObjectForecast, gaps: readonly Gap[
     .sort();
   const facts = new Facts(colours);
   const above = parents.map((parent) => `${shownObject(parent.object)} (${printable(parent.link)})`);
-  const missing = missingParents.map((link) => `a parent by ${printable(link)} does not exist, or is out of sight`);
+  const missing = missingParents.map((link) => {
+    const named = explanation.namedMissingParents?.filter((each) => each.link === link) ?? [];
+    const names = named.map((each) => shownObject(each.object)).join(' or ');
+    return `${names ? `${names}, its` : 'a'} parent by ${printable(link)}${names && ','} does not exist, or is out of sight`;
+  });
   facts.add('below', above);
   facts.warn('missing', missing);
   for (const { object: parent, link, message } of explanation.unlinked ?? [])
@@ -116,6 +120,8 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
     ]);
   }
   if (held) facts.warn('held', [printable(held.message)]);
+  const { heldAbove } = explained;
+  if (heldAbove) facts.warn('held', [`on ${shownObject(heldAbove.object)}: ${printable(heldAbove.message)}`]);
   if (displaced !== undefined) facts.warn('displaced', [`its own value, ${shownValue(displaced)}`]);
   if (lockedBy) facts.add('locked', [`by ${shownRule(lockedBy)}`]);
   const handedOn = handedOnBy.map((policy) => `by ${shownRule(policy)}`);
@@ -138,7 +144,8 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
     ]);
   if (change) {
     const line = describeAlike([{ ...explained, action: change.action, from: present, to: value, policy: '' }]);
-    facts.warn(change.withheld ? 'withheld' : 'pending', [`${line} is not written${change.withheld ? '' : ' yet'}`]);
+    const [name, verb] = fateOf(explained);
+    facts.warn(name, [`${line} ${verb}`]);
   }
   facts.problems(explained.problems);
 
@@ -150,11 +157,18 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
   ];
 }
 
+/** What becomes of a change that is due, as a heading and as a verb. */
+function fateOf({ change, problems }: KeyForecast): readonly [string, string] {
+  if (problems.some(({ reason }) => reason === 'AwaitingApproval')) return ['waiting', 'waits for approval'];
+  return change?.withheld ? ['withheld', 'is withheld'] : ['pending', 'is not written yet'];
+}
+
 /** The headline gives what is on the object. This says whose that is, or what is meant to take its place. */
-function standing({ state, value, present, change }: KeyForecast): string {
+function standing(explained: KeyForecast): string {
+  const { state, value, present, change } = explained;
   if (value === present) return states[state];
   if (value === undefined) return change?.withheld ? 'no longer handed down, but it stays' : 'still to be removed';
-  const due = `${shownValue(value)} is ${change?.withheld ? 'withheld' : 'not written yet'}`;
+  const due = `${shownValue(value)} ${fateOf(explained)[1]}`;
   return present === undefined ? `not here; ${due}` : due;
 }
 

@@ -7,10 +7,12 @@ import { diffBlocks } from './changes/diff.ts';
 import { pendingBlock } from './changes/waiting.ts';
 import { csvCell } from './csv.ts';
 import { documentText } from './data.ts';
+import { percent } from './percent.ts';
 import { paragraphs } from './table.ts';
 import { Terminal } from './terminal.ts';
 import { treeText } from './tree/text.ts';
 import { linkProbe, treeBelow } from './tree/tree.ts';
+import { shownValue } from './words.ts';
 
 function terminal(isTTY: boolean, env = {}) {
   const written: string[] = [];
@@ -19,6 +21,23 @@ function terminal(isTTY: boolean, env = {}) {
 }
 const plain = { colours: terminal(false).terminal.colours, all: false };
 const ref = (kind: string, name: string, space = '') => ({ cluster: 'local', group: '', kind, namespace: space, name });
+
+test('a long value is cut in the middle, and no character is split', () => {
+  expect(shownValue('customer-platform-engineering-fraud', 32)).toBe('customer-platfo…ngineering-fraud');
+  expect(shownValue('😀'.repeat(9), 5)).toBe('"😀😀…😀😀"');
+  expect(shownValue('abcde', 5)).toBe('abcde');
+});
+
+test('a share and the rest add up to 100%, and only all or none is 100% or 0%', () => {
+  expect([percent(10, 13), percent(3, 13), percent(10, 13, 1), percent(3, 13, 1)]).toEqual([
+    '77%',
+    '23%',
+    '76.9%',
+    '23.1%',
+  ]);
+  expect([percent(1, 8), percent(7, 8)]).toEqual(['12%', '88%']);
+  expect([0, 1, 9999, 10000].map((part) => percent(part, 10000))).toEqual(['0%', '1%', '99%', '100%']);
+});
 
 describe('the diff', () => {
   const change = (source: number, index: number) => ({

@@ -21,10 +21,19 @@ export function someOf(items: readonly string[], shown = 3): string {
   return `${items.slice(0, shown).join(', ')} and ${(items.length - shown).toLocaleString('en')} more`;
 }
 
+/** Long values often start alike and differ at the end, so both ends stay. */
+function cutInMiddle(value: string, longest: number): string {
+  const [head, tail] = [Math.floor((longest - 1) / 2), Math.ceil((longest - 1) / 2)];
+  // A character takes at most two code units.
+  const start = [...value.slice(0, 2 * longest + 1)];
+  if (start.length <= longest) return value;
+  return `${start.slice(0, head).join('')}…${[...value.slice(-2 * tail)].slice(-tail).join('')}`;
+}
+
 /** Shows a value on one line. It is quoted unless it is one plain word, and a long one is cut. */
 export function shownValue(value: string, longest = 80): string {
-  const cut = value.length > longest ? `${[...value.slice(0, longest + 1)].slice(0, -2).join('')}…` : value;
-  return printable(/^[\w./@:+-]+…?$/.test(cut) ? cut : JSON.stringify(cut));
+  const cut = cutInMiddle(value, longest);
+  return printable(/^[\w./@:+…-]+$/.test(cut) ? cut : JSON.stringify(cut));
 }
 
 export function shownObject(object: ObjectRef): string {

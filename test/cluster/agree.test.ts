@@ -85,6 +85,8 @@ const findingLines = ({ findings }, wanted) =>
       .filter(({ finding, object }) => isOurs(object) && wanted(finding))
       .map((each) => `${placeOf(each.object, each)} ${each.finding}`),
   );
+/** The values that are held themselves, and do not just come from one that is. */
+const heldIn = ({ findings }) => findings.filter(({ finding, heldOn }) => finding === 'Held' && !heldOn);
 const isProblem = (finding) => finding !== 'Missing' && finding !== 'Held';
 const missingLines = ({ objects, values }) =>
   sorted(
@@ -140,7 +142,7 @@ async function checkViewsAgainstSync() {
   const marked = allNotes.flatMap(({ place, problems }) => problems.map(({ reason }) => `${place} ${reason}`));
   expect(sorted(marked), 'map').toEqual(problemLines(synced.problems));
   const held = allNotes.filter(({ state }) => state === 'held').map(({ place }) => `${place} Held`);
-  expect(sorted(held), 'map').toEqual(findingLines(audited, (finding) => finding === 'Held'));
+  expect(sorted(held), 'map').toEqual(findingLines({ findings: heldIn(audited) }, () => true));
 
   for (const { object, keys: said } of explanations) {
     for (const each of said) {
@@ -186,7 +188,7 @@ async function checkStatus() {
             sources: its(standings).filter(({ source }) => source).length,
             reached: its(standings).length,
             written: annotations.filter((text) => text.includes(`"policy":"${metadata.name}"`)).length,
-            held: objectsIn(its(audited.findings).filter(({ finding }) => finding === 'Held')),
+            held: objectsIn(its(heldIn(audited))),
             problems: its(plan.problems).length,
           };
     await expect.poll(() => readyOf(cluster, metadata.name)).toBeDefined();

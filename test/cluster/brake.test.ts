@@ -33,13 +33,44 @@ test('with no controller, plan warns, sync stops, and only --approve or withdraw
   const policy = `--policy ${file(team('once'))}`;
   expect(await run(`sync ${policy}`)).toMatchObject({ status: 0 });
   await cluster.label('namespace/once', { team: 'api' });
-  expect((await run(`plan ${policy}`)).stdout).toContain('Would wait for approval: 6 objects');
+  const { stdout } = await run(`plan ${policy}`);
+  expect(stdout).toContain('Would wait for approval: 6 objects');
+  expect(stdout).toContain(`run "heirloom sync --approve ${policy}"`);
+  expect(stdout).toContain('Would change nothing now, and 6 objects once approved: 6 to update.');
   expect(await run(`sync ${policy}`)).toMatchObject({ status: 1, stdout: expect.stringContaining('sync --approve') });
   expect(await valuesIn('once')).toEqual(['web']);
   expect(await run(`sync --approve ${policy}`)).toMatchObject({ status: 0 });
   expect(await valuesIn('once')).toEqual(['api']);
   expect(await run('withdraw once')).toMatchObject({ status: 0 });
   expect(await valuesIn('once')).toEqual([undefined]);
+});
+
+test('a view of one namespace, or of a policy in DryRun, counts the whole cluster against the limit', async () => {
+  const maps = ['wide', 'wide-a'].flatMap((name) => [0, 1, 2].map((index) => configMap(`${name}/c${index}`)));
+  await cluster.apply([namespace('wide', { team: 'web' }), namespace('wide-a', {}, 'wide'), ...maps]);
+  const policy = `--policy ${file(team('wide'))}`;
+  await run(`sync ${policy}`);
+  await cluster.apply(configMap('wide-a/c3'));
+  const moved = `--with ${file(namespace('wide', { team: 'api' }))} -n wide-a`;
+  const trial = `--policy ${file({ ...team('wide'), spec: { ...team('wide').spec, mode: 'DryRun' } })}`;
+  const [plan, explained, map, tried, triedMap] = await Promise.all([
+    json(`plan ${policy} ${moved}`),
+    run(`explain cm/c0 ${policy} ${moved}`),
+    json(`map ${policy} ${moved}`),
+    run(`plan ${trial} ${moved}`),
+    json(`map ${trial} ${moved}`),
+  ]);
+  const waiting = [{ policy: 'wide', objects: 6 }];
+  const timing = { now: 1, onceApproved: 3 };
+  expect(plan).toMatchObject({ waiting, totals: { objects: 4, timing } });
+  expect(explained.stdout).toContain('team: web  (api waits for approval)');
+  // Without an approval, the new ConfigMap gets its siblings' value, and then waits with them.
+  expect(map).toMatchObject({ waiting: [{ objects: 7 }], written: 1 });
+  expect(tried.stdout).toContain('once you set the mode of wide to Enforce, and apply the objects of --with');
+  expect(tried.stdout).toContain(`"heirloom sync --approve ${trial} -n wide-a"`);
+  expect(triedMap.ifEnforced).toMatchObject({ waiting, timing });
+  expect(JSON.stringify(triedMap.notes)).toContain('"its policy is in DryRun"');
+  await run('withdraw wide');
 });
 
 describe('with the controller', { sequential: true }, () => {

@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { startCluster, useCluster } from '../support/cluster.ts';
 import { entryFile, heirloom } from '../support/heirloom.ts';
-import { pod, policy, service, treePolicy } from '../support/objects.ts';
+import { namespace, pod, policy, service, treePolicy } from '../support/objects.ts';
 import { installCrds } from '../support/policies.ts';
 import { run as runProgram } from '../support/run.ts';
 import { lines, object, oneShot } from './one-shot.ts';
@@ -137,9 +137,33 @@ test('audit requires a label or an annotation that is not empty, exempts namespa
     ['Missing bare: no policy has a rule for this key'],
     ['Missing annotated: it is an annotation, not a label', 'Missing empty: it is there, but empty'],
     ['Missing empty: it is a label, not an annotation', 'Missing good: it is a label, not an annotation'],
-    ['Held strict-left: it is held, and may be stale: a parent is missing or out of sight'],
+    ['Held strict-left: it is held, and may be stale: the parent Namespace no-such-parent is missing or out of sight'],
   ]);
+  await cluster.apply([namespace('strict-left-below', {}, 'strict-left')]);
+  const [below, explained] = await Promise.all([
+    found(`-n strict-left-below ${tiers}`),
+    run(`explain ns/strict-left ${tiers}`),
+  ]);
+  expect(below).toEqual([
+    'Held strict-left-below: it comes from a value that is held on Namespace strict-left, and may be stale: the parent Namespace no-such-parent is missing or out of sight',
+  ]);
+  expect(explained.stdout).toContain('Namespace no-such-parent, its parent by namespace-tree, does not exist');
   await run(`withdraw strict -n strict-left`);
+});
+
+test.each([
+  ['audit -n strict --require-label team', 'in the namespace strict; ask for a role there'],
+  ['plan -n strict', 'in the namespace strict; ask for a role there'],
+  ['survey', 'across the cluster; if you have a role in one namespace, name it with -n NAME'],
+])('%s is an error for a user who may list nothing', async (command, message) => {
+  const policy = command.startsWith('plan')
+    ? ` --policy ${file(treePolicy('strict', [{ inherit: { labels: ['tier'] } }]))}`
+    : '';
+  expect(await run(command + policy, cluster.as('stranger'))).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining(`you may list nothing ${message}`),
+  });
 });
 
 test('audit says that no policy reaches an object, and does not blame a glob', async () => {

@@ -181,6 +181,7 @@ test('a ledger that the schema prunes is not blamed on a webhook, and its key is
   controller = await startController(cluster);
   const plan = await heirloom(['plan'], { cluster });
   expect(plan.stdout).toContain(`Caution (Pruned): ${message}\n  Bucket pears`);
+  expect(plan.stdout).not.toContain('Rollouts');
   expect(await writesTo('buckets/pears')).toHaveLength(writes);
   expect(await problems()).toMatchObject([{ reason: 'Pruned', message }]);
   const synced = await heirloom(['sync'], { cluster });

@@ -60,6 +60,9 @@ describe.each(browserNames)('in %s', (browser) => {
     const counts = {};
     for (const text of Object.keys(expected)) counts[text] = Number.parseInt(await search(page, text), 10);
     expect(counts).toEqual(expected);
+    await search(page, 'squad=web');
+    expect(await page.locator('.nothing').textContent()).toContain('This map does not hold the key squad.');
+    await search(page, 'kafkas orders');
 
     await press(page, 'Conflicts 1');
     expect(await page.locator('.nothing').textContent()).toContain(
@@ -147,17 +150,27 @@ describe.each(browserNames)('in %s', (browser) => {
       ['The write is withheld', '1'],
     ]);
 
+    expect(await page.locator('.totals .big').first().textContent()).toBe('98.1%');
+
     const saving = page.waitForEvent('download');
     await page.locator('.action').first().click();
     const download = await saving;
     expect(download.suggestedFilename()).toMatch(/^team-[\d-]+-preview\.csv$/);
     const sheet = parse(readFileSync(await download.path()), { bom: true, columns: true });
     const sum = (lines) => lines.reduce((total, { objects }) => total + Number(objects), 0);
-    expect([sum(sheet), sum(sheet.filter(({ team }) => !team))]).toEqual([3399, 63]);
+    expect([sum(sheet), sum(sheet.filter(({ team }) => team === '(missing)'))]).toEqual([3399, 63]);
 
     await page.locator('table button', { hasText: 'hackathon' }).click();
     expect(await found(page)).toBe('20 found');
     expect(await cards(page)).toContain('Namespace hackathon, missing');
+  });
+
+  test('printing unfolds the rows of the summary', async () => {
+    const page = await open(company, { hash: '#tab=summary&at=now' });
+    const folded = page.locator('table .unfold');
+    expect(await folded.count()).toBeGreaterThan(0);
+    await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+    expect(await folded.count()).toBe(0);
   });
 
   test('with no policy it shows the keys that survey finds, and their other spellings', async () => {

@@ -1,5 +1,5 @@
 import { fields, isLabel, keyIn, type MetadataKey, splitKey } from '../../model/key.ts';
-import { refTo } from '../../model/object-ref.ts';
+import { describeRef, refTo } from '../../model/object-ref.ts';
 import { compareText } from '../../util/collections.ts';
 import type { Engine } from '../engine.ts';
 import type { Outline } from '../interface.ts';
@@ -26,9 +26,10 @@ import type {
   Step,
   Unlinked,
 } from './explanation.ts';
+import { namedMissingParents } from './missing-parents.ts';
 import { describeMissingSource } from './missing-source.ts';
 import { UnlinkedParents } from './own-only.ts';
-import { type Decide, type Hop, handedTo, trace } from './trace.ts';
+import { ancestors, type Decide, type Hop, handedTo, trace } from './trace.ts';
 
 export interface ExplainOptions {
   /**
@@ -51,19 +52,22 @@ const losing: Record<LossReason, string> = {
   renamed: 'several keys are written as this one: a renamed key wins, and of those the last in the alphabet',
 };
 
-const holding: Record<HoldCause, string> = {
-  paused: 'its policy is in DryRun or not valid',
-  'out-of-sight': 'a parent is missing or out of sight',
+const holding: Record<Exclude<HoldCause, 'paused' | 'out-of-sight'>, string> = {
   unserved: 'its policy names a kind that is not installed',
   table: 'its table cannot be read',
   expression: 'its expression failed',
   template: 'the object was born from a template that still has the key',
 };
 
-function whyHeld({ policy, cause }: Hold): string {
-  return policy.lacksSource
-    ? `its policy has no source (SourceNotFound): ${describeMissingSource(policy)}`
-    : holding[cause];
+function whyHeld({ policy, cause }: Hold, decision: Decision, decide: Decide): string {
+  if (policy.lacksSource) return `its policy has no source (SourceNotFound): ${describeMissingSource(policy)}`;
+  if (cause === 'paused')
+    return `its policy is ${policy.input.spec && policy.issues.length === 0 ? 'in DryRun' : 'not valid'}`;
+  if (cause !== 'out-of-sight') return holding[cause];
+  const lost = [decision, ...ancestors(decision, policy, decide)]
+    .flatMap(namedMissingParents)
+    .find(({ link }) => policy.through.includes(link));
+  return `${lost ? `the parent ${describeRef(lost.object)}` : 'a parent'} is missing or out of sight`;
 }
 
 /** Explains objects from the engine's decisions. It caches ancestors, so make a new one when the engine changes. */
@@ -81,11 +85,13 @@ export class Explainer {
     const { parents, matches } = plan.decision;
     const sensitive = knownSensitivity(node);
     const unlinked = this.#unlinked(plan.decision);
+    const named = namedMissingParents(plan.decision);
     return {
       object: refTo(node.object),
       deleting: node.object.deleting,
       parents: parents.found.map((parent) => ({ object: refTo(parent.node.object), link: parent.use.link })),
       missingParents: [...new Set(parents.missing.map(({ link }) => link))],
+      namedMissingParents: named.length > 0 ? named : undefined,
       unlinked: unlinked.length > 0 ? unlinked : undefined,
       policies: matches.filter(({ reached }) => reached).map(({ policy, source }) => ({ policy: policy.id, source })),
       sensitive: sensitive && { effect: sensitive.effect, setting: sensitive.setting, leftAlone: !!plan.leftAlone },
@@ -158,7 +164,6 @@ export class Explainer {
     const own = ownership.get(key);
     const entry = ownership.ledger.mine.get(key) ?? ownership.ledger.others.get(key);
     const first = winner?.kind === 'offer' && won && trace({ decision, rule: winner.rule, key }, won, this.#decide);
-    const held = winner?.kind === 'held' ? winner : undefined;
     const handed = handedOn(plan, place, key);
     const renamed = [...new Set(handed.map(({ written }) => written))].filter((written) => written !== key);
     const above = first && won?.on && first.decision !== decision ? calculationsOf(first.decision, won.key) : [];
@@ -173,7 +178,8 @@ export class Explainer {
       from: first ? { ...provenance(winner.rule, key, won), path: pathFrom(first) } : undefined,
       writtenBy: entry && { policy: entry.policy, hub: entry.hub },
       displaced: own !== value && winner?.kind !== 'own' ? own : state === 'foreign' ? entry?.displaced : undefined,
-      held: held && { policy: held.policy.id, cause: held.cause, message: whyHeld(held) },
+      held: this.#held(decision, winner),
+      heldAbove: first ? this.#heldAbove(won) : undefined,
       lockedBy: ranking?.lock?.policy.id,
       handedOnBy: [...new Set(handed.map(({ policy }) => policy))],
       handedOnAs: renamed.length > 0 ? renamed.map(splitKey) : undefined,
@@ -184,6 +190,19 @@ export class Explainer {
         .filter((problem) => problem.key === key && problem.template === template)
         .map((problem) => describeProblem(decision.node.object, problem)),
     };
+  }
+
+  #held(decision: Decision, winner: Candidate | undefined): KeyExplanation['held'] {
+    if (winner?.kind !== 'held') return undefined;
+    return { policy: winner.policy.id, cause: winner.cause, message: whyHeld(winner, decision, this.#decide) };
+  }
+
+  #heldAbove({ source, key, origin, on }: Value): KeyExplanation['heldAbove'] {
+    // A value that is held for a table or an expression travels as a derived one.
+    if (!source || on || (origin !== 'held' && origin !== 'derived')) return undefined;
+    const above = this.#decide(source);
+    const held = this.#held(above, winnerOf(above.rankings.get(key)));
+    return held && { ...held, object: refTo(source.object) };
   }
 
   /** The other values that reached some object on the path, and went no further. */

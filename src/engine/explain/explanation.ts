@@ -104,6 +104,8 @@ export interface KeyExplanation {
   /** The own value that is, or will be, displaced. */
   readonly displaced?: string | undefined;
   readonly held?: { readonly policy: string; readonly cause: HoldCause; readonly message: string } | undefined;
+  /** Set if the value is handed down from one that is held on this object above. */
+  readonly heldAbove?: (NonNullable<KeyExplanation['held']> & { readonly object: ObjectRef }) | undefined;
   readonly lockedBy?: string | undefined;
   /** The policies by which the object, as a source, hands this value on. */
   readonly handedOnBy: readonly string[];
@@ -131,6 +133,8 @@ export interface Explanation {
   readonly parents: readonly { readonly object: ObjectRef; readonly link: string }[];
   /** The links by which it has a parent that does not exist or cannot be seen. */
   readonly missingParents: readonly string[];
+  /** Those of the missing parents whose names are known. An owner is taken to be in the object's namespace. */
+  readonly namedMissingParents?: Explanation['parents'] | undefined;
   /** Set if a link fails only because a value that it matches on is handed down. */
   readonly unlinked?: readonly Unlinked[] | undefined;
   /** The policies that reach it. */

@@ -22,6 +22,7 @@ export function snapshotOf(engine: Engine, rest: Partial<Snapshot> = {}): Snapsh
     swept: true,
     gaps: [],
     namespace,
+    countsAll: false,
     covers: ({ object }) => namespace === undefined || namespaceOf(object) === namespace,
     ...rest,
   };

@@ -1,7 +1,7 @@
 // What is wrong with one object. The audit lists these findings, and the map marks them.
 import { hasWritableTemplates, knownSensitivity, type ObjectHandle, type Sides } from '../../engine/index.ts';
 import { describeKey, type Field, fields, keyIn, splitKey } from '../../model/key.ts';
-import { type ObjectRef, refTo } from '../../model/object-ref.ts';
+import { describeRef, type ObjectRef, refTo } from '../../model/object-ref.ts';
 import type { Forecast, Moment } from '../../oneshot/forecast.ts';
 import { leftCopies } from './copies.ts';
 
@@ -14,6 +14,8 @@ export interface Finding extends Sides {
   readonly key?: string | undefined;
   readonly template?: string | undefined;
   readonly policy?: string | undefined;
+  /** For a value that comes from a held one: the object that holds that. */
+  readonly heldOn?: ObjectRef | undefined;
   readonly message: string;
   readonly remedy: string;
 }
@@ -70,24 +72,26 @@ function orphans({ snapshot: { engine } }: Forecast, handle: ObjectHandle): Find
 }
 
 function held(forecast: Forecast, handle: ObjectHandle): Finding[] {
-  const { engine, gaps } = forecast.snapshot;
-  if (forecast.outcome.held === 0 || engine.plan(handle).counts.held.length === 0) return [];
+  if (!forecast.hasHolds) return [];
   // A parent that only this user may not see is no reason to doubt a value.
   const isDoubtful = (cause: string): boolean =>
-    cause !== 'template' && (cause !== 'out-of-sight' || gaps.every(({ reason }) => reason !== 'Forbidden'));
-  return forecast.explain(handle).keys.flatMap(({ field, key, template, after, held }) =>
-    held && isDoubtful(held.cause)
-      ? {
-          finding: 'Held',
-          object: refTo(handle.object),
-          field,
-          key,
-          template,
-          value: after,
-          policy: held.policy,
-          message: `it is held, and may be stale: ${held.message}`,
-          remedy: 'Bring back what is missing, or mend or enforce the policy. The value then follows its source again.',
-        }
-      : [],
-  );
+    cause !== 'template' &&
+    (cause !== 'out-of-sight' || forecast.snapshot.gaps.every(({ reason }) => reason !== 'Forbidden'));
+  return forecast.explain(handle).keys.flatMap(({ field, key, template, after, held, heldAbove }) => {
+    const hold = held ?? heldAbove;
+    if (!hold || !isDoubtful(hold.cause)) return [];
+    const standing = heldAbove ? `comes from a value that is held on ${describeRef(heldAbove.object)}` : 'is held';
+    return {
+      finding: 'Held',
+      object: refTo(handle.object),
+      field,
+      key,
+      template,
+      value: after,
+      policy: hold.policy,
+      heldOn: heldAbove?.object,
+      message: `it ${standing}, and may be stale: ${hold.message}`,
+      remedy: 'Bring back what is missing, or mend or enforce the policy. The value then follows its source again.',
+    };
+  });
 }

@@ -2,6 +2,7 @@ import { localCluster } from '../../api/names.ts';
 import { describeKey, keyIn } from '../../model/key.ts';
 import { printable } from '../../util/printable.ts';
 import type { RequiredKey } from '../coverage.ts';
+import { percent } from '../percent.ts';
 import { type Cell, calloutWithRemedies, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, firstFew, grouped, shownKey, shownObject, shownSides } from '../words.ts';
@@ -46,11 +47,6 @@ function sum(rows: readonly Coverage[], only?: RequiredKey): { objects: number; 
     total.covered += row.covered;
   }
   return total;
-}
-
-/** Rounded down, so that 100% means all. */
-function percent(part: number, whole: number): string {
-  return `${whole === 0 ? 100 : Math.floor((100 * part) / whole)}%`;
 }
 
 /** The rows that lack the most come first. */

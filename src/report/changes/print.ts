@@ -12,8 +12,9 @@ import { count } from '../words.ts';
 import { hazardsIn } from './hazards.ts';
 import { type ChangeSummary, summarize } from './summary.ts';
 import { changeBlocks } from './text.ts';
+import type { Given } from './waiting.ts';
 
-interface Printing {
+interface Printing extends Given {
   readonly output: Format;
   readonly all?: boolean | undefined;
   /** Set if nothing was written, so the outcome is a plan. */
@@ -48,7 +49,7 @@ export async function printOutcome(
   terminal: Terminal,
   snapshot: Snapshot,
   outcome: Outcome & Extras,
-  { output, all, dryRun = false }: Printing,
+  { output, all, dryRun = false, ...given }: Printing,
 ): Promise<void> {
   const { released = [], stopped, failures, written } = outcome;
   const consequences = await consequencesOf(snapshot, stopped ? [] : written);
@@ -64,9 +65,14 @@ export async function printOutcome(
     const heading = `In DryRun, and not counted above: ${printable(tried?.policies.join(', ') ?? '')}. If enforced:`;
     terminal.print(
       paragraphs([
-        ...changeBlocks(summary, style, dryRun ? 'planned' : tense),
+        ...changeBlocks(summary, style, dryRun ? 'planned' : tense, given),
         released.map((id) => `The deleted policy ${printable(id)} has nothing left to take back, and is gone.`),
-        ...(tried ? [[style.colours.bold(heading)], ...changeBlocks(tried, style, 'planned').map(indented)] : []),
+        ...(tried
+          ? [
+              [style.colours.bold(heading)],
+              ...changeBlocks(tried, style, 'planned', { ...given, dryRuns: tried.policies }).map(indented),
+            ]
+          : []),
       ]),
     );
   } else {

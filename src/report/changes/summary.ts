@@ -1,5 +1,5 @@
 import type { Action, Observed } from '../../engine/index.ts';
-import { type ObjectRef, refTo } from '../../model/object-ref.ts';
+import { idOfRef, type ObjectRef, refTo } from '../../model/object-ref.ts';
 import type { Consequences } from '../../oneshot/consequences.ts';
 import type {
   Failure,
@@ -10,6 +10,7 @@ import type {
   Waiting,
   Written,
 } from '../../oneshot/outcome.ts';
+import { countByTiming } from '../../oneshot/outcome.ts';
 import type { Tightening } from '../../oneshot/pod-security.ts';
 import { isNetworkPolicy, type SelectionChange } from '../../oneshot/selections.ts';
 import { sameMap } from '../../util/collections.ts';
@@ -24,6 +25,8 @@ export interface ObjectChange extends KeyChange {
 export interface ChangeSummary {
   readonly totals: {
     readonly objects: number;
+    /** Set if some of those objects need an approval. */
+    readonly timing?: ReturnType<typeof countByTiming>;
     readonly changes: number;
     readonly byAction: Partial<Record<Action, number>>;
     readonly withheld: number;
@@ -57,6 +60,11 @@ function rollsOut({ before, after }: Written): boolean {
   return before.type.kind !== 'CronJob' && !before.templates.every(same);
 }
 
+/** Whether a write only records values, in a ledger that the kind's schema is known to prune. Nothing then changes. */
+function leavesNoTrace({ before, changes }: Written, pruned: ReadonlySet<string>): boolean {
+  return pruned.has(before.id) && changes.every(({ from, to }) => from === to);
+}
+
 export function summarize(
   outcome: Outcome,
   { selections, podSecurity }: Consequences,
@@ -67,9 +75,11 @@ export function summarize(
     const object = refTo(before);
     return changes.map((change) => ({ object, ...change }));
   });
+  const pruned = new Set(cautions.filter(({ reason }) => reason === 'Pruned').map(({ object }) => idOfRef(object)));
   return {
     totals: {
       objects: new Set(written.map(({ before }) => before.id)).size,
+      timing: waiting.length > 0 ? countByTiming(written) : undefined,
       changes: changes.length,
       byAction: Object.fromEntries(
         grouped(changes, ({ action }) => action).map((group) => [group[0].action, group.length]),
@@ -79,7 +89,9 @@ export function summarize(
     },
     changes,
     tidied: written.filter(({ changes }) => changes.length === 0).map(({ before }) => refTo(before)),
-    rollouts: written.filter(rollsOut).map(({ before }) => refTo(before)),
+    rollouts: written
+      .filter((each) => rollsOut(each) && !leavesNoTrace(each, pruned))
+      .map(({ before }) => refTo(before)),
     disruptions: written.flatMap(({ before, disruption: effect }) => (effect ? { object: refTo(before), effect } : [])),
     leftAlone,
     networkPolicies: selections.filter(isNetworkPolicy),

@@ -9,12 +9,12 @@ import { count, grouped, shownKey, shownObject, shownSides, shownValue, someObje
 import { describeAlike, diffBlocks, looks } from './diff.ts';
 import type { Hazard } from './hazards.ts';
 import type { ChangeSummary } from './summary.ts';
-import { waitingBlock } from './waiting.ts';
+import { type Given, waitingBlock } from './waiting.ts';
 
 type Tense = 'planned' | 'done' | 'stopped';
 
 /** The diff, then what deserves a second look, then the totals. */
-export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense): string[][] {
+export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense, given: Given): string[][] {
   const { changes, tidied, rollouts, disruptions, leftAlone, networkPolicies, problems, failures } = summary;
   const waits = ({ reason }: ObjectProblem): boolean => reason === 'AwaitingApproval';
   const [withheld, listed] = [problems.some(waits), problems.filter((each) => style.all || !waits(each))];
@@ -39,7 +39,7 @@ export function changeBlocks(summary: ChangeSummary, style: Style, tense: Tense)
     podSecurityBlock(summary.podSecurity, style),
     ...grouped(summary.cautions, ({ message }) => message).map((alike) => hazardBlock(alike, style)),
     ...grouped(listed, ({ reason }) => reason).map((alike) => problemBlock(alike, style)),
-    ...summary.waiting.map((each) => waitingBlock(each, withheld, tense === 'planned', style)),
+    ...summary.waiting.map((each) => waitingBlock(each, withheld, tense === 'planned', given, style)),
     callout(
       `Failed: ${count(failures.length, 'object')}`,
       failures,
@@ -115,7 +115,7 @@ function leavesAlone(reason: string): boolean {
 function problemBlock(problems: readonly [ObjectProblem, ...ObjectProblem[]], style: Style): string[] {
   const [{ reason, withheld }] = problems;
   const heading = withheld
-    ? `Withheld (${reason}): ${count(problems.length, 'change')}`
+    ? `${reason === 'AwaitingApproval' ? 'Waiting' : 'Withheld'} (${reason}): ${count(problems.length, 'change')}`
     : `${reason === 'Conflict' ? 'Conflicts' : reason}: ${count(problems.length, 'key')}${leavesAlone(reason) ? ' left alone' : ''}`;
   return calloutWithRemedies(
     heading,
@@ -138,7 +138,11 @@ function totals({ totals, failures, waiting }: ChangeSummary, { colours }: Style
     return number ? `${number} ${done ? look.done : `to ${look.verb}`}` : [];
   });
   const objects = count(totals.objects, 'object');
-  const headline = done ? `Changed ${objects}` : `Would change ${objects}`;
+  const { timing } = totals;
+  const planned = timing
+    ? `${timing.now === 0 ? 'nothing' : count(timing.now, 'object')} now, and ${count(timing.onceApproved, 'object')} once approved`
+    : objects;
+  const headline = done ? `Changed ${objects}` : `Would change ${planned}`;
   const nothing =
     failures.length + waiting.length > 0 || tense === 'stopped' ? 'Nothing was changed.' : 'Nothing to change.';
   const line = totals.objects === 0 ? nothing : `${headline}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}.`;

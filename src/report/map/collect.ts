@@ -5,6 +5,7 @@ import { idOfRef, namespaceOf } from '../../model/object-ref.ts';
 import type { ObjectType } from '../../model/type.ts';
 import type { Forecast, KeyForecast, Moment, ObjectForecast } from '../../oneshot/forecast.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
+import { countByTiming } from '../../oneshot/outcome.ts';
 import { addCount, compareText } from '../../util/collections.ts';
 import { findingsOf } from '../audit/findings.ts';
 import { isCounted, type Selection, selectedObjects } from '../coverage.ts';
@@ -83,11 +84,13 @@ export function collect(forecast: Forecast, options: CollectOptions = {}): MapGr
     });
   }
 
+  const timings = [...selected].flatMap((handle) => forecast.timing(handle) ?? []);
   return {
     policies: topics ? [] : engine.config.policies.map(({ id }) => id),
     colouring: colouring.map((key) => notebook.keys.indexOf(splitKey(key))),
     survey: topics && topicsAbout(colouring, topics, notebook),
-    written: [...selected].filter((handle) => forecast.at('now', handle) !== handle).length,
+    written: timings.length,
+    timing: countByTiming(timings),
     waiting: forecast.outcome.waiting.map(({ policy, objects, maxChanges }) => ({ policy, objects, maxChanges })),
     kinds: kinds.items,
     keys: notebook.keys.items,

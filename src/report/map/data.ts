@@ -164,6 +164,8 @@ export interface MapGraph {
   readonly objects: readonly MapObject[];
   /** The number of objects that a sync would write. */
   readonly written: number;
+  /** In `ifEnforced`, if some of those would wait: how many are written now, and how many once approved. */
+  readonly timing?: { readonly now: number; readonly onceApproved: number } | undefined;
   readonly waiting: readonly MapWait[];
   /** Set if there is no policy. The keys are then those that are in use. */
   readonly survey?: readonly MapTopic[] | undefined;

@@ -65,10 +65,6 @@ export async function writeMap(
   terminal: Terminal,
 ): Promise<void> {
   const { out, format, packageRoot } = to;
-  const { namespace } = data.scope;
-  if (data.objects.length === 0 && namespace !== undefined && gaps.some(({ reason }) => reason === 'Forbidden'))
-    throw new Error(`you may list nothing in the namespace ${namespace}; ask for a role there, such as "view"`);
-
   const text =
     format === 'html' ? toHtml(data, await readAssets(packageRoot)) : documentText(format, 'Map', data, gaps);
   if (out === '-') return terminal.print(text);

@@ -3,18 +3,13 @@ import { pluralOf } from '../../model/built-in-kinds.ts';
 import { isKind } from '../../model/type.ts';
 import { printable } from '../../util/printable.ts';
 import { csvText } from '../csv.ts';
+import { percent } from '../percent.ts';
 import { type Cell, callout, paragraphs, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, firstFew, shownKey, shownValue, someObjects, someOf } from '../words.ts';
 import { type KeyUse, type KindCount, type Survey, type Topic, valuesOf } from './survey.ts';
 
 const keysShown = 12;
-
-/** Only all is 100%, and only none is 0%. */
-function percent(part: number, whole: number): string {
-  const share = (100 * part) / whole;
-  return `${part === 0 ? 0 : Math.max(1, Math.floor(share))}%`;
-}
 
 const objectsWith = ({ kinds }: KeyUse, kind: KindCount): number =>
   kinds.find((each) => isKind(each, kind))?.objects ?? 0;

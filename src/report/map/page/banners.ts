@@ -1,5 +1,5 @@
 // What a reader must know before believing the numbers: that this is a preview, what waits, and what is out of sight.
-import type { MapData } from '../data.ts';
+import type { MapData, MapGraph } from '../data.ts';
 import { button, type Content, count, element, listed, refill } from './dom.ts';
 import { isPreview, type Stage, stageName, stagesOf } from './stage.ts';
 import { keyId } from './thing.ts';
@@ -12,20 +12,26 @@ export function previewFiles({ preview }: MapData): string {
 }
 
 function sentences(data: MapData, stage: Stage): string[] {
-  const { preview, written, waiting, ifEnforced } = data;
+  const { preview, written, waiting, ifEnforced, scope } = data;
   const dryRuns = listed(ifEnforced?.dryRuns ?? []);
   const lead = stage === 'now' ? 'How it looks before a sync with' : 'How it would look with';
   const files = preview ? [`${lead} ${previewFiles(data)}. Nothing has been written.`] : [];
-  const changes = (objects: number): string => `would change ${objects === 0 ? 'nothing' : count(objects, 'object')}.`;
-  const trial = ifEnforced ? [`In DryRun: ${dryRuns}. If enforced, a sync ${changes(ifEnforced.written)}`] : [];
-  if (stage === 'enforced') return [...files, ...trial];
+  const amount = (objects: number): string => (objects === 0 ? 'nothing' : count(objects, 'object'));
+  const changes = ({ written, timing }: MapGraph): string =>
+    timing
+      ? `would change ${amount(timing.now)} now, and ${amount(timing.onceApproved)} once approved.`
+      : `would change ${amount(written)}.`;
+  const waits = (graph: MapGraph, imagined: boolean): string[] =>
+    graph.waiting.map(
+      ({ policy, objects, maxChanges }) =>
+        `Changes to ${count(objects, 'object')}${scope.namespace ? ' in the whole cluster' : ''} ${imagined ? 'would ' : ''}wait for approval, since the policy ${policy} has a limit of ${maxChanges}.`,
+    );
+  const trial = ifEnforced ? [`In DryRun: ${dryRuns}. If enforced, a sync ${changes(ifEnforced)}`] : [];
+  if (ifEnforced && stage === 'enforced') return [...files, ...trial, ...waits(ifEnforced, true)];
   return [
     ...files,
-    ...(written > 0 || (preview && waiting.length === 0) ? [`A sync ${changes(written)}`] : []),
-    ...waiting.map(
-      ({ policy, objects, maxChanges }) =>
-        `Changes to ${count(objects, 'object')} ${preview ? 'would ' : ''}wait for approval, since the policy ${policy} has a limit of ${maxChanges}.`,
-    ),
+    ...(written > 0 || (preview && waiting.length === 0) ? [`A sync ${changes(data)}`] : []),
+    ...waits(data, preview !== undefined),
     ...trial,
   ];
 }

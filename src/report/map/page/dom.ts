@@ -46,11 +46,6 @@ export function count(number: number, noun: string): string {
   return `${figure(number)} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-/** Rounded down, as `audit` does, so that 100% means all. */
-export function percent(part: number, whole: number): string {
-  return `${whole === 0 ? 0 : Math.floor((100 * part) / whole)}%`;
-}
-
 const listFormat = new Intl.ListFormat('en-GB');
 
 export function listed(items: readonly string[]): string {

@@ -1,5 +1,6 @@
 import { button, type Content, element, figure, icon, refill } from './dom.ts';
 import { type Facet, facetName, type Mark, marks } from './facets.ts';
+import { keysNotHeld } from './search.ts';
 import { cutInMiddle, shareBar, sign, swatch } from './shades.ts';
 import type { View } from './view.ts';
 
@@ -75,7 +76,11 @@ export function filterNotes(view: View): HTMLElement {
     const name = filter ? facetName(filter) : '';
     const others = filter && layout.spots.length === 0 ? view.foundWithoutFilter() : 0;
     const terms = [query.trim() && `"${query.trim()}"`, filter && `the filter "${name}"`].filter(Boolean);
-    const why = terms.length > 0 ? `Nothing matches ${terms.join(' with ')}.` : 'There are no objects.';
+    const [lacking] = keysNotHeld(query, view.graph);
+    const nothing = terms.length > 0 ? `Nothing matches ${terms.join(' with ')}.` : 'There are no objects.';
+    const why = lacking
+      ? `This map does not hold the key ${lacking}. To search it, make a map with --key ${lacking}.`
+      : nothing;
     refill(
       root,
       filter &&

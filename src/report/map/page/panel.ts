@@ -1,4 +1,5 @@
-import { button, type Content, count, element, figure, percent, refill } from './dom.ts';
+import { percent } from '../../percent.ts';
+import { button, type Content, count, element, figure, refill } from './dom.ts';
 import { explanation } from './explanation.ts';
 import { type Facet, type Mark, marks } from './facets.ts';
 import type { Item } from './forest.ts';

@@ -48,11 +48,24 @@ function hasValue({ notes }: Thing, stage: Stage, values: ReadonlySet<number>, k
   );
 }
 
-/** `team=payments` finds that value and no longer one. The key may be without its prefix. */
+/** The key may be without its prefix. */
+function keysCalled(key: string, graph: MapGraph): Set<number> {
+  const names = graph.keys.map((each) => each.key);
+  return closest(names, key, (name) => `/${name}`.endsWith(`/${key.toLowerCase()}`));
+}
+
+/** The keys that a search names, but that are not in the map. Objects may have them all the same. */
+export function keysNotHeld(text: string, graph: MapGraph): string[] {
+  return text
+    .split(/\s+/)
+    .flatMap((word) => /^([^=]+)=/.exec(word)?.[1] ?? [])
+    .filter((key) => keysCalled(key, graph).size === 0);
+}
+
+/** `team=payments` finds that value and no longer one. */
 function byPair(word: string, { graph, stage }: Searched): Test {
   const [key, value] = [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1) || '*'];
-  const names = graph.keys.map((each) => each.key);
-  const keys = closest(names, key, (name) => `/${name}`.endsWith(`/${key.toLowerCase()}`));
+  const keys = keysCalled(key, graph);
   const values = closest(graph.values, value, (each) => fits(each, value.toLowerCase()));
   return (thing) => hasValue(thing, stage, values, keys);
 }

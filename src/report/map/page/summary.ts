@@ -1,23 +1,26 @@
 // The map's numbers as a report, for a reader who does not know Kubernetes. It is also what is printed.
 import { csvText } from '../../csv.ts';
+import { percent } from '../../percent.ts';
 import type { Colouring } from './colouring.ts';
-import { button, type Content, count, element, figure, listed, percent, refill } from './dom.ts';
+import { button, type Content, count, element, figure, listed, refill } from './dom.ts';
 import { type Cause, causes, changeName, type Facet, type KeyChange, type Mark, marks, valueOn } from './facets.ts';
 import { shareBar, sign, swatch } from './shades.ts';
 import { isPreview, stageName, stagesOf } from './stage.ts';
-import { type Row, table } from './tables.ts';
+import { type Row, table, unfoldTables } from './tables.ts';
 import { at, homeOf, keyId, keyName, type Thing } from './thing.ts';
 import { scopeOf, titleOf } from './toolbar.ts';
 import type { View } from './view.ts';
 
 const valuesAtFirst = 50;
-const shareFormat = new Intl.NumberFormat('en', { style: 'percent', minimumFractionDigits: 1 });
+const share = (part: number, whole: number): string => percent(part, whole, 1);
 const fates = { pending: 'A sync writes it', waiting: 'Waits for approval', withheld: 'Withheld' };
 
 export function summary(view: View): HTMLElement {
   const root = element('main', { class: 'summary', 'aria-label': 'Summary', tabindex: -1 });
   const show = (): void => refill(root, element('article', {}, ...report(view)));
   view.listen((change) => change === 'colouring' && show());
+  addEventListener('beforeprint', () => unfoldTables(root));
+  addEventListener('afterprint', show);
   show();
   return root;
 }
@@ -50,7 +53,7 @@ function report(view: View): Content[] {
       'section',
       { class: 'block totals', 'aria-label': 'Coverage' },
       tile(
-        percent(total.covered, total.counted),
+        share(total.covered, total.counted),
         `${name} is on ${figure(total.covered)} of ${count(total.counted, 'object')}`,
       ),
       tile(figure(values), values === 1 ? 'value' : 'different values'),
@@ -82,7 +85,7 @@ function byValue(view: View, counted: readonly Thing[]): Content {
     figure(new Set(things.map(homeOf).filter(Boolean)).size),
     ...ifPods(figure(things.filter(isPod).length)),
     figure(things.length),
-    shareFormat.format(things.length / (total.counted || 1)),
+    share(things.length, total.counted),
   ];
   const row = (facet: Facet, value: string, picture: Content, colour: string): Row => ({
     facet,
@@ -195,7 +198,7 @@ function footnote({ graph, colouring }: View): Content {
 /** One row for each value, namespace and kind, which a spreadsheet can pivot. */
 function csvOf(colouring: Colouring, counted: readonly Thing[]): string {
   const rowOf = (thing: Thing): string[] => [
-    valueOn(thing, colouring) ?? '',
+    valueOn(thing, colouring) ?? '(missing)',
     thing.cluster ?? '',
     homeOf(thing),
     thing.kind,

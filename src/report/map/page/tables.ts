@@ -29,6 +29,11 @@ interface Table {
 /** A key such as an ID can have a value for each object, so rows are added in batches. */
 const rowsAtATime = 500;
 
+/** Shows the next batch of each table's rows, since paper has no buttons. */
+export function unfoldTables(root: HTMLElement): void {
+  for (const each of root.querySelectorAll<HTMLElement>('table .unfold')) each.click();
+}
+
 export function table(view: View, { title, headings, rows, shown = 8, last = [], total }: Table): Content {
   if (rows.length + last.length === 0) return false;
   const hasBars = [...rows, ...last].some(({ bar }) => bar);
@@ -60,7 +65,7 @@ export function table(view: View, { title, headings, rows, shown = 8, last = [],
     const more = element(
       'tr',
       {},
-      element('th', { colspan: headings.length + Number(hasBars) }, button('link', press, text)),
+      element('th', { colspan: headings.length + Number(hasBars) }, button('link unfold', press, text)),
     );
     body.append(more);
   };

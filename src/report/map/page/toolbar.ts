@@ -34,7 +34,7 @@ function keyPicker(view: View): HTMLElement {
     const found = graph.objects.flatMap(({ findings }) => findings.map((index) => graph.findings[index]?.key));
     const optionOf = (key: number): HTMLElement => {
       const findings = found.filter((each) => each === key).length;
-      const text = keyName(graph, key) + (findings > 0 ? ` · ${count(findings, 'finding')}` : '');
+      const text = keyName(graph, key) + (findings > 0 ? ` · ${count(findings, 'finding')} besides Missing` : '');
       return element('option', { value: keyId(graph, key) }, text);
     };
     select.replaceChildren(...graph.colouring.map(optionOf));
