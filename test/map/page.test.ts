@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { heirloom } from '../support/heirloom.ts';
+import { policy } from '../support/objects.ts';
 import { browserNames, cards, chips, panelText, press, rowsOf, screenshot, selected, useBrowser } from './browser.ts';
 import { companyPolicy, longName, longNamedCompany } from './estate.ts';
 
@@ -12,15 +13,25 @@ const folder = mkdtempSync(join(tmpdir(), 'heirloom-map-'));
 const file = (name) => join(folder, name);
 const company = file('company.html');
 const messy = file('messy.html');
+const trial = file('trial.html');
 
 beforeAll(async () => {
   writeFileSync(file('company.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items: longNamedCompany() }));
   writeFileSync(file('cost.json'), JSON.stringify(companyPolicy()));
+  const overwrite = [{ set: { labels: { team: 'all' } }, to: [{ kind: 'Namespace' }], onConflict: 'Overwrite' }];
+  const limited = policy('one', {
+    from: [{ kind: 'Namespace' }],
+    rules: overwrite,
+    mode: 'DryRun',
+    safety: { maxChanges: 1 },
+  });
+  writeFileSync(file('limited.json'), JSON.stringify(limited));
   const results = await Promise.all([
     heirloom(['map', '--from', 'company.json', '--policy', 'cost.json', '--out', company], { cwd: folder }),
     heirloom(['map', '--from', 'examples/messy', '--summary', '--out', messy]),
+    heirloom(['map', '--from', 'examples/messy', '--policy', file('limited.json'), '--out', trial]),
   ]);
-  expect(results).toMatchObject([{ status: 0 }, { status: 0 }]);
+  expect(results).toMatchObject([{ status: 0 }, { status: 0 }, { status: 0 }]);
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -39,6 +50,7 @@ describe.each(browserNames)('in %s', (browser) => {
     expect(await panelText(page)).toMatch(/teamchange withheldmissingSelectorGuard.*Withheldstorefront/);
     expect(await panelText(page)).toMatch(/cost-centerderived.*cost_center.*line 4 of the table teams/);
     expect(await chips(page)).toEqual(expect.arrayContaining(['storefront 174', 'Withheld 1', 'Missing 63']));
+    expect(await page.locator('select').first().textContent()).toMatch(/team · \d+ findings besides Missing/);
     expect(await search(page, 'team=storefront')).toBe('174 found');
     expect(await search(page, 'pod/canary team=storefront')).toBe('0 found');
   });
@@ -163,6 +175,13 @@ describe.each(browserNames)('in %s', (browser) => {
     await page.locator('table button', { hasText: 'hackathon' }).click();
     expect(await found(page)).toBe('20 found');
     expect(await cards(page)).toContain('Namespace hackathon, missing');
+  });
+
+  test('the banner of a policy in DryRun says what would wait', async () => {
+    const page = await open(trial);
+    expect(await page.locator('.stage p').textContent()).toContain(
+      'If enforced, a sync would change 5 objects now, and 2 objects once approved. Changes to 2 objects would wait for approval',
+    );
   });
 
   test('printing unfolds the rows of the summary', async () => {
