@@ -4,11 +4,13 @@ import { workloads } from './workloads.ts';
 /** A place where a kind has a label selector. Paths are dotted, with `[*]` over lists. */
 export interface Selecting extends GroupKind {
   readonly path: string;
-  /** A plain map of labels, or a LabelSelector. */
-  readonly form: 'map' | 'selector';
+  /** A plain map of labels, a LabelSelector, or Cilium's form of that, whose keys may name a source or a namespace. */
+  readonly form: 'map' | 'selector' | 'endpoints';
   readonly selects: readonly GroupKind[];
   /** On a cluster, a write that would change this selection is withheld. The other rows only cause warnings. */
   readonly guarded?: boolean;
+  /** It looks in every namespace. */
+  readonly clusterWide?: boolean;
   /** The fields beside the selector that say where it looks. If none is set, it looks in its own namespace. */
   readonly namespaces?: {
     /** A list of names. */
@@ -64,7 +66,21 @@ function configuredBy(field: string, kind: string): Place[] {
   return paired('spec', `${field}Selector`, monitoring(kind), `${field}NamespaceSelector`);
 }
 
-/** Every selector that Heirloom knows. */
+const istio = (area: string, ...names: string[]): GroupKind[] =>
+  names.map((kind) => ({ group: `${area}.istio.io`, kind }));
+
+/** A Cilium policy has one rule, a list of them, or both. */
+const endpoints = ['spec', 'specs[*]'].flatMap((rule) =>
+  [
+    'endpointSelector',
+    'ingress[*].fromEndpoints[*]',
+    'ingressDeny[*].fromEndpoints[*]',
+    'egress[*].toEndpoints[*]',
+    'egressDeny[*].toEndpoints[*]',
+  ].map((field): Place => ({ path: `${rule}.${field}`, form: 'endpoints', selects: [pod] })),
+);
+
+/** Every selector that Heirloom knows. docs/render.md names them. */
 export const selectorTable: readonly Selecting[] = [
   { group: '', kind: 'Service', ...map, selects: [pod] },
   { group: '', kind: 'ReplicationController', ...map, selects: [pod] },
@@ -85,6 +101,25 @@ export const selectorTable: readonly Selecting[] = [
     ...paired('spec.ingress[*].from[*]', 'podSelector', pod, 'namespaceSelector'),
     ...paired('spec.egress[*].to[*]', 'podSelector', pod, 'namespaceSelector'),
   ),
+  ...rows([{ group: 'cilium.io', kind: 'CiliumNetworkPolicy' }], ...endpoints),
+  ...rows(
+    [{ group: 'cilium.io', kind: 'CiliumClusterwideNetworkPolicy' }],
+    ...endpoints.map((place) => ({ ...place, clusterWide: true })),
+  ),
+  ...rows(
+    [
+      ...istio('security', 'AuthorizationPolicy', 'PeerAuthentication', 'RequestAuthentication'),
+      ...istio('telemetry', 'Telemetry'),
+      ...istio('extensions', 'WasmPlugin'),
+    ],
+    at('spec.selector', pod),
+  ),
+  ...rows(istio('networking', 'DestinationRule'), at('spec.workloadSelector', pod)),
+  ...rows(istio('networking', 'Sidecar', 'EnvoyFilter'), {
+    path: 'spec.workloadSelector.labels',
+    form: 'map',
+    selects: [pod],
+  }),
   ...rows([pod], ...scheduling('spec')),
   // A template has its pod's spec beside its metadata. The Prometheus kinds have those fields in their own spec.
   ...workloads.flatMap((workload) =>

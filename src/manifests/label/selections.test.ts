@@ -102,3 +102,38 @@ test('gaining objects is a warning only where a cluster guards the selector', ()
     'PodDisruptionBudget b: would also select Pod a',
   ]);
 });
+
+test.each([
+  ['security.istio.io/v1', 'AuthorizationPolicy', `{selector: ${front}}`],
+  ['security.istio.io/v1', 'PeerAuthentication', `{selector: ${front}}`],
+  ['networking.istio.io/v1', 'DestinationRule', `{workloadSelector: ${front}}`],
+  ['networking.istio.io/v1', 'Sidecar', '{workloadSelector: {labels: {tier: front}}}'],
+  ['cilium.io/v2', 'CiliumNetworkPolicy', `{endpointSelector: ${front}}`],
+  ['cilium.io/v2', 'CiliumNetworkPolicy', `{}\nspecs: [{egressDeny: [{toEndpoints: [${front}]}]}]`],
+])('a mesh or a network plugin that loses its pods is a warning: %s %s %s', (apiVersion, kind, spec) => {
+  expect(warnings([web, object(apiVersion, kind, 'name: p', spec)])).toEqual([
+    expect.stringMatching(`^${kind} p: .*would no longer select Deployment web$`),
+  ]);
+});
+
+test.each([
+  ['CiliumNetworkPolicy', '', 'Pod shop/a'],
+  ['CiliumNetworkPolicy', 'k8s:io.kubernetes.pod.namespace: lab', 'Pod lab/a'],
+  ['CiliumNetworkPolicy', 'io.cilium.k8s.policy.serviceaccount: a', 'Pod shop/a'],
+  ['CiliumClusterwideNetworkPolicy', '', 'Pod shop/a, Pod lab/a'],
+])("Cilium's keys say where a selector looks: %s %s", (kind, more, lost) => {
+  const pod = (namespace: string) => object('v1', 'Pod', `name: a, namespace: ${namespace}, labels: {tier: front}`);
+  const spec = `{ingress: [{fromEndpoints: [{matchLabels: {k8s:tier: front, ${more}}}]}]}`;
+  const metadata = kind === 'CiliumNetworkPolicy' ? 'name: p, namespace: shop' : 'name: p';
+  const said = warnings([pod('shop'), pod('lab'), object('cilium.io/v2', kind, metadata, spec)]);
+  expect(said.join().replace(/.* select /, '')).toBe(lost);
+});
+
+test('an object with no namespace meets one that has a namespace only once it is placed', () => {
+  const pod = object('v1', 'Pod', 'name: a, namespace: shop, labels: {tier: front}');
+  const budget = object('policy/v1', 'PodDisruptionBudget', 'name: b', `{selector: ${front}}`);
+  expect(warnings([pod, budget])).toEqual([]);
+  expect(warnings([pod, budget], { namespace: 'shop' })).toEqual([
+    'PodDisruptionBudget shop/b: would no longer select Pod shop/a',
+  ]);
+});

@@ -9,6 +9,7 @@ import { append } from '../../util/collections.ts';
 import { isRecord, type Location } from '../../util/json.ts';
 import type { Report } from '../yaml/source.ts';
 import { valueAt } from '../yaml/values.ts';
+import { endpointSelectorFrom } from './cilium.ts';
 import type { Draft } from './draft.ts';
 import { describe } from './objects.ts';
 import type { PlaceTable } from './places.ts';
@@ -91,6 +92,7 @@ function* selectionsOf(draft: Draft): Generator<Selection> {
 
 function read({ form }: Selecting, value: unknown): Selector | undefined {
   if (!isRecord(value)) return undefined;
+  if (form === 'endpoints') return endpointSelectorFrom(value).pods;
   if (form === 'selector') return selectorFrom(value);
   return Object.keys(value).length > 0 ? selectorFromMap(value) : undefined;
 }
@@ -155,8 +157,10 @@ class Judge {
       return everywhere;
     const listed = beside(row.namespaces?.names);
     const names: unknown[] = Array.isArray(listed) ? listed : [];
-    const selector = read(row, beside(row.namespaces?.selector));
-    if (names.length === 0 && !selector) return { id: `=${manifest.namespace}`, only: manifest.namespace };
+    const inKeys = row.form === 'endpoints' ? endpointSelectorFrom(valueAt(object, location)).namespaces : [];
+    const selector = inKeys.length > 0 ? inKeys : read(row, beside(row.namespaces?.selector));
+    if (names.length === 0 && !selector)
+      return row.clusterWide ? everywhere : { id: `=${manifest.namespace}`, only: manifest.namespace };
     const includes = (name: string): boolean => {
       // Two objects that name no namespace will go to the same one, which may be any.
       if (name === '') return manifest.namespace === '';
