@@ -4,6 +4,7 @@ import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readObjects, readPolicies } from '../../src/manifests/index.ts';
+import { tools } from '../../src/manifests/label/tools.ts';
 import { forms } from '../../src/manifests/testing/forms.ts';
 import { configMap, deployment, objectsIn, statefulSet } from '../../src/manifests/testing/samples.ts';
 import { kubernetesTools } from '../support/tools.ts';
@@ -97,6 +98,14 @@ test('a template, or a broken file that is no manifest, does not stop a folder',
     'jinja-value.yaml': `${plain}data:\n  image: {{ image }}:{{ tag }}\n`,
     'ytt.yaml': configMap('  labels: #@ data.values.labels\n'),
     'ytt-branches.yaml': configMap('  #@ if a:\n  uid: a\n  #@ else:\n  uid: b\n  #@ end\n'),
+    'ansible.yaml': configMap('  labels: "{{ labels }}"\n'),
+    'ansible-metadata.yaml': 'apiVersion: v1\nkind: Secret\nmetadata: "{{ metadata }}"\n',
+    'ansible-pods.yaml':
+      'apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {template: {metadata: {labels: "{{ a }}"}}}\n',
+    'go-variable.yaml': `${plain}data:\n{{- range $key, $value := .Values.a }}\n  {{ $key }}: {{ $value }} s\n{{- end }}\n`,
+    'ytt-block.yaml': `#@ if data.values.on:\n---\n${plain}#@ end\n`,
+    'ytt-item.yaml': configMap('  finalizers:\n  - #@ name + "/a"\n'),
+    'ytt-overlay.yaml': `#@overlay/match by=overlay.all\n---\n${plain}`,
     'generated/kustomization.yaml': '{% for a in b %}\nresources: [{{ a }}]\n{% endfor %}\n',
   };
   const holding = `${plain}data:\n  a: |\n    #@ load("a")\n    {% if a %}\n    {{ $labels.a }}\n  b: "x #@ y"\n`;
@@ -107,16 +116,121 @@ test('a template, or a broken file that is no manifest, does not stop a folder',
   expect(stderr).toMatch(/^notice: local.yaml:1: .*local-config/m);
   const template = expect.stringContaining('template; render it first');
   expect(skippedIn(stderr)).toEqual({
-    ...Object.fromEntries(Object.keys(odd).map((name) => [name.replace(/\/.*/, ''), template])),
+    ...Object.fromEntries(Object.keys(odd).map((name) => [name, template])),
     'alerts.yaml': expect.stringMatching(/not a Kubernetes object.* not valid YAML at line 2/),
     'latin1.yaml': expect.stringContaining('not a Kubernetes object'),
   });
 
-  for (const name of ['alerts.yaml', 'jinja.yaml']) expect((await render([name, ...label])).status).toBe(2);
+  for (const name of ['alerts.yaml', 'jinja.yaml', 'ansible.yaml'])
+    expect((await render([name, ...label])).status).toBe(2);
   for (const broken of [`${holding} c: d\n`, plain.replace('apiVersion:', 'apiVersion')]) {
     expect((await workspace({ 'a.yaml': broken }).render(['.', ...label])).stderr).toMatch(
       /^error: a.yaml:\d+: invalid YAML/,
     );
+  }
+});
+
+test('a comment that only begins like ytt is a comment', async () => {
+  const comments = ['Maintainer: ops team', 'TODO fix', 'TODO', 'if in doubt, ask:', 'for ops', 'end', 'owner = ops'];
+  const texts = [
+    ...comments.map((comment) => `#@ ${comment}\n${plain}`),
+    `#@acme/ops\n${plain}`,
+    `${plain}data: #@ TODO\n  a: b #@ fixed\n  c: #@ ask ops\n`,
+    configMap('  finalizers: #@ TODO\n  - a\n'),
+  ];
+  const { render } = workspace(Object.fromEntries(texts.map((text, index) => [`${index}.yaml`, text])));
+  const { status, stdout, stderr } = await render(['.', ...label, '--check']);
+  expect([status, editedIn(stdout).length, skippedIn(stderr)]).toEqual([1, texts.length, {}]);
+});
+
+test.each([
+  [plain.replace('metadata', 'metdata'), /^error: a.yaml:3: metdata: .* did you mean metadata\?/],
+  [
+    `${plain}---\napiversion: a.io/v1\nkind: A\nmetadata: {name: a}\n`,
+    /^error: a.yaml:6: .* did you mean apiVersion\?/,
+  ],
+  ['apiVersion: v1\nkind: ConfigMap\nname: a\n', /^error: a.yaml:1: this manifest has no metadata/],
+  [plain.replace('apiVersion: v1\n', ''), /^error: a.yaml:1: this manifest has no apiVersion/],
+  [`${plain}data:\n  summary: {{ $labels.instance }} is down\n`, /^error: a.yaml:6: invalid YAML/],
+  [`#@ TODO fix\n${plain}  name: again\n`, /^error: a.yaml:6: duplicate key/],
+])('a broken manifest stops a folder: %j', async (text, error) => {
+  const { render } = workspace({ 'a.yaml': text, 'b.yaml': plain });
+  expect(await render(['.', ...label])).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(error) });
+});
+
+test("a shell's glob may take in files that are no manifests, but not a broken one", async () => {
+  const others = {
+    'values.yaml': 'kind: Deployment\nmetadata: {labels: {a: b}}\n',
+    'kubeconfig.yaml': 'apiVersion: v1\nkind: Config\nclusters: []\n',
+    'assert.yaml': 'apiVersion: v1\nkind: Pod\nstatus: {phase: Running}\n',
+    'score.yaml': 'apiVersion: score.dev/v1b1\nmetadata: {name: a}\n',
+    'generator.yaml': 'apiVersion: policy.open-cluster-management.io/v1\nkind: PolicyGenerator\nmetadata: {name: a}\n',
+    'dashboard.yaml': 'apiVersion: dashboard.grafana.app/v2\nkind: Dashboard\nmetadata: {name: a}\n',
+  };
+  const kapp = 'apiVersion: kapp.k14s.io/v1alpha1\nkind: Config\nmetadata: {name: a}\n';
+  const slip = plain.replace('metadata', 'metdata');
+  const { render } = workspace({ ...others, 'a.yaml': plain, 'kapp.yaml': kapp, 'slip.yaml': slip });
+  const { status, stdout, stderr } = await render([...Object.keys(others), 'a.yaml', 'kapp.yaml', ...label]);
+  expect([status, stdout]).toEqual([0, `${labelled}---\n${kapp}`]);
+  expect(Object.keys(skippedIn(stderr))).toEqual(Object.keys(others));
+  expect(skippedIn(stderr)['score.yaml']).toBe("Score's own configuration");
+  expect((await render(['slip.yaml', ...label])).status).toBe(2);
+});
+
+test('the manual names each tool whose configuration is skipped', () => {
+  const page = readFileSync(join(repository, 'docs/render.md'), 'utf8').replaceAll('\n', ' ');
+  const named = /The tools are (.*?)\. /.exec(page)?.[1].split(/, | and /);
+  expect(new Set(named)).toEqual(new Set(tools.map(({ tool }) => tool)));
+});
+
+test('a kustomization that is a template is skipped, and so is its folder if its patches are unknown', async () => {
+  const { render } = workspace({
+    'a/kustomization.yaml': 'resources:\n{% for a in b %}\n- {{ a }}\n{% endfor %}\npatches: [{path: patch.yaml}]\n',
+    'a/patch.yaml': named('patch'),
+    'a/web.yaml': plain,
+    'b/kustomization.yaml': 'patches:\n- path: {{ stage }}.yaml\n',
+    'b/test.yaml': named('patch'),
+  });
+  const { status, stdout, stderr } = await render(['a', 'b', ...label]);
+  expect([status, stdout]).toEqual([0, labelled]);
+  expect(Object.keys(skippedIn(stderr))).toEqual(['a/kustomization.yaml', 'b', 'a/patch.yaml']);
+});
+
+test("a chart's values, and the files that its templates read, are data", async () => {
+  const data = ['values-test.yaml', 'ci/a-values.yaml', 'boards/x/a-board.yaml', 'files/a.yml', 'sizes/big.yaml'];
+  const manifests = ['boards/other.yaml', 'crds/a.yaml', 'examples/a.yaml'];
+  const { render } = workspace({
+    'Chart.yaml': 'apiVersion: v2\nname: chart\n',
+    'templates/a/_a.tpl':
+      '{{ .Files.Glob "boards/**-board.yaml" }}{{ $.Files.Glob "{crds,files}/*.{yaml,yml}" }}' +
+      '{{ .Files.Get (printf "sizes/%s.yaml" .Values.size) }}',
+    ...Object.fromEntries([...data, ...manifests].map((name) => [name, plain])),
+  });
+  expect(editedIn((await render(['.', ...label, '--dry-run'])).stdout)).toEqual(manifests);
+  const inside = await render(['files', 'sizes/big.yaml', ...label, '--dry-run']);
+  expect(editedIn(inside.stdout)).toEqual(['sizes/big.yaml']);
+  expect(skippedIn(inside.stderr)).toEqual({ 'files/a.yml': 'data of the Helm chart in .' });
+});
+
+test("a resource is labelled even if it is also a generator's data", async () => {
+  const { render } = workspace({
+    'kustomization.yaml': 'resources: [a.yaml]\nconfigMapGenerator: [{name: a, files: [a.yaml, b.yaml]}]\n',
+    'a.yaml': plain,
+    'b.yaml': plain,
+  });
+  expect(editedIn((await render(['.', ...label, '--dry-run'])).stdout)).toEqual(['a.yaml']);
+});
+
+test('outside Git, the patches of neighbouring kustomizations are known', async () => {
+  const { render } = workspace({
+    'over/kustomization.yaml': 'patches: [{path: ../patches/a.yaml}]\n',
+    'overlays/test/kustomization.yaml': 'patches: [{path: ../../patches/b.yaml}]\n',
+    'patches/a.yaml': plain,
+    'patches/b.yaml': plain,
+  });
+  for (const mode of [[], ['--dry-run']]) {
+    const { stdout, stderr } = await render(['patches', ...label, ...mode]);
+    expect([stdout, Object.keys(skippedIn(stderr))]).toEqual(['', ['patches/a.yaml', 'patches/b.yaml']]);
   }
 });
 

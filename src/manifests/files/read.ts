@@ -1,12 +1,13 @@
 import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
-import { isEncrypted, type Manifest, notAnObject, objectsOf, positionOf } from '../label/objects.ts';
+import { isEncrypted, type Manifest, notAnObject, objectsOf, positionOf, toolIn } from '../label/objects.ts';
 import { type ParsedDocument, parseDocuments } from '../yaml/documents.ts';
 import { checkSize, type Decoded, decode, readBytes } from '../yaml/encoding.ts';
 import { InputError, lineOf, type Position, type Remark, type Report, type Source, silent } from '../yaml/source.ts';
 import type { Fields } from '../yaml/values.ts';
+import { refuseIfBroken } from './broken.ts';
 import { build, type Environment } from './kustomization.ts';
 import { type Found, type Kustomizations, search, skipper, unrendered } from './search.ts';
-import { failsAtTemplate, isYttTemplate } from './templates.ts';
+import { failsAtTemplate, hasTemplatedMetadata, isYttTemplate } from './templates.ts';
 
 export interface ReadOptions {
   /** Read for the path `-`. */
@@ -100,8 +101,13 @@ export async function readInputs(
     const notice = remarks.find(({ severity }) => severity === 'notice');
     if (stats && documents.some(({ root }) => isEncrypted(root.value))) skip(found.path, 'encrypted with SOPS');
     else if (stats && isYttTemplate(source, documents)) skip(found.path, 'a ytt template; render it first');
-    else if (stats && manifests.length === 0 && notice) skip(found.path, notice.message.replace(/^.*?: /, ''));
+    else if (stats && !found.named && hasTemplatedMetadata(documents, manifests)) skip(found.path, unrendered);
     else {
+      if (stats && notice) for (const document of documents) refuseIfBroken(document);
+      if (stats && manifests.length === 0 && notice && !documents.some(({ root }) => toolIn(root.value)?.isPiped)) {
+        skip(found.path, notice.message.replace(/^.*?: /, ''));
+        continue;
+      }
       for (const remark of remarks) report(remark);
       inputs.push({ source, documents, manifests, stats });
     }

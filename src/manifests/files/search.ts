@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { InputError, type Report } from '../yaml/source.ts';
 import { child } from '../yaml/values.ts';
+import { ChartData, inChartTemplates, isChartTemplates } from './charts.ts';
 import { Ingredients } from './ingredients.ts';
 import { generatingFields, kustomizationIn, readKustomization } from './kustomization.ts';
 import { type IgnoreRules, isIgnored, rulesAbove, withRulesOf } from './source-ignore.ts';
@@ -29,15 +30,6 @@ const neverEntered = new Set(['.git', '.github', '.circleci', 'node_modules']);
 const manifestName = /\.(?:ya?ml|json)$/i;
 const template = "a Helm chart's templates; pipe `helm template` to heirloom instead";
 
-function isChartTemplates(folder: string): boolean {
-  return basename(folder) === 'templates' && existsSync(join(dirname(folder), 'Chart.yaml'));
-}
-
-function inChartTemplates(path: string): boolean {
-  for (let at = resolve(path); dirname(at) !== at; at = dirname(at)) if (isChartTemplates(at)) return true;
-  return false;
-}
-
 /** What the paths hold, each thing once: in the order given, and by name within a folder. `-` is standard input. */
 export function search(paths: readonly string[], kustomizations: Kustomizations, report: Report): Found[] {
   const skip = skipper(report);
@@ -56,9 +48,11 @@ export function search(paths: readonly string[], kustomizations: Kustomizations,
       value = readKustomization(file);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      if (!named && failsAtTemplate(error)) {
-        skip(folder, `its kustomization is ${unrendered}`);
-        return false;
+      if (failsAtTemplate(error)) {
+        const knowsPatches = ingredients.addTemplate(file, error.position.source);
+        if (knowsPatches) skip(file, unrendered);
+        else skip(folder, `its kustomization is ${unrendered}`);
+        return knowsPatches;
       }
       // kustomize says itself what is wrong with a file that it builds.
       if (kustomizations !== 'build') throw error;
@@ -107,10 +101,14 @@ export function search(paths: readonly string[], kustomizations: Kustomizations,
     const folders = paths.filter((path) => path !== '-' && statSync(path).isDirectory());
     if (files.length > 0) for (const folder of folders) ingredients.addAround(folder, kustomizations === 'edit');
   }
+  const charts = new ChartData();
   for (const [key, { path, named }] of files) {
-    const user = !named && ingredients.userOf(key);
-    if (!user) continue;
-    skip(path, `a patch or other input of ${relative('.', user)}`);
+    if (named) continue;
+    const user = ingredients.userOf(key);
+    const chart = kustomizations !== 'search' && !ingredients.isResource(key) && charts.userOf(path);
+    if (user) skip(path, `a patch or other input of ${relative('.', user)}`);
+    else if (chart) skip(path, `data of the Helm chart in ${relative('.', chart) || '.'}`);
+    else continue;
     found.delete(key);
   }
   return [...found.values()];

@@ -4,7 +4,7 @@ import type { ParsedDocument } from '../yaml/documents.ts';
 import { layoutAt } from '../yaml/layout.ts';
 import type { Position, Report } from '../yaml/source.ts';
 import { child, type Fields, fieldsAt, text, valueAt } from '../yaml/values.ts';
-import { toolOf } from './tools.ts';
+import { type Tool, toolOf } from './tools.ts';
 
 /** A document, or a part of one. */
 export interface Part {
@@ -29,6 +29,11 @@ export const notAnObject = 'not a Kubernetes object (no apiVersion and kind)';
 
 export function groupIn(value: unknown): string {
   return groupOf(text(child(value, 'apiVersion')));
+}
+
+/** The tool whose configuration a document is. Score's has no kind. */
+export function toolIn(value: unknown): Tool | undefined {
+  return toolOf(text(child(value, 'apiVersion')), { group: groupIn(value), kind: text(child(value, 'kind')) });
 }
 
 /** SOPS signs every value of a file, so that any edit makes it undecryptable. */
@@ -61,15 +66,15 @@ export function objectsOf(document: ParsedDocument, report: Report): Manifest[] 
   const visit = (value: unknown, path: Location, listed?: { apiVersion: string; kind: string }): void => {
     const apiVersion = text(child(value, 'apiVersion')) || listed?.apiVersion;
     const kind = text(child(value, 'kind')) || listed?.kind;
-    const tool = apiVersion && kind && toolOf(apiVersion, { group: groupOf(apiVersion), kind });
+    const tool = apiVersion && toolOf(apiVersion, { group: groupOf(apiVersion), kind: kind ?? '' });
     const skip = (why: string) =>
       report({ severity: 'notice', message: `left as it is: ${why}`, position: positionOf({ document, path }) });
 
     if (Array.isArray(value) && value.every((item) => text(child(item, 'kind')) && child(item, 'apiVersion'))) {
       for (const [index, item] of value.entries()) visit(item, [...path, index]);
     } else if (isEncrypted(value)) skip('encrypted with SOPS');
+    else if (tool) skip(`${tool.tool}'s own configuration`);
     else if (!isRecord(value) || !apiVersion || !kind) skip(notAnObject);
-    else if (tool) skip(`${tool}'s own configuration`);
     else if (isList(value, kind)) {
       const itemType = kind === 'List' || kind === 'ResourceList' ? undefined : { apiVersion, kind: kind.slice(0, -4) };
       const items: unknown[] = Array.isArray(value.items) ? value.items : [];

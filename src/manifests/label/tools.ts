@@ -1,8 +1,19 @@
 import { type GroupKind, isKind } from '../../model/type.ts';
 
-/** Files that look like manifests, and that a tool reads instead of an API server. With no kind, the whole group. */
-const tools: readonly { readonly tool: string; readonly group: string; readonly kind?: string }[] = [
-  { tool: 'kustomize', group: 'kustomize.config.k8s.io' },
+export interface Tool {
+  readonly tool: string;
+  readonly group: string;
+  /** With no kind, the whole group. */
+  readonly kind?: string;
+  /** The tool reads it from the same stream as the manifests, so it is printed with them. */
+  readonly isPiped?: boolean;
+}
+
+const kustomize = { tool: 'kustomize', group: 'kustomize.config.k8s.io' };
+
+/** Files that look like manifests, and that a tool reads instead of an API server. docs/render.md names the tools. */
+export const tools: readonly Tool[] = [
+  kustomize,
   { tool: 'Skaffold', group: 'skaffold' },
   { tool: 'k3d', group: 'k3d.io' },
   { tool: 'kind', group: 'kind.x-k8s.io' },
@@ -15,10 +26,12 @@ const tools: readonly { readonly tool: string; readonly group: string; readonly 
   { tool: 'Backstage', group: 'scaffolder.backstage.io' },
   { tool: 'kpt', group: 'kpt.dev', kind: 'Kptfile' },
   { tool: 'kpt', group: 'fn.kpt.dev' },
-  { tool: 'kapp', group: 'kapp.k14s.io', kind: 'Config' },
-  { tool: 'kbld', group: 'kbld.k14s.io' },
+  { tool: 'kapp', group: 'kapp.k14s.io', kind: 'Config', isPiped: true },
+  { tool: 'kbld', group: 'kbld.k14s.io', isPiped: true },
   { tool: 'vendir', group: 'vendir.k14s.io' },
   { tool: 'KSOPS', group: 'viaduct.ai', kind: 'ksops' },
+  { tool: 'Open Cluster Management', group: 'policy.open-cluster-management.io', kind: 'PolicyGenerator' },
+  { tool: 'Grafana', group: 'dashboard.grafana.app' },
   { tool: 'Crossplane', group: 'meta.pkg.crossplane.io' },
   { tool: 'Kyverno', group: 'cli.kyverno.io' },
   { tool: 'Chainsaw', group: 'chainsaw.kyverno.io' },
@@ -35,7 +48,7 @@ const tools: readonly { readonly tool: string; readonly group: string; readonly 
 const groups = new Set(tools.map(({ group }) => group));
 
 /** The tool whose configuration an object is, if any. */
-export function toolOf(apiVersion: string, type: GroupKind): string | undefined {
-  if (apiVersion === 'builtin') return 'kustomize';
-  return groups.has(type.group) ? tools.find((entry) => isKind(entry, type))?.tool : undefined;
+export function toolOf(apiVersion: string, type: GroupKind): Tool | undefined {
+  if (apiVersion === 'builtin') return kustomize;
+  return groups.has(type.group) ? tools.find((entry) => isKind(entry, type)) : undefined;
 }
