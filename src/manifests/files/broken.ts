@@ -25,8 +25,8 @@ export function refuseIfBroken(document: ParsedDocument): void {
 }
 
 function isBuiltIn(value: Fields): boolean {
-  // The assertions of KUTTL and Chainsaw are parts of objects, most often of their status.
-  if ('status' in value) return false;
+  // The assertions of KUTTL and Chainsaw are parts of objects, most often of their status or of an Event.
+  if ('status' in value || value.kind === 'Event') return false;
   const isNamed = child(value.metadata, 'name') !== undefined;
   if (!value.kind)
     return isNamed && groupIn(value) !== '' && builtInKinds.some(({ group }) => group === groupIn(value));

@@ -6,8 +6,9 @@ import type { Layout } from '../yaml/layout.ts';
 import { InputError, lineOf, lineStart, type Source } from '../yaml/source.ts';
 import { valueAt } from '../yaml/values.ts';
 
-/** An action of Go's or Jinja's templates, a Jinja comment, or an ERB tag. */
-const action = /\{\{[\s\S]{0,999}?\}\}|\{%[\s\S]{0,999}?%\}|\{#[\s\S]{0,999}?#\}|<%[\s\S]{0,999}?%>/g;
+/** An action of Go's or Jinja's templates, a Jinja comment, or an ERB tag. A string in an action may hold `}}`. */
+const action =
+  /\{\{(?:"[^"\n]*"|[^"]){0,999}?\}\}|\{\{[\s\S]{0,999}?\}\}|\{%[\s\S]{0,999}?%\}|\{#[\s\S]{0,999}?#\}|<%[\s\S]{0,999}?%>/g;
 /** What Alertmanager, Argo Workflows and Kyverno give the templates that they fill in on a cluster. */
 const clusterData =
   /^\{\{[- ]*(?:\.(?:Common|Group)(?:Labels|Annotations)|(?:in|out)puts\.parameters|workflow\.parameters|request\.object)\b/;

@@ -36,6 +36,7 @@ export const tools: readonly Tool[] = [
   { tool: 'Kyverno', group: 'cli.kyverno.io' },
   { tool: 'Chainsaw', group: 'chainsaw.kyverno.io' },
   { tool: 'KUTTL', group: 'kuttl.dev' },
+  { tool: 'Krew', group: 'krew.googlecontainertools.github.com' },
   { tool: 'Score', group: 'score.dev' },
   { tool: 'Argo CD', group: 'argoproj.io', kind: 'ConfigManagementPlugin' },
   { tool: 'kube-apiserver', group: 'audit.k8s.io', kind: 'Policy' },
