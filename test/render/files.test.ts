@@ -151,6 +151,7 @@ test.each([
     /^error: a.yaml:6: .* did you mean apiVersion\?/,
   ],
   ['apiVersion: v1\nkind: ConfigMap\nname: a\n', /^error: a.yaml:1: this manifest has no metadata/],
+  [plain.replace('kind: ConfigMap', 'kind:'), /^error: a.yaml:2: this manifest has no kind/],
   [plain.replace('apiVersion: v1\n', ''), /^error: a.yaml:1: this manifest has no apiVersion/],
   [`${plain}data:\n  summary: {{ $labels.instance }} is down\n`, /^error: a.yaml:6: invalid YAML/],
   [`#@ TODO fix\n${plain}  name: again\n`, /^error: a.yaml:6: duplicate key/],

@@ -1,4 +1,4 @@
-import { builtInKinds } from '../../model/built-in-kinds.ts';
+import { builtInKinds, type KnownKind } from '../../model/built-in-kinds.ts';
 import { isRecord } from '../../util/json.ts';
 import { nearest } from '../../util/nearest.ts';
 import { groupIn, positionOf, toolIn } from '../label/objects.ts';
@@ -28,8 +28,8 @@ function isBuiltIn(value: Fields): boolean {
   // The assertions of KUTTL and Chainsaw are parts of objects, most often of their status or of an Event.
   if ('status' in value || value.kind === 'Event') return false;
   const isNamed = child(value.metadata, 'name') !== undefined;
-  if (!value.kind)
-    return isNamed && groupIn(value) !== '' && builtInKinds.some(({ group }) => group === groupIn(value));
+  const isOfGroup = ({ group }: KnownKind) => (group ? group === groupIn(value) : value.apiVersion === 'v1');
+  if (!value.kind) return isNamed && builtInKinds.some(isOfGroup);
   const named = builtInKinds.filter(({ kind }) => kind === value.kind);
-  return value.apiVersion ? named.some(({ group }) => group === groupIn(value)) : isNamed && named.length > 0;
+  return value.apiVersion ? named.some(isOfGroup) : isNamed && named.length > 0;
 }
