@@ -84,7 +84,7 @@ export class Impact {
     const { object, ownership, templates } = node;
     const { type } = object;
     if (type.cluster === localCluster && this.#tenants.has(namespaceOf(object))) return true;
-    if ([node.rows, node.judgedRows].some((rows) => rows?.some((row) => this.#rows.has(row)))) return true;
+    if (node.rows?.some(this.#isChangedRow) || node.judgedRows?.some(this.#isChangedRow)) return true;
     // The evaluation that a namespaceSelector reads may have looked up other rows.
     if (this.#rows.size > 0 && this.#selectsNamespaces && isKind(type, kinds.namespace)) return true;
     if (this.#concernsLedger(ownership) || templates.some(this.#concernsLedger)) return true;
@@ -94,6 +94,8 @@ export class Impact {
     }));
     return all || sources.some((matcher) => matcher.matches(node, () => undefined));
   }
+
+  readonly #isChangedRow = (row: string): boolean => this.#rows.has(row);
 
   readonly #concernsLedger = ({ ledger }: Ownership): boolean =>
     ledger.readsRules ||

@@ -10,7 +10,13 @@ export const stockImage =
   'docker.io/library/node:22.22.2-alpine@sha256:8ea2348b068a9544dae7317b4f3aafcdc032df1647bb7d768a05a5cad1a7683f';
 
 /** The Dockerfile's flags, which it explains. */
-const nodeFlags = ['--max-semi-space-size=8', '--heap-growing-percent=15', '--liftoff-only'];
+const nodeFlags = [
+  '--max-semi-space-size=8',
+  '--heap-growing-percent=15',
+  '--initial-old-space-size=100',
+  '--no-parallel-scavenge',
+  '--liftoff-only',
+];
 
 /**
  * A ConfigMap could hold 1 MiB. But `kubectl apply` and Argo CD copy an object into an annotation, which holds 256 KiB,

@@ -1,7 +1,7 @@
 const nothing: readonly never[] = [];
 
-/** Maps each key to a set of objects. A key with one value, which is the usual case, allocates no set. */
-export class MultiMap<K, V extends object> {
+/** Maps each key to a set of values. A key with one value, which is the usual case, allocates no set. */
+export class MultiMap<K, V extends object | string> {
   readonly #items = new Map<K, V | Set<V>>();
 
   add(key: K, value: V): void {

@@ -1,15 +1,13 @@
 import { MultiMap } from './multimap.ts';
 
 /** Remembers what each waiter waits for, in both directions, so that a waiter that has gone can be forgotten. */
-export class Waiters<K, V extends object> {
+export class Waiters<K extends object | string, V extends object> {
   readonly #byKey = new MultiMap<K, V>();
-  /** A waiter seldom has more than one key, and there can be very many waiters, so these are lists and not sets. */
-  readonly #keys = new Map<V, readonly K[]>();
+  readonly #keys = new MultiMap<V, K>();
 
   add(key: K, waiter: V): void {
     this.#byKey.add(key, waiter);
-    const keys = this.#keys.get(waiter);
-    if (!keys?.includes(key)) this.#keys.set(waiter, keys ? keys.concat([key]) : [key]);
+    this.#keys.add(waiter, key);
   }
 
   /** Returns those that waited for this key. They no longer wait for anything. */
@@ -20,7 +18,6 @@ export class Waiters<K, V extends object> {
   }
 
   forget(waiter: V): void {
-    for (const key of this.#keys.get(waiter) ?? []) this.#byKey.delete(key, waiter);
-    this.#keys.delete(waiter);
+    for (const key of this.#keys.take(waiter)) this.#byKey.delete(key, waiter);
   }
 }

@@ -168,7 +168,6 @@ describe('commands', () => {
     const others = {
       Helm: ['--force-conflicts', '--no-hooks', '--take-ownership'],
       HNC: ['--managed-namespace-annotation', '--managed-namespace-label'],
-      Node: ['--heap-growing-percent', '--liftoff-only', '--max-semi-space-size'],
       Klusterlet: ['--enable-sync-labels'],
       'OpenTelemetry operator': ['--annotations-filter', '--labels-filter'],
       'actions-runner-controller': ['--exclude-label-propagation-prefix'],
