@@ -15,6 +15,7 @@ const nodeFlags = [
   '--heap-growing-percent=15',
   '--initial-old-space-size=100',
   '--no-parallel-scavenge',
+  '--no-allocation-site-pretenuring',
   '--liftoff-only',
 ];
 
