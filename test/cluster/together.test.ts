@@ -166,7 +166,9 @@ test('what render has labelled, templates too, costs the controller no write, an
   const file = await fileOf('ahead', treePolicy('ahead', rules));
   const objects = await fileOf('objects', namespace('ahead', { team: 'a' }), deployment('ahead/web', { team: 'own' }));
   const { stdout } = await heirloom(['render', objects, '--policy', file]);
-  await hub.apply([...parseAllDocuments(stdout).map((document) => document.toJS()), deployment('ahead/bare')]);
+  await hub.apply(parseAllDocuments(stdout).map((document) => document.toJS()));
+  // If it were applied, its write could need a second patch, should it come before the webhook is in effect.
+  await hub.create(deployment('ahead/bare'));
 
   const writes = await countWrites(hub);
   await applyPolicy(hub, treePolicy('ahead', rules));
