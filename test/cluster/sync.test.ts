@@ -194,7 +194,9 @@ describe('with nothing installed', () => {
       expect(podSecurity).toMatchObject([{ object: { name: 'strict-child' }, level: labels[enforce] }]);
       // The API server names the first of the pods that break the same controls, and counts the others.
       const ours = grouped(podSecurity[0].pods, ({ violations }) => violations.join());
-      const theirs = [...headers.warning.matchAll(/299 - "([-a-z]+)(?: \(and (\d+) other pods?\))?: ([^"]+)"/g)];
+      // Kubernetes 1.30 has the plural for one AppArmor profile too.
+      const warning = headers.warning.replaceAll('AppArmor profiles', 'AppArmor profile');
+      const theirs = [...warning.matchAll(/299 - "([-a-z]+)(?: \(and (\d+) other pods?\))?: ([^"]+)"/g)];
       expect(
         ours.map((pods) => `${pods[0].object.name} ${pods.length} ${pods[0].violations.sort().join(', ')}`).sort(),
         JSON.stringify(labels),
