@@ -1,5 +1,6 @@
 // The rights of Heirloom's own service account.
 import { apiGroup } from '../api/names.ts';
+import { reportApi } from '../api/reports.ts';
 import {
   configurationName,
   mutatingConfigurations,
@@ -83,7 +84,7 @@ const inCluster = [
   rule(apiGroup, statuses, ['patch']),
   rule('apiextensions.k8s.io', ['customresourcedefinitions'], read),
   rule('', ['events'], ['create']),
-  rule('openreports.io', ['reports', 'clusterreports'], [...read, 'create', 'update', 'patch', 'delete']),
+  rule(reportApi.group, ['reports', 'clusterreports'], [...read, 'create', 'update', 'patch', 'delete']),
   rule(mutatingConfigurations.group, webhooks, [...read, 'patch'], [configurationName]),
 ];
 

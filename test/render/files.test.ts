@@ -246,13 +246,13 @@ test('no file that a kustomization uses as a patch is edited, wherever the searc
     'app/patches/listed',
     'app/patches/inline',
     'app/patches/far',
-    'shared/patch',
+    'common/patch',
   ];
   const { render } = workspace({
     '.git/HEAD': '',
     'app/kustomization.yaml': JSON.stringify({
       resources: ['web.yaml', 'https://example.com/base'],
-      patches: [{ path: 'patches/direct.yaml' }, { path: '../shared/patch.yaml' }],
+      patches: [{ path: 'patches/direct.yaml' }, { path: '../common/patch.yaml' }],
       patchesStrategicMerge: ['patches/a=b.yaml'],
       transformers: ['patcher.yaml', patcher('Patch', 'path: patches/inline.yaml'), 'more'],
       configMapGenerator: [{ name: 'a', literals: ['a=b'] }],
@@ -265,19 +265,19 @@ test('no file that a kustomization uses as a patch is edited, wherever the searc
     ...Object.fromEntries(patches.map((name) => [`${name}.yaml`, plain])),
   });
   const diff = (...paths: string[]) => render([...paths, ...label, '--dry-run']);
-  const whole = await diff('app', 'shared');
+  const whole = await diff('app', 'common');
   expect(editedIn(whole.stdout)).toEqual(['app/web.yaml']);
   expect(whole.stderr).toContain(
     'app/kustomization.yaml: the objects from configMapGenerator, remote resources are not covered',
   );
-  const own = await diff('app/patches', 'shared');
+  const own = await diff('app/patches', 'common');
   expect(own.stdout).toBe('');
   expect(skippedIn(own.stderr)).toEqual(
     Object.fromEntries(patches.map((name) => [`${name}.yaml`, 'a patch or other input of app/kustomization.yaml'])),
   );
-  expect(editedIn((await diff('shared')).stdout)).toEqual([]);
+  expect(editedIn((await diff('common')).stdout)).toEqual([]);
   expect((await render(['app/patches', ...label])).stdout).toBe('');
-  expect(editedIn((await diff('shared/patch.yaml')).stdout)).toEqual(['shared/patch.yaml']);
+  expect(editedIn((await diff('common/patch.yaml')).stdout)).toEqual(['common/patch.yaml']);
 });
 
 test('--check fails on a requirement that an object does not meet', async () => {

@@ -2,6 +2,7 @@ import { apiVersion } from '../../api/names.ts';
 import type { Installed } from '../../cluster/resources.ts';
 import { events } from '../../kube/core.ts';
 import { messageOf } from '../../util/message.ts';
+import { nameStem } from '../name-stem.ts';
 import type { Shared } from '../shared.ts';
 
 export interface Notice {
@@ -20,7 +21,7 @@ export async function postEvent(
   const now = clock.timestamp();
   const event = {
     // Events about cluster-scoped objects live in "default".
-    metadata: { generateName: `${name.slice(0, 200).replace(/[.-]+$/, '')}-`, namespace: namespace ?? 'default' },
+    metadata: { generateName: `${nameStem(name)}-`, namespace: namespace ?? 'default' },
     involvedObject: { apiVersion, kind: object.kind, name, namespace, uid },
     ...notice,
     message: notice.message.slice(0, 1000),

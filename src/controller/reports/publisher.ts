@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { reportApi, reportLabel } from '../../api/reports.ts';
 import type { InstalledPolicy } from '../../cluster/resources.ts';
-import { hasStatus } from '../../kube/errors.ts';
+import { unlessStatus } from '../../kube/errors.ts';
 import type { ResourceAddress } from '../../kube/objects.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
 import { append, emptyMap } from '../../util/collections.ts';
@@ -118,9 +118,7 @@ class ClusterReports {
         await client.apply(address, report, { fieldManager, force: true, metadataOnly: true, signal });
     }
     for (const name of unwanted.keys()) {
-      await client.delete(address, { namespace, name }, { signal }).catch((error) => {
-        if (!hasStatus(error, 404)) throw error;
-      });
+      await client.delete(address, { namespace, name }, { signal }).catch(unlessStatus(404));
     }
   }
 }

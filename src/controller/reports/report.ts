@@ -1,4 +1,5 @@
 // What Heirloom puts in an OpenReports Report or ClusterReport.
+
 import { apiVersion } from '../../api/names.ts';
 import { reportLabel } from '../../api/reports.ts';
 import type { InstalledPolicy } from '../../cluster/resources.ts';
@@ -7,6 +8,7 @@ import type { Discovery } from '../../kube/discovery.ts';
 import { apiVersionOf, type KubeObject } from '../../kube/objects.ts';
 import { digest } from '../../util/digest.ts';
 import { child, textOf } from '../../util/json.ts';
+import { nameStem } from '../name-stem.ts';
 import { firstById } from '../policy/status-counts.ts';
 import type { Failing } from './failures.ts';
 
@@ -35,7 +37,7 @@ export interface Subject {
 
 /** The digest tells a MetadataPolicy from a cluster policy of that name, and a hub from a member's own Heirloom. */
 export function reportName({ id, input }: InstalledPolicy, reporter: string): string {
-  return `${source}-${input.name.slice(0, 200).replace(/[.-]+$/, '')}-${digest(`${reporter} ${id}`).slice(0, 8)}`;
+  return `${source}-${nameStem(input.name)}-${digest(`${reporter} ${id}`).slice(0, 8)}`;
 }
 
 /** Policy Reporter tells results apart by much the same fields, so none of them holds a time or a count. */

@@ -1,5 +1,6 @@
 import type { ObjectRef } from '../../model/object-ref.ts';
 import { kinds } from '../../model/type.ts';
+import { lastIn } from '../links/join.ts';
 import type { Decision } from '../values/decide.ts';
 import type { Explanation } from './explanation.ts';
 
@@ -17,7 +18,7 @@ export function namedMissingParents({ node, parents }: Decision): Explanation['p
     if (!namespaceLinks.includes(use.link)) return [];
     return node.indexEntries
       .filter(({ index, side }) => index.use === use && side === 'children')
-      .map(({ key }) => ({ cluster, ...kinds.namespace, namespace: '', name: key.slice(key.lastIndexOf('\0') + 1) }));
+      .map(({ key }) => ({ cluster, ...kinds.namespace, namespace: '', name: lastIn(key) }));
   };
   return parents.missing.flatMap((use) =>
     namedBy(use).flatMap((object) => (isFound(object.kind, object.name) ? [] : { object, link: use.link })),

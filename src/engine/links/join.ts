@@ -53,3 +53,8 @@ export interface Join {
 export function keyFrom(...parts: readonly string[]): string {
   return parts.join('\0');
 }
+
+/** The last of the values that a key was made of. */
+export function lastIn(key: string): string {
+  return key.slice(key.lastIndexOf('\0') + 1);
+}

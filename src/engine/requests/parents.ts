@@ -1,5 +1,6 @@
 import { type GroupKind, isKind, kinds, objectId, objectType } from '../../model/type.ts';
 import type { Engine } from '../engine.ts';
+import { lastIn } from '../links/join.ts';
 import { parentsOf } from '../links/parents.ts';
 import type { AdmissionRequest } from './request.ts';
 
@@ -38,7 +39,7 @@ export function missingParents(engine: Engine, request: AdmissionRequest, afresh
         parents.missing.includes(index.use) &&
         index.use.join.parent?.kind === kinds.namespace.kind
       )
-        want(kinds.namespace, '', key.slice(key.lastIndexOf('\0') + 1));
+        want(kinds.namespace, '', lastIn(key));
     }
   }
   return missing;

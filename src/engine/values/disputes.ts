@@ -5,7 +5,7 @@ import type { Rule } from '../policies/rule.ts';
 import { CyclePlaceholder, type MaybeValue } from './placeholder.ts';
 import type { Dispute, PolicyMatch } from './policy-match.ts';
 
-type MaybeValues = ReadonlyMap<MetadataKey, MaybeValue>;
+export type MaybeValues = ReadonlyMap<MetadataKey, MaybeValue>;
 
 /**
  * Takes what each of a match's parents hands on, and leaves out the keys on which the parents by one link disagree, if

@@ -5,13 +5,11 @@ import { metadataAt } from '../match/read.ts';
 import type { IdentityKeys, InheritedKeys } from '../policies/keys.ts';
 import { isTenant, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
-import { withoutDisputed } from './disputes.ts';
+import { type MaybeValues, withoutDisputed } from './disputes.ts';
 import { CyclePlaceholder, first, type MaybeValue, settledValues, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch } from './policy-match.ts';
 import { type Ranking, winnerOf } from './ranking.ts';
 import { valueOn } from './value.ts';
-
-type MaybeValues = ReadonlyMap<MetadataKey, MaybeValue>;
 
 /** Takes each key from the first map that has it. If the other maps add nothing, the first is returned uncopied. */
 function merge(maps: readonly MaybeValues[], receiving: boolean): MaybeValues {
