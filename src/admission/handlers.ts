@@ -21,6 +21,16 @@ import type { Handler } from './server.ts';
 
 export const probeAnswer = (revision: string): string => `revision ${revision} is in effect`;
 
+interface Objects {
+  readonly object: Observed;
+  readonly old: Observed | undefined;
+}
+
+interface Judged {
+  readonly parents: readonly Observed[];
+  readonly failed: readonly Verdict[];
+}
+
 const notReady: Answer = {
   refusal: { code: 503, message: 'Heirloom cannot check the locked keys at this moment: try again' },
 };
@@ -67,7 +77,7 @@ export class Handlers {
     if (!informer) return {};
     const objects = this.#observe(review, informer);
 
-    const { parents } = await this.#ancestry.fetch({ ...objects, old: undefined }, deadline, isMove(review));
+    const { parents } = await this.#judge(objects, deadline, isMove(review));
     const { patch, keptIds } = engine.admit({
       ...objects,
       parents,
@@ -95,19 +105,24 @@ export class Handlers {
     const informer = await this.#inView(review, deadline);
     if (!informer) return {};
     const objects = this.#observe(review, informer);
-    const judge = async (afresh: boolean): Promise<Verdict[]> => {
-      const { parents, complete } = await this.#ancestry.fetch(objects, deadline, afresh);
-      const found = complete ? this.#host.engine.newFindings({ ...objects, parents }) : [];
-      return found.filter(({ requirement }) => isAdmitted(requirement.rule.policy));
-    };
-    // A developer who has just labelled the namespace, as a refusal told them to, must not be refused again.
-    const failed = (await judge(false)).length > 0 ? await judge(true) : [];
+    const { failed } = await this.#judge(objects, deadline, false);
     const of = (action: string): string[] =>
       failed
         .filter(({ requirement, finding }) => (finding ? requirement.action : 'Warn') === action)
         .map((each) => describeFinding(objects.object, each));
     const denied = of('Deny');
     return { refusal: denied.length > 0 ? { code: 403, message: denied.join('\n') } : undefined, warnings: of('Warn') };
+  }
+
+  /**
+   * Reads a request's parents, and finds the requirements that it fails. A failure has the namespaces read afresh: a
+   * developer who has just labelled one, as a refusal told them to, must get the key and not be refused again.
+   */
+  async #judge(objects: Objects, deadline: AbortSignal, afresh: boolean): Promise<Judged> {
+    const { parents, complete } = await this.#ancestry.fetch({ ...objects, old: undefined }, deadline, afresh);
+    const found = complete ? this.#host.engine.newFindings({ ...objects, parents }) : [];
+    const failed = found.filter(({ requirement }) => isAdmitted(requirement.rule.policy));
+    return failed.length > 0 && !afresh ? this.#judge(objects, deadline, true) : { parents, failed };
   }
 
   /** The controller's own write is already planned. Giving up its claims here saves it a second patch. */
@@ -190,7 +205,7 @@ export class Handlers {
     return this.#host.hub.informer(objectType(localCluster, group, kind));
   }
 
-  #observe({ object, old }: Review, { type }: WatchedKind): { object: Observed; old: Observed | undefined } {
+  #observe({ object, old }: Review, { type }: WatchedKind): Objects {
     const { engine } = this.#host;
     // Under generateName only the start of the name is known, which is all that a glob can sensibly test.
     const { name, generateName = '' } = object.metadata as { name?: string; generateName?: string };

@@ -4,6 +4,7 @@ import { startController } from '../support/heirloom.ts';
 import { configMap, crd, namespace, treePolicy } from '../support/objects.ts';
 import { applyPolicy, deletePolicy, installCrds, problemsOf, readyOf } from '../support/policies.ts';
 import { startWithWebhooks } from '../support/webhooks.ts';
+import { startFaultProxy } from './fault-proxy.ts';
 
 const cluster = useCluster();
 let controller: Awaited<ReturnType<typeof startWithWebhooks>>;
@@ -124,6 +125,17 @@ describe('OpenReports', () => {
     await cluster.label('quiet/cm/app-a', { env: 'dev' });
     await expect.poll(inNamespace('quiet')).toEqual([]);
   });
+});
+
+test('an object is born with the key that lets it pass, though no watch has brought the label yet', async () => {
+  await controller.kill();
+  await cluster.apply(namespace('behind'));
+  const proxy = await startFaultProxy(cluster);
+  controller = await startWithWebhooks({ kubeconfig: proxy.kubeconfig() }, { port: controller.port });
+  await applyPolicy(cluster, requiring('behind', 'Deny'));
+  proxy.silenceWatches();
+  await cluster.label('namespace/behind', { env: 'dev' });
+  expect(await create('behind', 'app')).toMatchObject({ status: 201, body: { metadata: { labels: { env: 'dev' } } } });
 });
 
 test('while Heirloom is down, requests are admitted', async () => {

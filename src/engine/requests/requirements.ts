@@ -7,6 +7,7 @@ import type { AdmissionRequest } from './request.ts';
  * before may still be updated. One with a missing parent cannot be judged.
  */
 export function newFindings(engine: Engine, { object, old }: AdmissionRequest): Verdict[] {
+  if (!engine.config.enforced.some(({ requiring }) => requiring.length > 0)) return [];
   const { verdicts, waiting } = engine.preview(object);
   const failed = verdicts.filter(
     ({ finding, failure, requirement }) => (finding ?? failure) && requirement.action !== 'Report',
