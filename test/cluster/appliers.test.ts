@@ -9,6 +9,7 @@ import { applyPolicy, deletePolicy, installCrds } from '../support/policies.ts';
 import { run } from '../support/run.ts';
 import { condaTool } from '../support/tools.ts';
 import { startWithWebhooks } from '../support/webhooks.ts';
+import { startFaultProxy } from './fault-proxy.ts';
 import { oneShot } from './one-shot.ts';
 
 const cluster = useCluster({ controllerManager: false });
@@ -242,6 +243,30 @@ describe('with no controller', () => {
     expect(await cluster.labels('synced/cm/a')).toEqual(team('own'));
     expect(await textOf('synced/cm/a')).not.toContain('heirloom');
     expect((await apply(configMap('synced/a'))).metadata.labels).toBeUndefined();
+  });
+
+  test.for([
+    { name: 'dropped', applied: undefined, settles: true },
+    { name: 'dropped-unsettled', applied: undefined, settles: false },
+    { name: 'kept', applied: 'own', settles: true },
+  ])('an apply between the two patches of a restore has its way: $name', async ({ name, applied, settles }) => {
+    await source(name);
+    await apply(configMap(`${name}/a`, { app: 'web', ...team('own') }));
+    const file = cli.file(teamPolicy(name, { onConflict: 'Overwrite' }));
+    await cli.run(`sync --policy ${file}`);
+    const proxy = await startFaultProxy(cluster);
+    let patches = 0;
+    const when = ({ method }) => method === 'PATCH' && ++patches > 1;
+    const applyAgain = () => apply(configMap(`${name}/a`, { app: 'web', ...team(applied) }));
+    if (settles) proxy.before(applyAgain, { when, times: 1 });
+    else proxy.refuse(403, { when });
+    await cli.run(`withdraw ${name} --policy ${file}`, { kubeconfig: proxy.kubeconfig() });
+    if (!settles) {
+      expect((await applyAgain()).metadata.labels.team).toBe('own');
+      await cli.run(`withdraw ${name} --policy ${file}`);
+    }
+    expect(await cluster.labels(`${name}/cm/a`)).toEqual({ app: 'web', ...team(applied) });
+    expect(await textOf(`${name}/cm/a`)).not.toContain('heirloom');
   });
 
   test.for(['withdraw gone', 'uninstall'])('%s drops the claims that an earlier version left', async (command) => {

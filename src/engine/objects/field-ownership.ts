@@ -2,7 +2,7 @@
 //
 // A claim of Heirloom's there would make an apply conflict, or stop it from pruning. So Heirloom keeps notes in its
 // place: claims on names that no key can have. The API server stores them, and they never conflict with anything.
-// docs/ledger.md describes them.
+// docs/reference/ledger.md describes them.
 import { fieldManager, restoreManager } from '../../api/names.ts';
 import { fieldOf, fields, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { digest } from '../../util/digest.ts';
@@ -85,6 +85,13 @@ export class FieldOwnership {
 
   get others(): Manager[] {
     return [...this.#others.values()];
+  }
+
+  /** The restored keys that their applier has dropped meanwhile. Only Heirloom's claim kept that apply from pruning them. */
+  get unpruned(): MetadataKey[] {
+    const isWanted = (key: MetadataKey): boolean =>
+      this.others.some(({ keys, displaced }) => keys.has(key) || displaced.has(key));
+    return [...this.restored].filter((key) => this.displaced.has(key) && !isWanted(key));
   }
 
   /** Whether an applier has asked for the key's present value. */

@@ -66,11 +66,9 @@ function note(owners: FieldOwnership, place: Place, write: Write): void {
     if (value === undefined && sameList(location, place.location)) wrote.delete(key);
   for (const change of write.changes) {
     if (change.place !== place) continue;
-    if (change.action === 'restore') {
-      // The other managers' notes stay until the write is settled: they say whose the value is again.
-      wrote.delete(change.key);
-      displaced.delete(change.key);
-    } else if (change.entry) noteEntry(owners, change);
+    // The notes of a displacement stay until its restoring is settled: they say whose the value is again.
+    if (change.action === 'restore') wrote.delete(change.key);
+    else if (change.entry) noteEntry(owners, change);
     else if (!change.issued) forget(owners, change.key);
   }
 }

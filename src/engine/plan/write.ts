@@ -5,7 +5,7 @@ import type { Location } from '../../util/json.ts';
 import type { Write as PublicWrite } from '../interface.ts';
 import { encode, keysOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
-import { settled, valuesAt } from '../objects/field-ownership.ts';
+import { FieldOwnership, settled, valuesAt } from '../objects/field-ownership.ts';
 import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
 import type { Observed } from '../objects/observed.ts';
 import type { RawObject } from '../objects/project.ts';
@@ -77,28 +77,43 @@ export class Write implements PublicWrite {
   }
 
   mergePatch(object: Observed, live?: RawObject): object {
-    const metadata: Patch = { uid: object.uid, resourceVersion: object.resourceVersion };
-    const patch: Patch = { metadata };
-    for (const { location, key, value } of this.edits) {
-      let map = patch;
-      for (const step of [...location, fieldOf(key)]) {
-        if (!Object.hasOwn(map, step)) Object.defineProperty(map, step, { value: {}, enumerable: true });
-        map = map[step] as Patch;
-      }
-      map[nameOfKey(key)] = value ?? null;
-    }
+    const { uid, resourceVersion } = object;
     const managed = live?.metadata?.managedFields;
-    if (managed) Object.assign(metadata, replacing(managed, managedFieldsFor(this, managed)));
-    return patch;
+    const change = managed && replacing(managed, managedFieldsFor(this, managed));
+    return patchOf({ uid, resourceVersion, ...change }, [...(live ? this.#pruning(live) : []), ...this.edits]);
   }
 
   settlingPatch(written: RawObject): object | undefined {
     const { uid, resourceVersion, managedFields = [] } = written.metadata ?? {};
-    const locations = this.places.map(({ location }) => location).filter(isAddressable);
-    const after = settled(managedFields, locations, (location) => valuesAt(written, location));
+    const after = settled(managedFields, this.#locations, (location) => valuesAt(written, location));
     const change = replacing(managedFields, after);
-    return change && { metadata: { uid, resourceVersion, ...change } };
+    return change && patchOf({ uid, resourceVersion, ...change }, this.#pruning(written));
   }
+
+  get #locations(): Location[] {
+    return this.places.map(({ location }) => location).filter(isAddressable);
+  }
+
+  /** Finishes the work of an apply that came between a restoring write and its settling. */
+  #pruning(object: RawObject): Edit[] {
+    return this.#locations.flatMap((location) => {
+      const owners = new FieldOwnership(object.metadata?.managedFields ?? [], location, valuesAt(object, location));
+      return owners.unpruned.map((key) => ({ location, key, value: undefined }));
+    });
+  }
+}
+
+function patchOf(metadata: Patch, edits: readonly Edit[]): Patch {
+  const patch: Patch = { metadata };
+  for (const { location, key, value } of edits) {
+    let map = patch;
+    for (const step of [...location, fieldOf(key)]) {
+      if (!Object.hasOwn(map, step)) Object.defineProperty(map, step, { value: {}, enumerable: true });
+      map = map[step] as Patch;
+    }
+    map[nameOfKey(key)] = value ?? null;
+  }
+  return patch;
 }
 
 /** The edits that make these changes in one place, and update its ledger. `frozen` keys are not touched. */
