@@ -61,5 +61,5 @@ export default function run(): void {
     { title: 'Cold evaluation, in seconds', points: sizes.map((size) => [size, of(size, 'coldSeconds')]) },
     { title: 'Peak RSS, in MiB', points: sizes.map((size) => [size, of(size, 'peakMiB')]) },
   ]);
-  writeFileSync('docs/growth.svg', growth);
+  writeFileSync('docs/reference/growth.svg', growth);
 }

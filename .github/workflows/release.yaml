@@ -1,5 +1,5 @@
 # Publishes the image, the chart and the package for a tag such as v0.1.0. It is linted, but has never been run.
-# docs/install.md says what it needs.
+# docs/maintainers/releasing.md says what it needs.
 name: Release
 
 on:

@@ -1,4 +1,4 @@
-# Written by "npm run chart" from src/install. Edit that, not this. docs/install.md describes each value.
+# Written by "npm run chart" from src/install. Edit that, not this. docs/reference/installation.md describes each value.
 
 # No image is published: build one from the Dockerfile, push it, and name it here.
 image: heirloom:0.1.0

@@ -1,5 +1,5 @@
 # Heirloom's way to do what Kyverno's sample policies of these names do. Copy the ones that you need: they are not
-# meant to be applied together. docs/kyverno.md says what differs, and which samples are missing.
+# meant to be applied together. docs/guides/kyverno.md says what differs, and which samples are missing.
 apiVersion: heirloom.dev/v1alpha1
 kind: ClusterMetadataPolicy
 metadata: {name: add-labels}

@@ -5,6 +5,8 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [namespace-tree, namespace, owner]
+  # Another policy that hands down the team, such as cost.yaml, wins over the first rule.
+  priority: -1
   safety: {maxChanges: 50}
   rules:
     - inherit: {labels: [team, project]}

@@ -8,6 +8,8 @@ spec:
   tables:
     - name: teams
       configMap: {namespace: finance, name: teams}
+  # Another policy that hands down the team, such as cost.yaml, wins over the first rule.
+  priority: -1
   safety: {maxChanges: 50}
   rules:
     - inherit: {labels: [team]}

@@ -2,7 +2,7 @@
 #   PropagationPolicy → template → ResourceBinding → Work → member object
 # IDs that Karmada has assigned are adopted. Objects that have only the older name labels get new ones.
 #
-# Apply it to the Karmada API server, with karmada-chain-override.yaml, and add the members: see docs/members.md.
+# Apply it to the Karmada API server, with karmada-chain-override.yaml, and add the members: see docs/guides/permanent-ids.md.
 ---
 apiVersion: heirloom.dev/v1alpha1
 kind: ClusterMetadataPolicy

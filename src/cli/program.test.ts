@@ -16,3 +16,10 @@ test.each(['plan cost.yaml', 'sync -f cost.yaml', 'audit --filename cost.yaml'])
 test.each(['plan --al', 'render -f apps'])('"%s" is not', async (line) =>
   expect(await errorOf(line)).not.toContain('--policy FILE'),
 );
+
+test('--help groups the commands by task, and leads with survey', async () => {
+  let text = '';
+  await runProgram(['--help'], { stdout: { write: (more: string) => (text += more) }, env: {} });
+  expect(text).toMatch(/Start here:\n {2}survey .*Find out why:\n {2}explain .*New here\?.*heirloom survey /s);
+  expect(text).not.toContain('Commands:');
+});

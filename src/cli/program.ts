@@ -23,28 +23,21 @@ const addMigrate: AddCommand = (program, context) => {
   addMigrateHnc(migrate, context);
 };
 
-const commands: AddCommand[] = [
-  addSandbox,
-  addSurvey,
-  addRender,
-  addPlan,
-  addSync,
-  addExplain,
-  addTree,
-  addAudit,
-  addMap,
-  addApprove,
-  addHistory,
-  addTest,
-  addSchema,
-  addAdopt,
-  addWithdraw,
-  addMigrate,
-  addInstall,
-  addUninstall,
-  addRun,
-  addCompletion,
-];
+/** The commands, under their headings in `--help`. */
+const commands: Record<string, AddCommand[]> = {
+  'Start here:': [addSurvey, addSandbox],
+  'Write and check a policy:': [addPlan, addTest, addSchema],
+  'Change labels:': [addSync, addApprove, addAdopt, addWithdraw, addMigrate, addRender],
+  'Find out why:': [addExplain, addTree, addAudit, addMap, addHistory],
+  'Run the controller:': [addInstall, addUninstall, addRun],
+  'Other:': [addCompletion],
+};
+
+const firstSteps = `
+New here? These need only read access, and nothing installed on the cluster:
+  heirloom survey                              the labels that you have today
+  heirloom survey --suggest team > team.yaml   a first policy for one of them
+  heirloom plan --policy team.yaml             what that policy would change`;
 
 /** Users of kubectl tend to give a file as an argument or after `-f`, so those errors point to `--policy`. */
 function pointToPolicyFlag(command: Command): void {
@@ -62,12 +55,17 @@ export function createProgram(context: Context): Command {
       'Hand Kubernetes labels and annotations down, keep them in step, and take back exactly what was given.',
     )
     .version(version)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride()
     .configureOutput({
       writeOut: (text) => context.stdout.write(text),
       writeErr: (text) => context.stderr.write(text),
     });
-  for (const add of commands) add(program, context);
+  for (const [heading, group] of Object.entries(commands)) {
+    program.commandsGroup(heading);
+    for (const add of group) add(program, context);
+  }
+  program.helpCommand(true).addHelpText('after', firstSteps);
   program.commands.forEach(pointToPolicyFlag);
   return program;
 }

@@ -1,4 +1,4 @@
-// Prometheus rules for one cluster. Each description gives the remedy, as docs/operations.md does.
+// Prometheus rules for one cluster. Each description gives the remedy, as docs/reference/operations.md does.
 import { shardLabel } from '../api/shards.ts';
 
 /** The shard's label on a pod, as Prometheus spells it on that pod's series. The main process has none. */

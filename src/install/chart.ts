@@ -22,7 +22,7 @@ function valuesFile(): string {
     const comment = valuesSchema.shape[name as keyof typeof defaultValues].unwrap().description;
     return `${comment ? `\n# ${comment}\n` : ''}${stringify({ [name]: fallback })}`;
   });
-  return `# ${generated} docs/install.md describes each value.\n${entries.join('')}`;
+  return `# ${generated} docs/reference/installation.md describes each value.\n${entries.join('')}`;
 }
 
 /** The hook needs a node. Without one its pod could never run, and `helm uninstall` would wait for it in vain. */

@@ -80,7 +80,7 @@ const endpoints = ['spec', 'specs[*]'].flatMap((rule) =>
   ].map((field): Place => ({ path: `${rule}.${field}`, form: 'endpoints', selects: [pod] })),
 );
 
-/** Every selector that Heirloom knows. docs/render.md names them. */
+/** Every selector that Heirloom knows. docs/reference/render.md names them. */
 export const selectorTable: readonly Selecting[] = [
   { group: '', kind: 'Service', ...map, selects: [pod] },
   { group: '', kind: 'ReplicationController', ...map, selects: [pod] },

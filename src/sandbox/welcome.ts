@@ -57,7 +57,7 @@ In another terminal:
 
 ${indented(exports).join('\n')}
 
-Then start here, or follow docs/survey.md:
+Then start here, or follow docs/tutorial/messy-cluster.md:
 
   heirloom survey
 

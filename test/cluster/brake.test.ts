@@ -1,4 +1,4 @@
-// The walk of docs/safe-changes.md: two typos, a staged rollout, and the history of it all.
+// The walk of docs/guides/safe-changes.md: two typos, a staged rollout, and the history of it all.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';

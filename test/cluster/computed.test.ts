@@ -1,4 +1,4 @@
-// The recipes of docs/computed.md, applied as they are.
+// The recipes with computed values, applied as they are.
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';

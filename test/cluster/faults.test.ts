@@ -69,7 +69,9 @@ test("no log line has held a token or an annotation's value", async () => {
 });
 
 test('the manual lists exactly the metrics that are served, and has a line for each alert, which reads only those', async () => {
-  const [manual, alerts] = ['docs/operations.md', 'examples/alerts.yaml'].map((path) => readFileSync(path, 'utf8'));
+  const [manual, alerts] = ['docs/reference/operations.md', 'examples/alerts.yaml'].map((path) =>
+    readFileSync(path, 'utf8'),
+  );
   const found = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name).sort();
   const served = found(await rig.veteran.process.metrics(), /^# TYPE (heirloom_\w+)/gm);
   expect(found(manual, /^\| `(heirloom_\w+)`/gm)).toEqual(served);

@@ -1,4 +1,4 @@
-// The recipes of docs/recipes.md, applied as they are, against stand-ins for the operators.
+// The recipes of the guides, applied as they are, against stand-ins for the operators.
 import { readFileSync } from 'node:fs';
 import { beforeAll, test } from 'vitest';
 import { parse } from 'yaml';

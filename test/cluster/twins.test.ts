@@ -98,7 +98,7 @@ class Twins {
   }
 }
 
-/** Plays steps without waiting for Heirloom, except where the known limits in docs/ledger.md say that it needs a turn. */
+/** Plays steps without waiting for Heirloom, except where the known limits in docs/reference/ledger.md say that it needs a turn. */
 class Player {
   readonly objects = new Map(Object.keys(subjects).map((subject) => [subject, new Twins(subject)]));
   readonly source = { labels: { a: 'handed1' }, annotations: { a: 'handed1' } };

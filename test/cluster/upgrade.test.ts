@@ -1,4 +1,4 @@
-// Today's build takes over what a released version has stored. docs/upgrade.md announces every write that it may make.
+// Today's build takes over what a released version has stored. docs/reference/releases.md announces every write that it may make.
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';

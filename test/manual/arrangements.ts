@@ -47,6 +47,7 @@ const fluxKustomization = {
   spec: { commonMetadata: { labels: { team: 'shop' } } },
 };
 
+const isTheSandbox = 'installs and builds this checkout; the sandbox that it then starts is the one used here';
 const untilStopped = 'runs until it is stopped, on fixed ports; the sandbox runs it on free ones';
 const needsKarmada = "needs Karmada's API server; members.test.ts follows the same IDs with stand-ins";
 
@@ -54,34 +55,33 @@ const needsKarmada = "needs Karmada's API server; members.test.ts follows the sa
 export const arrangements: Record<string, Record<string, Arrangement>> = {
   'README.md': {
     'kubectl label namespace shop': { given: 'kubectl apply -f examples/team.yaml' },
-    'npm start': { notRun: 'installs and builds this checkout; the sandbox that it then starts is the one used here' },
+    'npm start': { notRun: isTheSandbox },
     'npm test': { notRun: 'is what runs this test' },
     'heirloom plan': { given: 'kubectl delete cmp team', status: 1 },
   },
-  'docs/sandbox.md': {
-    'heirloom run': { notRun: untilStopped },
+  'docs/tutorial/first-policy.md': {
+    'npm start': { notRun: isTheSandbox },
+    'heirloom plan': { status: 1 },
   },
-  'docs/survey.md': {
+  'docs/tutorial/messy-cluster.md': {
     'heirloom sandbox': { notRun: 'is what the test has started' },
     'heirloom plan': { status: 1 },
     'create deployment spare': { status: 1 },
   },
-  'docs/commands.md': {
-    'heirloom plan --policy': { status: 1 },
-    'heirloom plan --with': { status: 1 },
+  'docs/guides/cost-allocation.md': {
+    'heirloom audit': { status: 1 },
   },
-  'docs/recipes.md': {
-    'heirloom tree database/orders': {
-      given: `${install(database.apiVersion, database.kind)}\n${apply(database, secret('shop/orders-password'))}`,
-    },
+  'docs/guides/hnc.md': {
+    'migrate hnc': { given: `${install('hnc.x-k8s.io/v1alpha2', 'HierarchyConfiguration')}\n${apply(...hncTree)}` },
   },
-  'docs/render.md': {
-    'apps/ --label': {
-      given: 'mkdir apps; cp examples/company/[12]-* apps; cp examples/team.yaml .',
-    },
+  'docs/guides/install.md': {
+    'docker build': { notRun: 'needs a container engine and a registry; test/package follows the Dockerfile' },
+    // A namespace that holds something stays, which saves waiting for it to go.
+    'helm install': { given: `${apply(configMap('heirloom-system/notes'))}\nheirloom uninstall` },
+  },
+  'docs/guides/manifests.md': {
+    'apps/ --label': { given: 'mkdir apps; cp examples/company/[12]-* apps; cp examples/team.yaml .' },
     '--check': { given: 'cp examples/company/[12]-* apps', status: 1 },
-  },
-  'docs/render-recipes.md': {
     '--post-renderer-args render': { helm: 3 },
     'publish.sh': {
       given: `mkdir -p tenants/shop clusters/prod; cp examples/company/2-* tenants/shop
@@ -89,34 +89,43 @@ export const arrangements: Record<string, Record<string, Arrangement>> = {
     },
     'flux push': { notRun: 'needs an OCI registry' },
   },
-  'docs/admission.md': {
-    'heirloom run': { notRun: untilStopped },
-    'kubectl run shell': { status: 1 },
-    'kubectl label --as alice': { status: 1 },
-  },
-  'docs/require.md': {
-    'create deployment cache': { status: 1 },
-  },
-  'docs/hnc.md': {
-    'migrate hnc': { given: `${install('hnc.x-k8s.io/v1alpha2', 'HierarchyConfiguration')}\n${apply(...hncTree)}` },
-  },
-  'docs/identity.md': {
-    '--keep-labels': {
-      given: apply(...['shop/one', 'shop/two'].map((ref) => configMap(ref, { 'example.com/owner': 'orders' }))),
-    },
-  },
-  'docs/members.md': {
+  'docs/guides/member-clusters.md': {
     // The sandbox stands in for the member too.
     'create secret': { given: 'kubectl config view --minify --flatten > east.config' },
     'heirloom run': { notRun: untilStopped },
+  },
+  'docs/guides/own-operator.md': {
+    'heirloom tree database/orders': {
+      given: `${install(database.apiVersion, database.kind)}\n${apply(database, secret('shop/orders-password'))}`,
+    },
+  },
+  'docs/guides/permanent-ids.md': {
+    '--keep-labels': {
+      given: apply(...['shop/one', 'shop/two'].map((ref) => configMap(ref, { 'example.com/owner': 'orders' }))),
+    },
     'get propagationpolicy': { notRun: needsKarmada },
     'get resourcebindings': { notRun: needsKarmada },
     '--context east': { notRun: needsKarmada },
   },
-  'docs/install.md': {
-    'docker build': { notRun: 'needs a container engine and a registry; test/package follows the Dockerfile' },
-    // A namespace that holds something stays, which saves waiting for it to go.
-    'helm install': { given: `${apply(configMap('heirloom-system/notes'))}\nheirloom uninstall` },
+  'docs/guides/pod-security.md': {
+    'kubectl run shell': { status: 1 },
+    'kubectl label --as alice': { status: 1 },
+  },
+  'docs/guides/require.md': {
+    'create deployment cache': { status: 1 },
+  },
+  'docs/guides/safe-changes.md': {
+    'heirloom plan': { status: 1 },
+  },
+  'docs/reference/admission.md': {
+    'heirloom run': { notRun: untilStopped },
+  },
+  'docs/reference/commands.md': {
+    'heirloom plan --policy': { status: 1 },
+    'heirloom plan --with': { status: 1 },
+  },
+  'docs/reference/sandbox.md': {
+    'heirloom run': { notRun: untilStopped },
   },
 };
 

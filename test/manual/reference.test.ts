@@ -1,5 +1,6 @@
 // The reference tables against the code, in both directions. faults.test.ts does the same for metrics and alerts.
 import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod';
@@ -24,13 +25,13 @@ const link = json(linkSpecSchema);
 const status = json(policyStatusSchema);
 
 const tables = [
-  ['docs/policy.md', 'spec', spec],
-  ['docs/policy.md', 'A rule', rule],
-  ['docs/policy.md', 'inherit', rule.properties.inherit],
-  ['docs/policy.md', 'A matcher', matcher],
-  ['docs/policy.md', 'Status', status],
-  ['docs/links.md', 'A join', link.properties.joins.items],
-  ['docs/links.md', "A link's status", json(linkStatusSchema)],
+  ['docs/reference/policy.md', 'spec', spec],
+  ['docs/reference/policy.md', 'A rule', rule],
+  ['docs/reference/policy.md', 'inherit', rule.properties.inherit],
+  ['docs/reference/policy.md', 'A matcher', matcher],
+  ['docs/reference/policy.md', 'Status', status],
+  ['docs/reference/links.md', 'A join', link.properties.joins.items],
+  ['docs/reference/links.md', "A link's status", json(linkStatusSchema)],
 ];
 
 const shapeOf = (schema) => Object.keys(schema.properties ?? {}).join();
@@ -81,8 +82,8 @@ describe.each(tables)('%s: %s', (page, heading, schema) => {
 
 test('links.md gives the one field of a link, and lists the bundled links', () => {
   expect(Object.keys(link.properties)).toEqual(['joins']);
-  expect(read('docs/links.md')).toContain(`up to ${link.properties.joins.maxItems} \`joins\``);
-  expect(sorted(column('Name', 'docs/links.md', 'Bundled links'))).toEqual(sorted(bundledLinkNames));
+  expect(read('docs/reference/links.md')).toContain(`up to ${link.properties.joins.maxItems} \`joins\``);
+  expect(sorted(column('Name', 'docs/reference/links.md', 'Bundled links'))).toEqual(sorted(bundledLinkNames));
 });
 
 describe('reasons', () => {
@@ -101,11 +102,13 @@ describe('reasons', () => {
     const files = ['src/api', 'src/cluster', 'src/controller', 'src/admission', 'src/engine/plan']
       .flatMap(sources)
       .filter((file) => file !== 'src/admission/review.ts');
-    expect(sorted(column('Reason', 'docs/policy.md', 'Reasons'))).toEqual(sorted(reasonsIn(files)));
+    expect(sorted(column('Reason', 'docs/reference/policy.md', 'Reasons'))).toEqual(sorted(reasonsIn(files)));
   });
 
-  test('identity.md lists those of a label migration', () => {
-    expect(sorted(column('Problem', 'docs/identity.md'))).toEqual(sorted(reasonsIn(['src/migrate/labels-move.ts'])));
+  test('migrate.md lists those of a label migration', () => {
+    expect(sorted(column('Problem', 'docs/reference/migrate.md'))).toEqual(
+      sorted(reasonsIn(['src/migrate/labels-move.ts'])),
+    );
   });
 });
 
@@ -113,21 +116,22 @@ describe('commands', () => {
   /** Where each command is described. Any other is in commands.md. */
   const homes = {
     sandbox: ['sandbox'],
-    survey: ['survey', 'commands'],
+
     render: ['render'],
     map: ['map', 'commands'],
-    test: ['testing'],
-    schema: ['testing'],
-    approve: ['safe-changes', 'commands'],
-    history: ['safe-changes', 'commands'],
-    migrate: ['hnc'],
-    'migrate hnc': ['hnc', 'commands'],
-    'migrate labels-to-annotations': ['identity', 'commands'],
-    install: ['install'],
-    uninstall: ['install', 'commands'],
+
+    schema: ['../guides/testing'],
+    approve: ['brake', 'commands'],
+    history: ['brake', 'commands'],
+    migrate: ['migrate'],
+    'migrate hnc': ['migrate', 'commands'],
+    'migrate labels-to-annotations': ['migrate', 'commands'],
+    install: ['installation'],
+    uninstall: ['installation', 'commands'],
     run: ['operations', 'admission', 'members'],
   };
-  const homesOf = (name: string): string[] => (homes[name] ?? ['commands']).map((page) => `docs/${page}.md`);
+  const homesOf = (name: string): string[] =>
+    (homes[name] ?? ['commands']).map((page) => join('docs/reference', `${page}.md`));
   const flagsIn = (text: string) => text.match(/(?<=^|[\s`[])(--[a-z][a-z-]*|-[a-zA-Z]\b)/g) ?? [];
   const optionsOf = (name: string) => commands.get(name).options;
 
@@ -179,13 +183,13 @@ describe('commands', () => {
   });
 
   test('commands.md lists only commands that exist', () => {
-    const listed = column('Command', 'docs/commands.md').map((usage) => usage.split(' ')[0]);
+    const listed = column('Command', 'docs/reference/commands.md').map((usage) => usage.split(' ')[0]);
     expect(listed).toContain('plan');
     expect(listed.filter((name) => !commands.has(name))).toEqual([]);
   });
 });
 
-test("install.md lists the chart's values", () => {
-  const documented = column('Helm value', 'docs/install.md').filter((value) => value !== '-n');
+test("installation.md lists the chart's values", () => {
+  const documented = column('Helm value', 'docs/reference/installation.md').filter((value) => value !== '-n');
   expect(sorted(documented)).toEqual(sorted(Object.keys(parse(read('charts/heirloom/values.yaml')))));
 });

@@ -73,12 +73,18 @@ const tidy = `
   kubectl delete secret -n heirloom-system -l heirloom.dev/member`;
 
 // Starting and ending the company's policy is the slow part. So the pages that need it come first, of which the last
-// deletes it. The last page of all uninstalls Heirloom.
-const first = ['docs/sandbox.md', 'docs/commands.md', 'docs/map.md', 'docs/recipes.md'];
-const last = 'docs/install.md';
+// deletes it. The last pages narrow Heirloom's rights, and uninstall it.
+const first = [
+  'docs/tutorial/first-policy.md',
+  'docs/reference/sandbox.md',
+  'docs/reference/commands.md',
+  'docs/reference/map.md',
+  'docs/guides/cost-allocation.md',
+];
+const last = ['docs/reference/installation.md', 'docs/guides/install.md'];
 /** survey.test.ts follows this one, in a sandbox with the messy company. */
-const elsewhere = 'docs/survey.md';
-const between = pages.filter((page) => ![...first, last, elsewhere].includes(page) && commandsOf(page).length > 0);
+const elsewhere = 'docs/tutorial/messy-cluster.md';
+const between = pages.filter((page) => ![...first, ...last, elsewhere].includes(page) && commandsOf(page).length > 0);
 
 test.each([...first, ...between])('%s', async (page) => {
   try {
@@ -120,7 +126,7 @@ test('every policy and link shown becomes Ready, but for links whose kinds are n
   await expect.poll(notReady, { interval: 500, timeout: 60_000 }).toEqual([]);
 });
 
-test(last, () => follow(last));
+test.each(last)('%s', (page) => follow(page));
 
 test('the controller has lasted through all that, and Ctrl-C leaves nothing behind', async () => {
   expect(await sandbox.find('heirloom.js run')).toBeDefined();

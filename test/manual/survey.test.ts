@@ -8,7 +8,7 @@ test('the guide ends with one clean team on every pod, and deleting the policy u
   await sandbox.says('Ctrl-C stops the sandbox');
   const labels = `kubectl get namespaces,deployments,pods -A -o custom-columns=:.metadata.name,:.metadata.labels`;
   const before = await type(labels);
-  await follow('docs/survey.md');
+  await follow('docs/tutorial/messy-cluster.md');
   expect((await type(`kubectl get pods -A -o jsonpath='{..metadata.labels.team}'`)).split(' ')).toEqual([
     ...['payments', 'search', 'payments', 'platform', 'data-eng'],
     ...['search', 'search', 'data-eng'],

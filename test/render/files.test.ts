@@ -181,7 +181,7 @@ test("a shell's glob may take in files that are no manifests, but not a broken o
 });
 
 test('the manual names each tool whose configuration is skipped', () => {
-  const page = readFileSync(join(repository, 'docs/render.md'), 'utf8').replaceAll('\n', ' ');
+  const page = readFileSync(join(repository, 'docs/reference/render.md'), 'utf8').replaceAll('\n', ' ');
   const named = /The tools are (.*?)\. /.exec(page)?.[1].split(/, | and /);
   expect(new Set(named)).toEqual(new Set(tools.map(({ tool }) => tool)));
 });

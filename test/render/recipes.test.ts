@@ -26,15 +26,19 @@ async function teams(recipe, objects) {
 const refs = (objects) => objects.map(refOf).sort();
 
 const shown = {
-  recipes: ['karmada-operator', 'klusterlet', 'flux-tenants', 'cost', 'app-version', 'own-operator'],
-  computed: ['clean-team', 'cost-center', 'cloud-tags', 'names'],
+  karmada: ['karmada-operator'],
+  ocm: ['klusterlet'],
+  'flux-tenants': ['flux-tenants'],
+  'own-operator': ['own-operator'],
+  'cost-allocation': ['cost', 'cost-center', 'cloud-tags'],
+  'computed-values': ['clean-team', 'names', 'app-version'],
 };
 
 test.each(Object.entries(shown).flatMap(([page, names]) => names.map((name) => [name, page])))(
   'the manual shows %s.yaml as it is',
   (name, page) => {
     const text = readFileSync(path(`examples/recipes/${name}.yaml`), 'utf8');
-    expect(readFileSync(path(`docs/${page}.md`), 'utf8')).toContain(`\`\`\`yaml\n${text}\`\`\`\n`);
+    expect(readFileSync(path(`docs/guides/${page}.md`), 'utf8')).toContain(`\`\`\`yaml\n${text}\`\`\`\n`);
   },
 );
 

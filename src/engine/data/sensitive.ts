@@ -1,5 +1,5 @@
 // The objects on which a change of labels or annotations does harm, because another controller reacts to it.
-// docs/neighbours.md lists the versions whose source was read.
+// docs/reference/neighbours.md lists the versions whose source was read.
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { GroupKind } from '../../model/type.ts';
 import { annotation } from './links/form.ts';

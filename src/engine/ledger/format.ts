@@ -1,4 +1,4 @@
-// The stored form of the ledger. docs/ledger.md describes it; what has been released must stay readable.
+// The stored form of the ledger. docs/reference/ledger.md describes it; what has been released must stay readable.
 
 import { type Field, fieldOf, fields, isLabel, keyIn, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import type { GroupKind } from '../../model/type.ts';

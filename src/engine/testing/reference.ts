@@ -1,4 +1,4 @@
-// The rules for values, written down a second time from docs/concepts.md as plain recursion, for graphs with no
+// The rules for values, written down a second time from docs/reference/concepts.md as plain recursion, for graphs with no
 // cycle and no missing parent. It shares no code with the engine.
 import type { MatcherSpec } from '../../api/matcher.ts';
 import type { PolicySpec, RuleSpec } from '../../api/policy.ts';

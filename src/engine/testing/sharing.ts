@@ -1,6 +1,6 @@
 /**
  * Whether an apply prunes a key depends on who owns it, and the API server works that out from the value that it sees,
- * not from the displaced one: see the known limits in docs/ledger.md. This follows the writes to one object, and tells
+ * not from the displaced one: see the known limits in docs/reference/ledger.md. This follows the writes to one object, and tells
  * a random history which keys its applier must not drop.
  */
 export class Sharing {

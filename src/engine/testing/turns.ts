@@ -7,7 +7,7 @@
 export type DeploymentEvent = 'rollout' | 'rollback' | 'return' | 'deletion' | 'drop' | 'removal';
 
 /**
- * Kubernetes can overwrite a ReplicaSet's annotations before Heirloom can act: see the known limits in docs/ledger.md.
+ * Kubernetes can overwrite a ReplicaSet's annotations before Heirloom can act: see the known limits in docs/reference/ledger.md.
  * This tells a random history when to let Heirloom catch up, so that it stays just within those limits.
  */
 export class Turns {

@@ -11,7 +11,7 @@ export interface Tool {
 
 const kustomize = { tool: 'kustomize', group: 'kustomize.config.k8s.io' };
 
-/** Files that look like manifests, and that a tool reads instead of an API server. docs/render.md names the tools. */
+/** Files that look like manifests, and that a tool reads instead of an API server. docs/reference/render.md names the tools. */
 export const tools: readonly Tool[] = [
   kustomize,
   { tool: 'Skaffold', group: 'skaffold' },
