@@ -2,19 +2,15 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 import { count, interleaved, rounds, seconds, table } from './support/figures.ts';
-import { configMap, namespace, policy } from './support/objects.ts';
+import { configMap, namespace, namespaceTree, policy } from './support/objects.ts';
 import { inParallel, peakMiB, Rig } from './support/rig.ts';
 
-const parentLabels = ['heirloom.dev/parent', 'accurate.cybozu.com/parent'];
-const nameOf = (index: number): string => `tree-${index}`;
-const tree = Array.from({ length: 1110 }, (_, index) =>
-  namespace(nameOf(index + 1), Object.fromEntries(parentLabels.map((key) => [key, nameOf(Math.floor(index / 10))]))),
-);
+const tree = namespaceTree(['heirloom.dev/parent', 'accurate.cybozu.com/parent']);
 const flat = Array.from({ length: 5000 }, (_, index) => configMap('flat', `c${index}`));
 
 /** Accurate wants the top of a tree marked. */
 const works = {
-  tree: { root: namespace(nameOf(0), { 'accurate.cybozu.com/type': 'root' }), objects: tree, plural: 'namespaces' },
+  tree: { root: namespace('tree-0', { 'accurate.cybozu.com/type': 'root' }), objects: tree, plural: 'namespaces' },
   configmaps: { root: namespace('flat'), objects: flat, plural: 'configmaps' },
 };
 type Work = (typeof works)[keyof typeof works];

@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 import { count, interleaved, median, percentile, rounds, seconds, table } from './support/figures.ts';
-import { configMap, namespace, policy } from './support/objects.ts';
+import { configMap, namespace, namespaceTree, policy } from './support/objects.ts';
 import { inParallel, pathOf, Rig } from './support/rig.ts';
 
 const sizes = (process.env.BENCH_RELABEL_SIZES ?? '5000,50000').split(',').map(Number);
@@ -132,12 +132,9 @@ export default async function run(): Promise<void> {
       '`kubectl label --all`',
     );
 
-    const nameOf = (index: number): string => `tree-${index}`;
-    const tree = Array.from({ length: 1110 }, (_, index) =>
-      namespace(nameOf(index + 1), { 'heirloom.dev/parent': nameOf(Math.floor(index / 10)) }),
-    );
-    await inParallel([namespace(nameOf(0)), ...tree], (each) => rig.create(each));
-    row(...(await compare(rig, 'A tree of 1,110 namespaces', namespace(nameOf(0)), tree)));
+    const tree = namespaceTree();
+    await inParallel([namespace('tree-0'), ...tree], (each) => rig.create(each));
+    row(...(await compare(rig, 'A tree of 1,110 namespaces', namespace('tree-0'), tree)));
 
     for (const size of sizes) {
       const home = await rig.create(namespace(`size-${size}`));

@@ -4,6 +4,16 @@ export function namespace(name: string, labels: Record<string, string> = {}) {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
 }
 
+/** The 1,110 namespaces below `tree-0`, ten to a parent. Each names its parent in these labels. */
+export function namespaceTree(parentLabels = ['heirloom.dev/parent']) {
+  return Array.from({ length: 1110 }, (_, index) =>
+    namespace(
+      `tree-${index + 1}`,
+      Object.fromEntries(parentLabels.map((key) => [key, `tree-${Math.floor(index / 10)}`])),
+    ),
+  );
+}
+
 export function configMap(namespace: string, name: string) {
   return {
     apiVersion: 'v1',

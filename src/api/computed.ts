@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { constrained, key, keyed, list, map, namesKeys, subdomain } from './fields.ts';
 
-export const maxExpressionLength = 1024;
+const maxExpressionLength = 1024;
 /** This is also the most that a ConfigMap can hold. */
 export const maxTableBytes = 2 ** 20;
 

@@ -39,7 +39,7 @@ export function reservedKeyOption(): Option {
   return new Option('--reserved-key <glob>', 'a key that no rule may write (repeatable)').argParser(repeated);
 }
 
-export function fromOption(): Option {
+function fromOption(): Option {
   return new Option('--from <path>', 'read these manifests in place of a cluster (repeatable)')
     .argParser(repeated)
     .conflicts(['member', 'kubeconfig', 'context', 'cluster', 'user', 'server', 'token', 'as', 'asGroup']);

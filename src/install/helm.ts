@@ -1,5 +1,6 @@
 // Writes a description of manifests (see template.ts) as a Helm template.
 import { stringify } from 'yaml';
+import { indented } from '../report/table.ts';
 import { isRecord } from '../util/json.ts';
 import { Choice, Expression, Loop, operandOf } from './template.ts';
 
@@ -46,8 +47,6 @@ function plain(node: unknown): Lines {
   const yaml = stringify(node, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 });
   return yaml.replaceAll('{{', '{{ "{{" }}').slice(0, -1).split('\n');
 }
-
-const indented = (lines: Lines): Lines => lines.map((line) => line && `  ${line}`);
 
 function block(node: unknown): Lines {
   if (isPlain(node)) return plain(node);

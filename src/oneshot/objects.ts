@@ -1,11 +1,11 @@
 import { type ServedKind, servedKinds } from '../cluster/served.ts';
 import type { Engine, Observed, Reads } from '../engine/index.ts';
 import type { KubeObject } from '../kube/objects.ts';
-import { groupOf, isKind, type ObjectType, objectId } from '../model/type.ts';
+import { type ObjectType, objectId } from '../model/type.ts';
 import { inParallel } from '../util/parallel.ts';
 import type { Cluster } from './cluster.ts';
 import { type Gap, gapFor, unreachable } from './gaps.ts';
-import { asIfApplied } from './overlay.ts';
+import { asIfApplied, Overlays } from './overlay.ts';
 
 /** A kind that a cluster serves, and that Heirloom could follow. */
 export interface Served extends ServedKind {
@@ -81,10 +81,7 @@ async function readKind(reading: Reading, kind: LoadedKind, overlaid: Overlaid, 
   const { engine, namespace } = reading;
   const { cluster, resource, type, reads } = kind;
   const idOf = ({ metadata }: KubeObject): string => objectId(type, metadata.namespace ?? '', metadata.name);
-  const given = cluster.isHub
-    ? reading.overlays.filter((each) => isKind(type, { group: groupOf(each.apiVersion), kind: each.kind }))
-    : [];
-  const overlays = new Map(given.map((object) => [idOf(object), object]));
+  const overlays = new Overlays(cluster.isHub ? reading.overlays : [], type);
   const project = (live: KubeObject | undefined, overlay: KubeObject): Observed => {
     overlaid.set(idOf(overlay), live && engine.project(live, type, reads));
     return engine.project(asIfApplied(live, overlay, newUid + idOf(overlay)), type, reads);
@@ -95,12 +92,12 @@ async function readKind(reading: Reading, kind: LoadedKind, overlaid: Overlaid, 
     metadataOnly: !reads.full,
     keep(object) {
       counted();
-      const overlay = overlays.size > 0 ? overlays.get(idOf(object)) : undefined;
+      const overlay = overlays.pair(object);
       return overlay ? project(object, overlay) : engine.project(object, type, reads);
     },
   });
   for (const object of items) engine.upsert(object);
-  for (const [id, overlay] of overlays) if (!engine.get(id)) engine.upsert(project(undefined, overlay));
+  for (const overlay of overlays.unpaired) engine.upsert(project(undefined, overlay));
   // A 404 is a kind that has gone since discovery, and its objects with it.
   return refusal && refusal.status !== 404 ? [gapFor(type, refusal, seenIn)] : [];
 }

@@ -3,7 +3,7 @@ import { namespaceNameLabel } from '../api/names.ts';
 import { formatPath } from '../api/path.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { fields } from '../model/key.ts';
-import { groupOf, isKind, kinds } from '../model/type.ts';
+import { type GroupKind, groupOf, isKind, kinds } from '../model/type.ts';
 import { child, isRecord } from '../util/json.ts';
 
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -50,6 +50,29 @@ export function metadataProblem({ metadata }: KubeObject): string | undefined {
     }
   }
   return undefined;
+}
+
+/** The objects of `--with` that are of one kind, to be paired with a list of the live ones. */
+export class Overlays {
+  readonly #byName: ReadonlyMap<string, KubeObject>;
+  /** Those for which no live object has been met. */
+  readonly unpaired: Set<KubeObject>;
+
+  constructor(given: readonly KubeObject[], kind: GroupKind) {
+    const ofKind = given.filter((each) => isKind(kind, { group: groupOf(each.apiVersion), kind: each.kind }));
+    this.#byName = new Map(ofKind.map((each) => [nameOf(each), each]));
+    this.unpaired = new Set(this.#byName.values());
+  }
+
+  pair(live: KubeObject): KubeObject | undefined {
+    const overlay = this.#byName.size > 0 ? this.#byName.get(nameOf(live)) : undefined;
+    if (overlay) this.unpaired.delete(overlay);
+    return overlay;
+  }
+}
+
+function nameOf({ metadata }: KubeObject): string {
+  return `${metadata.namespace ?? ''}/${metadata.name}`;
 }
 
 /** An object as it would be after `kubectl apply` of `given`. A new one gets `uid`. */

@@ -3,12 +3,12 @@ import type { Observed } from '../engine/index.ts';
 import { ApiError, ConnectionError } from '../kube/errors.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { isLabel, type Labels } from '../model/key.ts';
-import { type GroupKind, groupOf, isKind, kinds, objectId, objectType } from '../model/type.ts';
+import { type GroupKind, isKind, kinds, objectId, objectType } from '../model/type.ts';
 import { append } from '../util/collections.ts';
 import type { Cluster } from './cluster.ts';
 import { type Gap, gapFor, unreachable } from './gaps.ts';
 import type { Snapshot } from './load.ts';
-import { asIfApplied } from './overlay.ts';
+import { asIfApplied, Overlays } from './overlay.ts';
 
 /** An object before and after the changes. A new one has no `before`. */
 export interface Versions {
@@ -55,21 +55,19 @@ export class Relabelling {
     const { cluster } = this;
     const resource = cluster.discovery.find(group, kind);
     if (!resource) return [];
-    const nameOf = ({ metadata }: KubeObject): string => `${metadata.namespace ?? ''}/${metadata.name}`;
-    const given = (cluster.isHub ? this.#snapshot.overlays : [])
-      .filter((each) => each.kind === kind && groupOf(each.apiVersion) === group)
-      .filter(({ metadata }) => namespace === undefined || metadata.namespace === namespace);
-    const overlays = new Map(given.map((each) => [nameOf(each), each]));
-    const unmatched = new Set(overlays.values());
+    const given = (cluster.isHub ? this.#snapshot.overlays : []).filter(
+      ({ metadata }) => namespace === undefined || metadata.namespace === namespace,
+    );
+    const overlays = new Overlays(given, { group, kind });
     const keep = (live: KubeObject): T[] => {
-      const overlay = overlays.get(nameOf(live));
-      return find(overlay && unmatched.delete(overlay) ? asIfApplied(live, overlay, '') : live);
+      const overlay = overlays.pair(live);
+      return find(overlay ? asIfApplied(live, overlay, '') : live);
     };
     const type = { cluster: cluster.name, group, kind };
     try {
       const { items, refusal, seenIn } = await cluster.read(resource, { namespace, keep });
       if (refusal) this.gaps.push(gapFor(type, refusal, seenIn));
-      return [...items.flat(), ...[...unmatched].flatMap(find)];
+      return [...items.flat(), ...[...overlays.unpaired].flatMap(find)];
     } catch (error) {
       if (!(error instanceof ConnectionError || error instanceof ApiError)) throw error;
       this.gaps.push({ ...unreachable(cluster.name, error), ...type });

@@ -13,7 +13,7 @@ import { judge } from '../requirements/judge.ts';
 import type { Decision } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
 import type { EvaluationContext } from '../values/policy-match.ts';
-import { invalidity, winnerOf } from '../values/ranking.ts';
+import { invalidity } from '../values/ranking.ts';
 import { type Sensitivity, sensitivityOf } from '../values/sensitivity.ts';
 import { exposedTracking, protectionKeys, trackingMetadataKeys, withProtections } from './argocd.ts';
 import { type Change, Changes, handsDown, type Place } from './change.ts';
@@ -25,9 +25,11 @@ import type { SelectorGuard, Withhold } from './guard.ts';
 import type { LedgerOriginals } from './originals.ts';
 import { awaitingOwnRecords, ownRecordChanges, type Relatives } from './own-records.ts';
 import type { Problem } from './problems.ts';
+import { rankingProblems } from './ranking-problems.ts';
 import { Plan, type Remains } from './result.ts';
 import { sharingProblems } from './sharing.ts';
-import { type Edit, editsFor, excess, Write } from './write.ts';
+import { excess } from './size.ts';
+import { type Edit, editsFor, Write } from './write.ts';
 
 export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
   readonly defer?: ((change: Change) => Deferral | undefined) | undefined;
@@ -184,7 +186,7 @@ class Planning {
 
   #changesIn(place: Place): readonly Change[] {
     const { config, guard, visibility } = this.#context;
-    this.#report(place);
+    this.#problems.push(...rankingProblems(place, this.#decision));
     const planner = new Changes(this.#decision, place, config, this.#options.adopt);
     const screened = this.#withCopies(place, planner).map((change) => this.#screen(change));
     let wanted = planner.together(screened.filter((change) => change !== undefined));
@@ -259,32 +261,6 @@ class Planning {
   #admissible({ action, tenant, policy }: Change): boolean {
     if (tenant || action === 'restore' || action === 'release') return false;
     return this.#context.config.policy(policy)?.input.spec?.admission === true;
-  }
-
-  /** Reports what lost to an own value or was not valid. */
-  #report({ rankings, ownership, template }: Place): void {
-    if (ownership.ledger.unreadable === 'corrupt') {
-      for (const { policy } of this.#decision.matches)
-        this.#problems.push({ reason: 'CorruptLedger', policy: policy.id, template });
-    }
-    for (const [key, ranking] of rankings) {
-      for (const problem of ranking.problems ?? emptyList) this.#problems.push({ ...problem, key, template });
-      let ownWins = ranking.barred.length > 0 && winnerOf(ranking)?.kind === 'own';
-      for (const { offer, why } of ranking.barred) {
-        const value = valueIn(offer.maybe)?.value;
-        const { spec, policy } = offer.rule;
-        if (value === undefined) continue;
-        if (why === 'invalid') {
-          const detail = invalidity(key, value);
-          this.#problems.push({ reason: 'InvalidValue', policy: policy.id, key, template, detail });
-        } else if (ownWins && !spec.fallback && (why === 'foreign' || (why === 'own' && spec.onConflict === 'Keep'))) {
-          ownWins = false;
-          const detail = why === 'own' ? "the object's own value" : 'a value that another policy or Heirloom wrote';
-          if (value !== ranking.own)
-            this.#problems.push({ reason: 'Conflict', policy: policy.id, key, template, detail });
-        }
-      }
-    }
   }
 
   #writes(places: readonly Place[], planned: readonly Change[]): readonly Write[] {

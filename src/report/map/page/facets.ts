@@ -90,7 +90,7 @@ function changesOf(note: Note, { values }: MapGraph): KeyChange[] {
   return changes;
 }
 
-export function markOf({ reason, key, template }: MapFinding, { notes }: Thing, lens: Pick<Lens, 'key'>): Mark {
+function markOf({ reason, key, template }: MapFinding, { notes }: Thing, lens: Pick<Lens, 'key'>): Mark {
   if (key !== undefined && key !== lens.key) return 'elsewhere';
   if (reason === 'Missing' || reason === 'NotAllowed') return 'required';
   if (reason === 'Conflict') return 'conflict';

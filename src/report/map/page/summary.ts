@@ -67,16 +67,10 @@ function report(view: View): Content[] {
   ];
 }
 
-function grouped(things: readonly Thing[], keyOf: (thing: Thing) => string): Map<string, Thing[]> {
-  const groups = new Map<string, Thing[]>();
-  for (const thing of things) if (!groups.get(keyOf(thing))?.push(thing)) groups.set(keyOf(thing), [thing]);
-  return groups;
-}
-
 function byValue(view: View, counted: readonly Thing[]): Content {
   const { colouring } = view;
   const { total, palette } = colouring;
-  const groups = grouped(counted, (thing) => valueOn(thing, colouring) ?? '');
+  const groups = Map.groupBy(counted, (thing) => valueOn(thing, colouring) ?? '');
   const largest = [...groups.values()].reduce((most, { length }) => Math.max(most, length), 1);
   const isPod = ({ group, kind }: Thing): boolean => group === '' && kind === 'Pod';
   const podsAreSome = counted.some(isPod) && !counted.every(isPod);
@@ -124,7 +118,7 @@ function changes(view: View): Content {
 function whereMissing(view: View, counted: readonly Thing[]): Content[] {
   const { total, graph } = view.colouring;
   const by = (family: 'missing-in' | 'missing-kind', heading: string, keyOf: (thing: Thing) => string): Content => {
-    const groups = grouped(counted, keyOf);
+    const groups = Map.groupBy(counted, keyOf);
     const rows = total.all(family).map(
       ([name, objects]): Row => ({
         facet: `${family}:${name}`,
@@ -203,7 +197,9 @@ function csvOf(colouring: Colouring, counted: readonly Thing[]): string {
     homeOf(thing),
     thing.kind,
   ];
-  const groups = [...grouped(counted, (thing) => JSON.stringify(rowOf(thing)))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const groups = [...Map.groupBy(counted, (thing) => JSON.stringify(rowOf(thing)))].sort(([a], [b]) =>
+    a < b ? -1 : 1,
+  );
   return csvText([
     [colouring.name, 'cluster', 'namespace', 'kind', 'objects'],
     ...groups.map(([row, { length }]) => [...JSON.parse(row), String(length)]),
