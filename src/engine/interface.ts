@@ -4,6 +4,7 @@ import type { ObjectType } from '../model/type.ts';
 import type { ExplainOptions } from './explain/explain.ts';
 import type { Explanation, KeyState } from './explain/explanation.ts';
 import type { Entry, IssuedId } from './ledger/format.ts';
+import type { Tag } from './ledger/tags.ts';
 import type { Visibility } from './links/visibility.ts';
 import type { Subject } from './match/read.ts';
 import type { Observed } from './objects/observed.ts';
@@ -86,11 +87,18 @@ export interface PlanOptions {
   readonly adopt?: string | undefined;
   /** Take keys back from sensitive objects too. */
   readonly allowDisruption?: boolean | undefined;
-  /** The values that the object gets, where it has none, in place of what is offered. The brake sets them. */
+  /** The values that the object gets, where it has none of Heirloom's, in place of what is offered. The brake sets them. */
   readonly interim?: Interim | undefined;
 }
 
-export type Interim = ReadonlyMap<MetadataKey, Pick<Entry, 'value' | 'policy' | 'fallback'>>;
+export type Interim = ReadonlyMap<MetadataKey, Earlier>;
+
+/** What a key was before a change that waits. */
+export interface Earlier {
+  readonly entry: Entry;
+  /** In an annotation with tags, only these wait. One that was not there before maps to undefined. */
+  readonly tags?: ReadonlyMap<string, Tag | undefined>;
+}
 
 /** Lets a host put off a change. The plan leaves it out, and also whatever would be harmful without it. */
 export type Gate = (change: Change) => Deferral | undefined;

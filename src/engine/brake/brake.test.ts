@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { loadParsers } from '../index.ts';
 import { Bench } from '../testing/bench.ts';
 import { namespace, object, treePolicy } from '../testing/objects.ts';
 
@@ -107,4 +108,44 @@ test("other policies go on, and an annotation's values stay out of what waits", 
   expect(teams(bench, 'a', 2)).toEqual(['x', 'x']);
   expect(bench.pending('q').objects).toBe(2);
   expect(JSON.stringify([bench.pending('q'), bench.brake.of('q').record])).not.toContain('secret');
+});
+
+test('during a wait, an applier that sets its own value again has it displaced by the earlier one', () => {
+  const rules = [{ inherit: { labels: ['team'] }, onConflict: 'Overwrite' }];
+  const bench = new Bench()
+    .add(namespace('a', { team: 'web' }), maps('a', 4))
+    .apply('ConfigMap/a/c0', { labels: { team: 'mine' } })
+    .configure([treePolicy('p', rules, { safety: { maxChanges: 3 } })])
+    .label('Namespace/a', { team: 'wbe' });
+  const { id } = bench.pending('p');
+  bench.apply('ConfigMap/a/c0', { labels: { team: 'mine' } });
+  expect(teams(bench, 'a', 4)).toEqual(Array(4).fill('web'));
+  expect(bench.pending('p')).toMatchObject({ id, objects: 4 });
+  expect(teams(bench.approve('p'), 'a', 4)).toEqual(Array(4).fill('wbe'));
+  expect(teams(bench.deletePolicy('p').approve('p'), 'a', 1)).toEqual(['mine']);
+});
+
+test('a tag that waits reaches neither a new object nor one whose annotation is set again', async () => {
+  const tags = { annotation: 'tags', values: { team: 'labels.team', fixed: "'yes'" } };
+  const rules = [{ inherit: { labels: ['team'] } }, { tags, to: [{ kind: 'ConfigMap' }] }];
+  const policies = [treePolicy('p', rules, { safety: { maxChanges: 3 } })];
+  await loadParsers(policies);
+  const bench = new Bench().configure(policies).add(namespace('a', { team: 'web' }), maps('a', 4));
+  const texts = () => ['c0', 'c4'].map((name) => bench.annotations(`ConfigMap/a/${name}`).tags);
+  const { id } = bench.label('Namespace/a', { team: 'wbe' }).pending('p');
+  bench.annotate('ConfigMap/a/c0', { tags: 'a=1' }).add(object('ConfigMap/a/c4'));
+  expect(texts()).toEqual(['a=1,fixed=yes,team=web', 'fixed=yes,team=web']);
+  expect(bench.pending('p')).toMatchObject({ id, objects: 5 });
+  bench.approve('p');
+  expect(texts()).toEqual(['a=1,fixed=yes,team=wbe', 'fixed=yes,team=wbe']);
+});
+
+test('a bare pod gets the value that only the owned pods beside it have', () => {
+  const rules = [{ inherit: { labels: ['team'] }, to: [{ kind: 'Pod' }] }];
+  const pods = ['p0', 'p1'].map((name) => object(`Pod/a/${name}`, {}, { owners: ['ReplicaSet/a/web'] }));
+  const bench = new Bench()
+    .configure([treePolicy('p', rules, { safety: { maxChanges: 1 } })])
+    .add(namespace('a', { team: 'web' }), object('ReplicaSet/a/web'), pods)
+    .label('Namespace/a', { team: 'wbe' });
+  expect(bench.add(object('Pod/a/bare')).labels('Pod/a/bare')).toEqual({ team: 'web' });
 });

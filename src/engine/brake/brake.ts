@@ -6,8 +6,8 @@ import type { Change, Engine, Gate, Interim, ObjectHandle, Plan, PlanOptions } f
 import { ownershipIn } from '../match/read.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
-import { brakedBy, limitOf, sourceOf } from './counted.ts';
-import { interimFor } from './interim.ts';
+import { brakedBy, limitOf, sourceOf, undoneBefore } from './counted.ts';
+import { fills, interimFor } from './interim.ts';
 import { type Group, PolicyBrake, type Sort } from './policy-brake.ts';
 
 type IsNew = (handle: ObjectHandle) => boolean;
@@ -49,30 +49,30 @@ export class Brake {
     const free = this.#engine.plan(handle, options);
     if (this.policies.length + this.#groupsOf.size === 0) return free;
     const groups = free.changes.flatMap(
-      (change) => this.#brakeOf(handle, change)?.add(this.#sortOf(change), handle) ?? [],
+      (change) => this.#brakeOf(handle, change)?.add(this.#sortOf(handle, change), handle) ?? [],
     );
     this.#setGroups(handle, groups);
-    const interim = this.interim(free, isNew);
+    const isReleased = (change: Change): boolean => {
+      const group = this.#brakeOf(handle, change)?.find(this.#sortOf(handle, change));
+      return group !== undefined && (group.cleared.has(handle) || group.approved.has(handle));
+    };
+    const interim = this.interim(free, isNew, isReleased);
     if (!interim && !groups.some(({ held }) => held.has(handle))) return free;
     const defer: Gate = (change) => {
       const brake = this.#brakeOf(handle, change);
-      const group = brake?.find(this.#sortOf(change));
-      if (!brake || group?.cleared.has(handle) || group?.approved.has(handle)) return options.defer?.(change);
+      if (!brake || isReleased(change)) return options.defer?.(change);
       return options.defer?.(change) ?? { reason: 'AwaitingApproval', detail: brake.policy };
     };
     return this.#engine.plan(handle, { ...options, defer, interim });
   }
 
-  /** What an object gets while changes wait, in place of the values that its plan would add. */
-  interim(plan: Plan, isNew: IsNew): Interim | undefined {
-    if (!isNew(plan.handle) && !plan.changes.some(({ action }) => action === 'add')) return undefined;
+  /** What an object gets while changes wait, in place of the values that its plan would fill in. */
+  interim(plan: Plan, isNew: IsNew, isReleased: (change: Change) => boolean = () => false): Interim | undefined {
+    const filling = plan.changes.filter((change) => fills(change) && !isReleased(change));
+    if (!isNew(plan.handle) && filling.length === 0) return undefined;
     const groups = [...this.#brakes.values()].filter(({ waiting }) => waiting).flatMap((brake) => [...brake.groups()]);
-    return interimFor(
-      this.#engine,
-      plan,
-      groups.filter(({ held }) => held.size > 0),
-      isNew,
-    );
+    const waiting = groups.filter(({ held }) => held.size > 0);
+    return interimFor(this.#engine, plan, filling, waiting, isNew);
   }
 
   /**
@@ -85,12 +85,12 @@ export class Brake {
     const brake = from === change.to ? undefined : this.#brakeOf(stored, change);
     // A namespace that moves under a lock must get its value in the same request.
     if (!brake || (locked && !brake.waiting)) return false;
-    const group = brake.find(this.#sortOf(change));
+    const group = brake.find(this.#sortOf(stored, change));
     return !group || !brake.approves(group, stored);
   }
 
   isApproved(handle: ObjectHandle, change: Change): boolean {
-    return this.#brakeOf(handle, change)?.find(this.#sortOf(change))?.approved.has(handle) ?? false;
+    return this.#brakeOf(handle, change)?.find(this.#sortOf(handle, change))?.approved.has(handle) ?? false;
   }
 
   /** Counts changes that were written without approval. `before` is the object as it was. */
@@ -113,14 +113,22 @@ export class Brake {
     return policy && this.of(policy.id);
   }
 
-  #sortOf(change: Change): Sort {
+  #sortOf(handle: ObjectHandle, change: Change): Sort {
     const { key, tags, action } = change;
     const source = sourceOf(this.#engine.config, change);
     // The rest of an annotation with tags differs from object to object, and is no part of the change.
     const side = (name: 'from' | 'to'): string | undefined =>
       tags ? JSON.stringify(tags.map((tag) => [tag.name, tag[name]])) : change[name];
-    const takesBack = action === 'withdraw';
-    return { key, from: side('from'), to: side('to'), source: source && describeObject(source.object), takesBack };
+    // An applier that sets its own value again must not make a new sort of change, which would need a new approval.
+    const undone = tags ? undefined : undoneBefore(handle, change);
+    return {
+      key,
+      from: undone?.value ?? side('from'),
+      to: side('to'),
+      source: source && describeObject(source.object),
+      tags,
+      takesBack: action === 'withdraw',
+    };
   }
 
   #setGroups(handle: ObjectHandle, groups: readonly Group[]): void {

@@ -1,6 +1,6 @@
 // Which changes the brake counts, and against which policy's limit.
 import type { Change, ObjectHandle } from '../interface.ts';
-import { records } from '../ledger/format.ts';
+import { records, type StoredEntry } from '../ledger/format.ts';
 import { isBookkeeping } from '../ledger/names.ts';
 import { ownershipIn } from '../match/read.ts';
 import type { Configuration } from '../policies/configuration.ts';
@@ -10,10 +10,15 @@ export function limitOf(policy: Policy | undefined): number | undefined {
   return policy?.input.spec?.safety?.maxChanges;
 }
 
+/** What Heirloom last wrote in a change's key, if someone else has changed that since. */
+export function undoneBefore(handle: ObjectHandle, { place, key }: Change): StoredEntry | undefined {
+  return ownershipIn(handle, place.template)?.ledger.undone.find(([each]) => each === key)?.[1];
+}
+
 /** Whether a change only puts back what Heirloom wrote and someone else has changed. */
-export function mendsDrift(handle: ObjectHandle, { place, key, to }: Change): boolean {
-  const undone = ownershipIn(handle, place.template)?.ledger.undone;
-  return undone?.some(([each, stated]) => each === key && records(stated, to)) ?? false;
+export function mendsDrift(handle: ObjectHandle, change: Change): boolean {
+  const undone = ownershipIn(handle, change.place.template)?.ledger.undone;
+  return undone?.some(([key, stated]) => key === change.key && records(stated, change.to)) ?? false;
 }
 
 /** Whether a change alters or removes a value that is there, or starts a rollout. */

@@ -5,7 +5,7 @@ import { describeKey, isLabel, type MetadataKey } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
 import { compareText } from '../../util/collections.ts';
 import { digest } from '../../util/digest.ts';
-import type { ObjectHandle } from '../interface.ts';
+import type { ObjectHandle, TagChange } from '../interface.ts';
 
 const windowMs = 60_000;
 const mostListed = 20;
@@ -19,6 +19,7 @@ export interface Sort {
   readonly from: string | undefined;
   readonly to: string | undefined;
   readonly source: string | undefined;
+  readonly tags?: readonly TagChange[] | undefined;
   /** Set if the key is taken back, and nothing is offered in its place. */
   readonly takesBack: boolean;
 }

@@ -30,7 +30,7 @@ export interface LedgerState {
   /** The ledger's labels and annotations that are out of date. They are a reason to write the object. */
   readonly staleLedgerKeys: readonly MetadataKey[];
   /** What Heirloom wrote, and someone else has changed since. */
-  readonly undone: readonly (readonly [MetadataKey, Pick<StoredEntry, 'value' | 'digest'>])[];
+  readonly undone: readonly (readonly [MetadataKey, StoredEntry])[];
   readonly copies: readonly LedgerCopy[];
   /** The known policies that the ledger names, even in stale entries. `copies` do not count. */
   readonly mentions: readonly string[];

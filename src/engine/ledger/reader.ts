@@ -217,7 +217,7 @@ class Reading {
       const entry = mayCount && inPlace && records(stated, value) && this.#complete(key, value, stated);
       if (entry) this.#entries.set(key, entry);
       else if (known) this.#staleLedgerKeys.add(annotation);
-      if (!entry && known && !copy) this.#undone.push([key, { value: stated.value, digest: stated.digest }]);
+      if (!entry && known && !copy) this.#undone.push([key, stated]);
       if (!entry && mayCount && !copy && value !== undefined && !this.#entries.has(key))
         this.#readEdited(key, value, stated);
       // An apply can end an entry without changing its label, so the displaced value might still seem to fit.

@@ -1,6 +1,8 @@
 import { isLabel, type MetadataKey } from '../../model/key.ts';
+import { setOrDelete } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
-import type { Interim, Change as PublicChange } from '../interface.ts';
+import { parseTags } from '../computed/tag-text.ts';
+import type { Interim, PlanOptions, Change as PublicChange } from '../interface.ts';
 import type { Author, Entry, IssuedId } from '../ledger/format.ts';
 import { displacedKey } from '../ledger/names.ts';
 import type { Custody, Ownership } from '../ledger/ownership.ts';
@@ -85,44 +87,63 @@ export class Changes {
   readonly #place: Place;
   readonly #config: Configuration;
   readonly #adopt: string | undefined;
+  readonly #interim: Interim | undefined;
   readonly #hub: string | undefined;
 
   /** With `adopt`, own values that equal that policy's offers become its entries. */
-  constructor(decision: Decision, place: Place, config: Configuration, adopt: string | undefined) {
+  constructor(
+    decision: Decision,
+    place: Place,
+    config: Configuration,
+    { adopt, interim }: Pick<PlanOptions, 'adopt' | 'interim'>,
+  ) {
     this.#decision = decision;
     this.#node = decision.node;
     this.#place = place;
     this.#config = config;
     this.#adopt = adopt;
+    this.#interim = interim;
     this.#hub = config.hubIn(decision.node.object.type.cluster);
   }
 
-  all(interim?: Interim): Change[] {
+  all(): Change[] {
     const { rankings, ownership } = this.#place;
     const { mine, others, ids } = ownership.ledger;
     const changes: Change[] = [];
     const consider = (key: MetadataKey): void => {
-      const tags = rankings.get(key)?.tags;
+      const tags = this.#tagRanking(key);
       if (tags) return void changes.push(...this.#tagChanges(key, tags));
-      const change = this.#identify(key) ?? this.toward(key, this.#orInterim(key, this.goal(key), interim));
+      const change = this.#identify(key) ?? this.toward(key, this.#orInterim(key, this.goal(key)));
       if (change) changes.push(change);
     };
     for (const key of rankings.keys()) consider(key);
     for (const recorded of [mine, others, ids])
       for (const key of recorded.keys()) if (!rankings.has(key)) consider(key);
     if (this.#place.template === undefined)
-      for (const key of interim?.keys() ?? [])
+      for (const key of this.#interim?.keys() ?? [])
         if (![rankings, mine, others, ids].some((map) => map.has(key))) consider(key);
     return changes;
   }
 
-  #orInterim(key: MetadataKey, goal: Goal, interim: Interim | undefined): Goal {
-    const given = interim?.get(key);
-    if (!given) return goal;
+  #orInterim(key: MetadataKey, goal: Goal): Goal {
+    const given = this.#interim?.get(key)?.entry;
+    if (!given || given.tags) return goal;
     const { ownership, rankings } = this.#place;
-    if (ownership.present(key) !== undefined || rankings.get(key)?.lock) return goal;
+    const isOpen = ownership.present(key) === undefined || (goal.offer && !ownership.ledger.mine.has(key));
+    if (!isOpen || rankings.get(key)?.lock) return goal;
     if (!goal.offer && asksToSkip(this.#node, key)) return goal;
     return { value: given.value, entry: { ...this.entry(key, given.value, given.policy), fallback: given.fallback } };
+  }
+
+  /** The ranking of an annotation's tags, with the interim ones in place of those that wait. */
+  #tagRanking(key: MetadataKey): TagRanking | undefined {
+    const ranking = this.#place.rankings.get(key)?.tags;
+    const earlier = this.#interim?.get(key)?.tags;
+    if (!ranking || !earlier) return ranking;
+    const [wanted, own] = [new Map(ranking.wanted), parseTags(ranking.format, ranking.own)];
+    for (const [name, tag] of earlier)
+      if (wanted.has(name) || !own?.has(name)) setOrDelete(wanted, name, tag && { tag: { ...tag, hub: this.#hub } });
+    return { ...ranking, wanted };
   }
 
   /** Makes the changes to one annotation's tags agree on its new text, wherever one write will carry them all. */
@@ -130,7 +151,7 @@ export class Changes {
     if (!changes.some(({ tags }) => tags)) return changes;
     return changes.map((change) => {
       const { key, policy, tenant } = change;
-      const ranking = change.tags && this.#place.rankings.get(key)?.tags;
+      const ranking = change.tags && this.#tagRanking(key);
       const fellows = changes.filter(
         (each) => each.key === key && (each.tenant === tenant || this.#config.settings.files),
       );

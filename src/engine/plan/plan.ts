@@ -187,7 +187,7 @@ class Planning {
   #changesIn(place: Place): readonly Change[] {
     const { config, guard, visibility } = this.#context;
     this.#problems.push(...rankingProblems(place, this.#decision));
-    const planner = new Changes(this.#decision, place, config, this.#options.adopt);
+    const planner = new Changes(this.#decision, place, config, this.#options);
     const screened = this.#withCopies(place, planner).map((change) => this.#screen(change));
     let wanted = planner.together(screened.filter((change) => change !== undefined));
     if (config.settings.files) return wanted;
@@ -221,7 +221,7 @@ class Planning {
 
   /** A place's changes, with those that a ReplicaSet needs because Kubernetes copies annotations to it. */
   #withCopies(place: Place, planner: Changes): Change[] {
-    const changes = planner.all(this.#options.interim);
+    const changes = planner.all();
     if (place.template !== undefined || !isKind(this.#node.object.type, kinds.replicaSet)) return changes;
     if (this.#context.config.settings.files || this.#options.admission) return changes;
     return [
