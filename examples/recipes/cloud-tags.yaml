@@ -5,12 +5,11 @@ metadata:
 spec:
   from: [{kind: Namespace}]
   through: [namespace-tree, namespace, owner]
-  # Another policy that hands down the team, such as cost.yaml, wins over the first rule.
-  priority: -1
   safety: {maxChanges: 50}
   rules:
+    # An expression reads the object's labels, so they must get there first.
     - inherit: {labels: [team, project]}
-      to: [{builtIn: true}]
+      to: [{kind: Service}, {kind: Ingress}, {kind: Pod}, {kind: PersistentVolumeClaim}]
     - tags:
         annotation: service.beta.kubernetes.io/aws-load-balancer-additional-resource-tags
         values: &values {team: labels.team, project: labels.project}

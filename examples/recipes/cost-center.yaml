@@ -8,12 +8,11 @@ spec:
   tables:
     - name: teams
       configMap: {namespace: finance, name: teams}
-  # Another policy that hands down the team, such as cost.yaml, wins over the first rule.
-  priority: -1
   safety: {maxChanges: 50}
   rules:
+    # An expression reads the object's labels, so they must get there first.
     - inherit: {labels: [team]}
-      to: [{builtIn: true}]
+      to: [{kind: Pod}, {kind: PersistentVolumeClaim}]
     - derive:
         labels:
           example.com/cost-center: tables.teams[labels.team].cost_center

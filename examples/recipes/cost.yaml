@@ -15,6 +15,8 @@ spec:
     # So that a volume with no claim is reached too.
     - {kind: PersistentVolume}
   through: [owner, volume, namespace-tree, namespace]
+  # Another policy may hand down the same keys from namespaces alone.
+  priority: 10
   safety: {maxChanges: 50}
   rules:
     - inherit:

@@ -60,8 +60,11 @@ export function runApprove(id: string, flags: ApproveFlags, context: Context): P
       namespaceSelector === undefined ? namespace && [namespace] : await namespacesMatching(client, namespaceSelector);
     if (only?.length === 0) throw new Error(`no namespace matches ${namespaceSelector}, so nothing was approved`);
     const chosen = new Set(only);
+    // What other policies have stopped needs their own approval.
+    const others = new Set(outcome.waiting.map(({ policy }) => policy).filter((each) => each !== id));
     const written = outcome.written
       .filter(({ before }) => !only || chosen.has(namespaceOf(before)))
+      .map((each) => ({ ...each, changes: each.changes.filter(({ policy }) => !others.has(policy)) }))
       .filter(({ changes }) => changes.length > 0);
     const where = only ? ` in ${someOf([...chosen])}` : '';
     if (only && written.length === 0 && snapshot.gaps.length === 0) return terminal.print(`Nothing waits${where}.\n`);
@@ -83,10 +86,11 @@ export function runApprove(id: string, flags: ApproveFlags, context: Context): P
 
 export function runHistory(id: string | undefined, flags: HistoryFlags, context: Context): Promise<void> {
   return withSession(flags, context, async ({ client, terminal }) => {
-    const namespace = id?.includes('/') ? id.split('/')[0] : undefined;
+    const namespace = id?.includes('/') ? id.split('/')[0] : flags.namespace;
     const installed = await readInstalled(await openHub(client, { namespace }));
-    const body = historyOf(id === undefined ? installed.policies.values() : [policyIn(installed, id)]);
-    const gaps = id === undefined ? installed.gaps : [];
+    const all = [...installed.policies.values()].filter(({ input }) => !namespace || input.namespace === namespace);
+    const body = historyOf(id === undefined ? all : [policyIn(installed, id, flags.namespace)]);
+    const gaps = id === undefined && !namespace ? installed.gaps : [];
     for (const line of describeGaps(gaps)) terminal.warn(line);
     if (flags.output === 'text') terminal.print(paragraphs([historyLines(body, terminal.style())]));
     else terminal.print(documentText(flags.output, 'History', body, gaps));

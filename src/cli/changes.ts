@@ -138,7 +138,7 @@ export function runAdopt(id: string, flags: ChangeFlags, context: Context): Prom
     const problems = outcome.problems.filter((problem) => problem.policy === id && !problem.withheld);
     const differing = problems.filter(({ reason }) => reason === 'Conflict').length;
     if (differing > 0)
-      terminal.warn(`not adopted: ${count(differing, 'value')} that the policy does not offer`, 'notice');
+      terminal.warn(`not adopted: ${count(differing, 'value')} where the policy offers another`, 'notice');
     await printOutcome(terminal, snapshot, { ...outcome, problems, held: 0 }, flags);
   });
 }

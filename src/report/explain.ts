@@ -122,7 +122,8 @@ function keyBlock(explained: KeyForecast, effect: string | undefined, colours: P
   if (held) facts.warn('held', [printable(held.message)]);
   const { heldAbove } = explained;
   if (heldAbove) facts.warn('held', [`on ${shownObject(heldAbove.object)}: ${printable(heldAbove.message)}`]);
-  if (displaced !== undefined) facts.warn('displaced', [`its own value, ${shownValue(displaced)}`]);
+  if (displaced !== undefined && displaced !== present)
+    facts.warn('displaced', [`its own value, ${shownValue(displaced)}`]);
   if (lockedBy) facts.add('locked', [`by ${shownRule(lockedBy)}`]);
   const handedOn = handedOnBy.map((policy) => `by ${shownRule(policy)}`);
   const renamed = (explained.handedOnAs ?? []).map(
@@ -181,7 +182,8 @@ function reading({ origin, sourceKey }: Provenance): string {
 
 function readLine({ name, value }: Calculation['read'][number]): string {
   if (value !== undefined) return `${name} is ${shownValue(value)}`;
-  return `${name} ${name.startsWith('object') ? 'has no single value' : 'is not set'}`;
+  const isField = name.startsWith('object') && !/^object\.metadata\.(labels|annotations)./.test(name);
+  return `${name} ${isField ? 'has no single value' : 'is not set'}`;
 }
 
 function calculationLines(

@@ -38,7 +38,7 @@ export function historyLines({ entries }: HistoryBody, { colours }: Style): stri
   return [colours.bold(header), ...lines.flatMap((line, index) => [line, ...undo(index)])];
 }
 
-/** Gives each key the last wave that left it as it is, among the policies that reach the object. */
+/** Gives each key the last wave that left it as it is: one of its writer's, or any that removed it. */
 export function withHistory(
   explanation: ObjectForecast,
   installed: ReadonlyMap<string, InstalledPolicy>,
@@ -47,12 +47,13 @@ export function withHistory(
   const keys = explanation.keys.map((each) => {
     const key = describeKey(keyIn(each.field, each.key));
     const sources = each.from?.path.map(({ object }) => shownObject(object));
+    const readsTable = each.computed?.some(({ rows }) => rows.length > 0);
     const lastChange = entries.findLast(
-      ({ key: changed, action, to, source }) =>
+      ({ key: changed, action, to, source, policy }) =>
         changed === key &&
-        (action === 'remove') === (each.present === undefined) &&
+        (each.present === undefined ? action === 'remove' : action !== 'remove' && policy === each.writtenBy?.policy) &&
         (to ?? each.present) === each.present &&
-        (source === undefined || (sources?.includes(source) ?? true)),
+        (source === undefined || readsTable || (sources?.includes(source) ?? true)),
     );
     return lastChange ? { ...each, lastChange } : each;
   });

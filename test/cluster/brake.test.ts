@@ -3,7 +3,15 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../support/cluster.ts';
 import { startController } from '../support/heirloom.ts';
 import { configMap, namespace, treePolicy } from '../support/objects.ts';
-import { applyPolicy, countWrites, installCrds, labelOn, readyOf, statusOf } from '../support/policies.ts';
+import {
+  applyPolicy,
+  countWrites,
+  deletePolicy,
+  installCrds,
+  labelOn,
+  readyOf,
+  statusOf,
+} from '../support/policies.ts';
 import { grant, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
 import { oneShot } from './one-shot.ts';
 
@@ -190,6 +198,31 @@ describe('with the controller', { sequential: true }, () => {
     await expect
       .poll(async () => (await cluster.list('default/events')).map(({ reason }) => reason))
       .toContain('Changed');
+  });
+
+  test('approve shows only the changes that it releases, and an apply meanwhile keeps the earlier value', async () => {
+    const rules = (key) => [
+      { inherit: { labels: [key] }, onConflict: 'Overwrite', to: [{ kind: 'ConfigMap', name: 'c*' }] },
+    ];
+    await fill('two', { size: 'small', zone: 'north' });
+    const body = { ...configMap('two/c0', { size: 'mine' }), data: { a: 'b' } };
+    const headers = { 'content-type': 'application/apply-patch+yaml' };
+    const apply = () =>
+      cluster.request('PATCH', '/api/v1/namespaces/two/configmaps/c0?fieldManager=git', { body, headers });
+    await apply();
+    for (const name of ['size', 'zone'])
+      await applyPolicy(cluster, {
+        ...treePolicy('two', rules(name), { safety: { maxChanges: 5 } }),
+        metadata: { name },
+      });
+    await cluster.label('namespace/two', { size: 'large', zone: 'south' });
+    for (const name of ['size', 'zone']) await expect.poll(pendingOf(name)).toMatchObject({ objects: 6 });
+    expect((await apply()).body.metadata.labels.size).toBe('small');
+    const { stdout } = await run('approve size --dry-run');
+    expect(stdout).toContain('small → large');
+    expect(stdout).not.toContain('south');
+    for (const name of ['size', 'zone']) await cluster.patch(`cmp/${name}`, { spec: { safety: null } });
+    for (const name of ['size', 'zone']) await deletePolicy(cluster, name);
   });
 
   test('deleting the policy waits too', async () => {

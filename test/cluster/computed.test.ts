@@ -59,6 +59,11 @@ test('a table gives values from birth, follows one row, holds while it is broken
   const writes = await countWrites(cluster);
   await cluster.apply(table('finance/teams', sheet.replace('4711', '5000')));
   await expect.poll(labelsOf('pay/pod/p')).toMatchObject({ [centre]: '5000' });
+  await expect
+    .poll(async () => (await json('history cost-center')).entries.at(-1))
+    .toMatchObject({ from: '4711', to: '5000', source: 'ConfigMap finance/teams' });
+  expect((await run('explain pod/p -n pay')).stdout).toMatch(/changed .*4711 -> 5000; ConfigMap finance\/teams/);
+  expect((await json('history -n pay')).entries).toEqual([]);
   await cluster.apply(table('finance/teams', `${sheet}search,1,x\n`));
   await expect
     .poll(() => readyOf(cluster, 'cost-center'))

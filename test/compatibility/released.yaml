@@ -107,7 +107,8 @@ heirloom approve: [
   -n --namespace VALUE, --namespace-selector VALUE, -y --yes, --dry-run, --all, *connection,
   ]
 heirloom history: [
-  takes argument 1, -o --output VALUE (text), --output=text, --output=json, --output=yaml, *connection,
+  takes argument 1, -n --namespace VALUE, -o --output VALUE (text), --output=text, --output=json, --output=yaml,
+  *connection,
   ]
 heirloom test: [
   needs argument 1...,

@@ -64,7 +64,7 @@ export const arrangements: Record<string, Record<string, Arrangement>> = {
     'heirloom plan': { status: 1 },
   },
   'docs/tutorial/messy-cluster.md': {
-    'heirloom sandbox': { notRun: 'is what the test has started' },
+    'npm start': { notRun: isTheSandbox },
     'heirloom plan': { status: 1 },
     'create deployment spare': { status: 1 },
   },

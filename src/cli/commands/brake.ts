@@ -38,6 +38,7 @@ export const addHistory: AddCommand = (program, context) => {
   addConnectionFlags(program.command('history'))
     .description('List what the controller has changed, when, and why')
     .argument('[policy]', `${policyHelp}. Default: all`, policyName)
+    .option('-n, --namespace <name>', "only this namespace's MetadataPolicies", namespaceName)
     .addOption(outputOption())
     .action(async (policy: string | undefined, flags: HistoryFlags) =>
       (await host()).runHistory(policy, flags, context),

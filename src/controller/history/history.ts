@@ -142,9 +142,10 @@ export class History {
     const { revisedAt, restedAt, wave } = journal;
     // With so many groups the wave will be summed up, so looking for more causes would be wasted.
     const edit = wave.size < 1000 ? this.causes.find(handle, change, revisedAt ?? restedAt) : undefined;
-    return (
-      edit ?? (revisedAt === undefined ? {} : { source: undefined, generation: policy?.object.metadata.generation })
-    );
+    if (edit) return edit;
+    if (revisedAt !== undefined) return { source: undefined, generation: policy?.object.metadata.generation };
+    const table = policy && this.#shared.tables.editedSince(policy, restedAt);
+    return table ? { source: `ConfigMap ${table.namespace}/${table.name}` } : {};
   }
 }
 

@@ -87,9 +87,10 @@ export class Finalizer {
     if (unseen) return `Waiting until ${describeType(unseen)} can be listed. ${giveUp}`;
     if (unswept[0]) return `Waiting until ${describeUnswept(unswept[0])} can be listed. ${giveUp}`;
     const left = this.#writer.counts.count(policy.id, 'owed');
-    return left > 0
-      ? `Objects that still carry its entries: ${left}. If that lasts, status.problems says why. ${giveUp}`
-      : undefined;
+    const cause = policy.input.namespace
+      ? `check that its service account exists and may patch them, or run "heirloom withdraw ${policy.id}"`
+      : 'status.problems says why';
+    return left > 0 ? `Objects that still carry its entries: ${left}. If that lasts, ${cause}. ${giveUp}` : undefined;
   }
 
   /** Call only when every object has been planned under the present policies. */

@@ -13,10 +13,13 @@ import type { Client } from '../../kube/client.ts';
 import { configMaps } from '../../kube/core.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
+import type { Clock } from '../../util/clock.ts';
 
 interface Watch {
   readonly stop: AbortController;
   supplied: Supplied;
+  /** When the table last changed, not counting its first reading. */
+  editedAt?: number;
 }
 
 function readerOf(policy: InstalledPolicy): string | undefined {
@@ -32,12 +35,14 @@ export class TableWatches {
   /** Grows whenever a table may have changed. */
   version = 0;
   readonly #client: Client;
+  readonly #clock: Clock;
   readonly #signal: AbortSignal;
   readonly #onChange: () => void;
   readonly #watches = new Map<string, Watch>();
 
-  constructor(client: Client, signal: AbortSignal, onChange: () => void) {
+  constructor(client: Client, clock: Clock, signal: AbortSignal, onChange: () => void) {
     this.#client = client;
+    this.#clock = clock;
     this.#signal = signal;
     this.#onChange = onChange;
   }
@@ -57,6 +62,12 @@ export class TableWatches {
   /** The policy's input, with its tables. */
   supply(policy: InstalledPolicy): PolicyInput {
     return withTables(policy.input, (source) => this.#watches.get(keyOf(policy, source))?.supplied ?? notReadYet);
+  }
+
+  /** One of a policy's tables that has changed after this time. */
+  editedSince(policy: InstalledPolicy, since: number): TableSource | undefined {
+    const editedAt = (source: TableSource): number => this.#watches.get(keyOf(policy, source))?.editedAt ?? -Infinity;
+    return [...tableSources(policy.input).values()].find((source) => editedAt(source) > since);
   }
 
   /** Whether the first answer about one of a policy's tables is still to come. */
@@ -85,6 +96,7 @@ export class TableWatches {
             ? whyUnread(cache.error, reader ?? 'Heirloom')
             : (cache.values()[0] ?? noSuchConfigMap);
           if (isDeepStrictEqual(supplied, watch.supplied)) return;
+          if (watch.supplied !== notReadYet) watch.editedAt = this.#clock.now();
           watch.supplied = supplied;
           this.version++;
           this.#onChange();

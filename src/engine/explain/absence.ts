@@ -125,7 +125,7 @@ function whyNoOffer(decision: Decision, rule: Rule, key: MetadataKey, inquiry: I
 
 function notReached({ through }: Policy, uncertain: boolean): string {
   if (uncertain) return 'a parent is missing or out of sight, and no source is in sight above the object';
-  const below = through.length > 0 ? `, and has none above it (${through.join(', ')})` : '';
+  const below = through.length > 0 ? `, and no link leads to it from one (${through.join(', ')})` : '';
   return `the object is not a source${below}`;
 }
 

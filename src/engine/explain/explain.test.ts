@@ -55,7 +55,11 @@ describe('where a value came from', () => {
       value: 'top',
       displaced: 'mine',
       lost: [
-        { value: 'second', reason: 'outranked' },
+        {
+          value: 'second',
+          reason: 'outranked',
+          message: 'a better offer wins: strong has a higher priority',
+        },
         { value: 'kept-out', reason: 'own' },
       ],
     });

@@ -8,6 +8,7 @@ import type { Node } from '../links/graph.ts';
 import type { Change, Place } from '../plan/change.ts';
 import { describeProblem } from '../plan/problems.ts';
 import type { Plan } from '../plan/result.ts';
+import type { Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import { type Decision, matchIn, plannedValue } from '../values/decide.ts';
 import { valueIn } from '../values/placeholder.ts';
@@ -286,8 +287,19 @@ function lostOffers({ candidates, fallbacks, barred }: Ranking, key: MetadataKey
     ...fallbacks.filter(isOffer).map((offer) => [offer, fallbackWon ? 'outranked' : 'fallback'] as const),
   ].flatMap(([{ rule, maybe }, reason]) => {
     const value = valueIn(maybe);
-    return value ? loss(rule, key, value, reason) : [];
+    if (!value) return [];
+    const lost = loss(rule, key, value, reason);
+    const isOutranked = reason === 'outranked' && winner?.kind === 'offer';
+    return isOutranked ? { ...lost, message: `${lost.message}: ${whyBetter(winner.rule.policy, rule.policy)}` } : lost;
   });
+}
+
+function whyBetter(better: Policy, worse: Policy): string {
+  if (better === worse) return 'that of a later rule';
+  if (!better.input.namespace && worse.input.namespace) return `${better.id} is a cluster policy`;
+  return better.input.spec?.priority === worse.input.spec?.priority
+    ? `${better.id} has the same priority, and its name sorts first`
+    : `${better.id} has a higher priority`;
 }
 
 function pathFrom(first: Hop): Step[] {

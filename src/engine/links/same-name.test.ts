@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bench } from '../testing/bench.ts';
-import { namespace, object, policy } from '../testing/objects.ts';
+import { link, namespace, object, policy } from '../testing/objects.ts';
 
 const original = 'ConfigMap/shop/a';
 const [east, west] = [`east:${original}`, `west:${original}`];
@@ -34,4 +34,15 @@ test("a copy holds its entries while the hub's object is missing, and loses them
   const bench = fleet().remove(original).restart();
   expect(bench.labels(east)).toEqual({ team: 'a' });
   expect(bench.add(object(original)).labels(east)).toEqual({});
+});
+
+test('in any join by names that merely fit, a child that stops fitting is not held', () => {
+  const child = { kind: 'Secret', namespaceSelector: { matchLabels: { addon: 'yes' } } };
+  const join = { parent: { kind: 'ConfigMap' }, child, match: [{ parent: '$cluster', child: '$cluster' }] };
+  const bench = new Bench()
+    .add(namespace('shop', { addon: 'yes' }), object(original, { team: 'a' }), object('Secret/shop/s'))
+    .configure([policy('p', { ...spec, through: ['addon'] })], [link('addon', join)]);
+  expect(bench.labels('Secret/shop/s')).toEqual({ team: 'a' });
+  expect(bench.remove('Namespace/shop').labels('Secret/shop/s')).toEqual({ team: 'a' });
+  expect(bench.add(namespace('shop')).labels('Secret/shop/s')).toEqual({});
 });

@@ -134,7 +134,10 @@ function isUncertain(visit: Visit, policy: Policy, context: EvaluationContext): 
   if (policy.usesNamespaceSelector && lacksNamespace(node, context)) return true;
   for (const { policy: author, via } of node.ownership.ledger.mine.values()) {
     if (via === undefined || author !== policy.id || !policy.through.includes(via)) continue;
-    if (!parents.some(({ use }) => use.link === via && use.join.naming === 'implied')) return true;
+    if (parents.some(({ use }) => use.link === via && use.join.naming === 'implied')) continue;
+    // An object that no longer fits the link as a child has left its parent, and has not lost it.
+    const fits = node.indexEntries.some(({ index, side }) => side === 'children' && index.use.link === via);
+    if (fits || lacksNamespace(node, context)) return true;
   }
   return false;
 }

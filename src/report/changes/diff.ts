@@ -1,5 +1,7 @@
+import { localCluster } from '../../api/names.ts';
 import type { Action } from '../../engine/index.ts';
 import { compareText } from '../../util/collections.ts';
+import { printable } from '../../util/printable.ts';
 import { type Cell, indented, table } from '../table.ts';
 import type { Style } from '../terminal.ts';
 import { count, firstFew, grouped, shownKey, shownObject, shownRule, shownValue, someObjects } from '../words.ts';
@@ -33,7 +35,12 @@ type Changes = readonly [ShownChange, ...ShownChange[]];
 const sourcesShown = 6;
 const valuesShown = 3;
 
-function headingOf({ action, source, policy, rule }: ObjectChange): string {
+function headingOf(change: ObjectChange): string {
+  const { cluster } = change.object;
+  return causeOf(change) + (cluster === localCluster ? '' : `, in the member ${printable(cluster)}`);
+}
+
+function causeOf({ action, source, policy, rule }: ObjectChange): string {
   if (source) return `From ${shownObject(source)} (${shownRule(policy)})`;
   if (rule !== undefined) return `Set by ${shownRule(policy, rule)}`;
   if (action === 'withdraw' || action === 'restore') return `Taken back (${shownRule(policy)})`;
