@@ -1,14 +1,13 @@
 // The controller over 100,000 real objects, a third of them pods: restart, memory, status updates and admission.
 import { setTimeout as pause } from 'node:timers/promises';
 import { freePort } from '../src/sandbox/ports.ts';
+import { apps, configMaps, namespacesFor, pods, populate } from './support/company.ts';
 import { count, interleaved, type Row, seconds, table } from './support/figures.ts';
-import { configMap, namespace, ownedBy, pod, policy, service, workload } from './support/objects.ts';
+import { configMap, namespace, ownedBy, pod, policy, workload } from './support/objects.ts';
 import { inParallel, metadataList, pathOf, Rig } from './support/rig.ts';
 
 const size = Number(process.env.BENCH_SCALE_SIZE ?? 100_000);
-/** A namespace holds four apps: a Deployment, a ReplicaSet, a Service, 33 pods and 64 ConfigMaps each. */
-const [apps, pods, configMaps] = [4, 33, 64];
-const namespaces = Array.from({ length: size / (apps * (pods + configMaps + 3)) }, (_, index) => `ns-${index}`);
+const namespaces = namespacesFor(size);
 const collections = [
   '/api/v1/namespaces',
   '/api/v1/configmaps',
@@ -39,20 +38,6 @@ const narrowPolicies = new Map<string, object>([
   ['a policy for one namespace', policy('narrow', narrowSpec)],
   ["a tenant's policy", tenantsPolicy],
 ]);
-
-async function populate(rig: Rig): Promise<void> {
-  await rig.create(namespace('company'));
-  await inParallel(namespaces, async (name) => {
-    await rig.create(namespace(name, { 'heirloom.dev/parent': 'company' }));
-    for (const app of Array.from({ length: apps }, (_, index) => `${name}-app-${index}`)) {
-      const deployment = await rig.create(workload('Deployment', name, app));
-      const replicaSet = await rig.create(workload('ReplicaSet', name, app, ownedBy(deployment)));
-      await rig.create(service(name, app));
-      for (let index = 0; index < pods; index++) await rig.create(pod(name, app, index, ownedBy(replicaSet)));
-      for (let index = 0; index < configMaps; index++) await rig.create(configMap(name, `${app}-${index}`));
-    }
-  });
-}
 
 /** Lists every kind at once, metadata only, 500 to a page. */
 async function bareList(rig: Rig): Promise<void> {
@@ -213,10 +198,49 @@ async function idleChanges(rig: Rig, row: Row): Promise<void> {
   await controller.stop();
 }
 
+/** Times a relabel of one namespace, and the birth of a pod, with and without a tenant who edits a policy in a loop. */
+async function besideTenant(rig: Rig, row: Row): Promise<void> {
+  const other = namespace('ns-1');
+  const tier = policy('tier', { ...narrowSpec, from: [{ kind: 'Namespace', name: other.metadata.name }] });
+  await rig.create(tier);
+  await withWebhooks(rig, async (controller) => {
+    const newPod = pod('ns-1', 'new', 0, []);
+    let serial = 0;
+    const relabel = async (): Promise<void> => {
+      const before = await controller.metric('heirloom_writes_total{result="written"}');
+      await rig.label(other, { tier: `v${serial++}` });
+      await controller.written(before + apps * configMaps);
+    };
+    const birth = async (): Promise<void> => {
+      const { metadata } = await rig.send('POST', `${pathOf(newPod, false)}?dryRun=All`, newPod);
+      if (!metadata.labels.team) throw new Error('a pod was born without its key');
+    };
+    /** The mean of all that fit in ten seconds, so that those which meet an edit count too. */
+    const mean = async (work: () => Promise<void>, editing: boolean): Promise<number> => {
+      const end = performance.now() + 10_000;
+      const edit = async (): Promise<void> => {
+        for (; editing && performance.now() < end; await pause(667)) {
+          const to = [{ kind: 'ConfigMap', fields: { [`data.k${serial++}`]: '*' } }];
+          await rig.send('PATCH', pathOf(tenantsPolicy), { spec: { rules: [{ ...narrowSpec.rules[0], to }] } });
+        }
+      };
+      const edits = edit();
+      let times = 0;
+      for (; performance.now() < end; times++) await work();
+      await edits;
+      return 10_000 / times;
+    };
+    for (const [name, work] of Object.entries({ [`${apps * configMaps} writes`]: relabel, "A pod's birth": birth })) {
+      const [quiet = 0, busy = 0] = await interleaved([() => mean(work, false), () => mean(work, true)]);
+      row(`${name} while a tenant edits`, `${busy.toFixed(1)} ms, ${(busy / quiet).toFixed(2)} times the quiet delay`);
+    }
+  });
+}
+
 export default async function run(): Promise<void> {
   const rig = await Rig.start();
   try {
-    await populate(rig);
+    await populate(rig, namespaces);
     await rig.create(costPolicy);
     await rig.kubectl('create', 'serviceaccount', 'default', '-n', 'ns-0');
     await rig.kubectl(
@@ -229,7 +253,8 @@ export default async function run(): Promise<void> {
       '--serviceaccount=ns-0:default',
     );
     const row = table(`At ${count(size)} objects`, 'Heirloom');
-    for (const part of [labelAll, restarts, surveys, idleChanges, restartsWithDerive]) await part(rig, row);
+    for (const part of [labelAll, restarts, surveys, idleChanges, besideTenant, restartsWithDerive])
+      await part(rig, row);
   } finally {
     await rig.stop();
   }

@@ -13,7 +13,7 @@ export const stockImage =
 const nodeFlags = [
   '--max-semi-space-size=8',
   '--heap-growing-percent=15',
-  '--initial-old-space-size=100',
+  '--initial-old-space-size=64',
   '--no-parallel-scavenge',
   '--no-allocation-site-pretenuring',
   '--liftoff-only',

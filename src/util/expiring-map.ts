@@ -27,7 +27,8 @@ export class ExpiringMap<V> {
   set(key: string, value: V): void {
     const now = this.#clock.now();
     this.#entries.delete(key);
-    this.#entries.set(key, { value, until: now + this.#lifetimeMs });
+    // V8 stores a whole number without an allocation.
+    this.#entries.set(key, { value, until: Math.ceil(now + this.#lifetimeMs) });
     if (now < this.#nextSweep) return;
     this.#nextSweep = now + 1000;
     for (const [old, { until }] of this.#entries) {

@@ -1,5 +1,6 @@
 // Detects controllers that react to Heirloom's writes, for the kinds that the table of sensitive objects lacks.
 
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Engine,
   knownSensitivity,
@@ -60,6 +61,8 @@ export class ReactionDetector {
   readonly #written: ExpiringMap<NameHistory>;
   readonly #deleted: ExpiringMap<NameHistory>;
   readonly #remade: ExpiringMap<NameHistory>;
+  /** The objects of one large change have equal histories, and share one. */
+  #lastWritten: NameHistory | undefined;
 
   constructor(engine: Engine, clock: Clock, learn: Learn) {
     this.#engine = engine;
@@ -134,7 +137,9 @@ export class ReactionDetector {
   #wasWritten(object: Observed, policies: readonly string[]): void {
     if (policies.length === 0 || churns(object)) return;
     const deletions = (this.#remade.take(object.id) ?? this.#written.get(object.id))?.deletions ?? 0;
-    this.#written.set(object.id, { policies, deletions, owners: ownersOf(object) });
+    const history = { policies, deletions, owners: ownersOf(object) };
+    if (!isDeepStrictEqual(history, this.#lastWritten)) this.#lastWritten = history;
+    this.#written.set(object.id, this.#lastWritten ?? history);
   }
 
   #wasCreated({ object, ownership }: ObjectHandle): void {
