@@ -149,3 +149,13 @@ test('a bare pod gets the value that only the owned pods beside it have', () => 
     .label('Namespace/a', { team: 'wbe' });
   expect(bench.add(object('Pod/a/bare')).labels('Pod/a/bare')).toEqual({ team: 'web' });
 });
+
+test('an own value that equals the earlier one is not written during a wait', () => {
+  const rules = [{ inherit: { labels: ['team'] }, onConflict: 'Overwrite' }];
+  const bench = new Bench()
+    .add(namespace('a', { team: 'web' }), maps('a', 4), object('ConfigMap/a/own', { team: 'web' }))
+    .configure([treePolicy('p', rules, { safety: { maxChanges: 3 } })]);
+  bench.writes = [];
+  expect(bench.label('Namespace/a', { team: 'wbe' }).pending('p').objects).toBe(5);
+  expect(bench.writes).toEqual([]);
+});

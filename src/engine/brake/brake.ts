@@ -7,10 +7,8 @@ import { ownershipIn } from '../match/read.ts';
 import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import { brakedBy, limitOf, sourceOf, undoneBefore } from './counted.ts';
-import { fills, interimFor } from './interim.ts';
+import { fills, type IsNew, interimFor } from './interim.ts';
 import { type Group, PolicyBrake, type Sort } from './policy-brake.ts';
-
-type IsNew = (handle: ObjectHandle) => boolean;
 
 /**
  * A host plans through the brake, tells it of each write, and calls `review` whenever every object has been planned.
@@ -68,7 +66,7 @@ export class Brake {
 
   /** What an object gets while changes wait, in place of the values that its plan would fill in. */
   interim(plan: Plan, isNew: IsNew, isReleased: (change: Change) => boolean = () => false): Interim | undefined {
-    const filling = plan.changes.filter((change) => fills(change) && !isReleased(change));
+    const filling = plan.changes.filter((change) => fills(plan.handle, change, isNew) && !isReleased(change));
     if (!isNew(plan.handle) && filling.length === 0) return undefined;
     const groups = [...this.#brakes.values()].filter(({ waiting }) => waiting).flatMap((brake) => [...brake.groups()]);
     const waiting = groups.filter(({ held }) => held.size > 0);

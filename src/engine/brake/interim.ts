@@ -4,16 +4,19 @@ import type { MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
 import type { Change, Earlier, Engine, Interim, ObjectHandle, Plan } from '../interface.ts';
 import type { Entry } from '../ledger/format.ts';
+import { undoneBefore } from './counted.ts';
 import type { Group } from './policy-brake.ts';
 
 const mostSiblings = 200;
 const mostNewAncestors = 16;
 
-type IsNew = (handle: ObjectHandle) => boolean;
+export type IsNew = (handle: ObjectHandle) => boolean;
 
-/** Whether a change gives a value, or a tag, where Heirloom has none. */
-export function fills({ action, tags }: Change): boolean {
-  return tags ? tags.some(({ to }) => to !== undefined) : action === 'add' || action === 'displace';
+/** Whether a change gives a tag, or a value where there is none, or where the object has only just brought its own. */
+export function fills(handle: ObjectHandle, change: Change, isNew: IsNew): boolean {
+  const { action, tags } = change;
+  if (tags) return tags.some(({ to }) => to !== undefined);
+  return action === 'add' || (action === 'displace' && (isNew(handle) || undoneBefore(handle, change) !== undefined));
 }
 
 /** The objects that one is likely to resemble, best first. A parent that is new itself has nothing to go by yet. */

@@ -129,7 +129,8 @@ export class Changes {
     const given = this.#interim?.get(key)?.entry;
     if (!given || given.tags) return goal;
     const { ownership, rankings } = this.#place;
-    const isOpen = ownership.present(key) === undefined || (goal.offer && !ownership.ledger.mine.has(key));
+    const present = ownership.present(key);
+    const isOpen = present === undefined || (goal.offer && !ownership.ledger.mine.has(key) && present !== given.value);
     if (!isOpen || rankings.get(key)?.lock) return goal;
     if (!goal.offer && asksToSkip(this.#node, key)) return goal;
     return { value: given.value, entry: { ...this.entry(key, given.value, given.policy), fallback: given.fallback } };
