@@ -1,6 +1,9 @@
 // Random graphs of namespaces and owned objects, under random policies, through random histories.
+
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { components } from '../util/components.ts';
 import { policyId } from './policies/policy.ts';
 import { expectFresh, field, inherit, key, onConflict, rarely, record, runs, sometimes } from './testing/arbitrary.ts';
@@ -284,16 +287,20 @@ test('without cycles or missing parents, every history ends at the values of the
   );
 }, 600_000);
 
+function playWild(story, mostInOneStep) {
+  const player = new Player(true, story, { mostInOneStep });
+  player.play(story.rounds, expectQuiet);
+  player.expectRestored();
+}
+
 test('with them, every history comes to rest where a new engine would, and all is given back', () => {
-  fc.assert(
-    fc.property(history(true), fc.constantFrom(undefined, undefined, 1, 3), (story, mostInOneStep) => {
-      const player = new Player(true, story, { mostInOneStep });
-      player.play(story.rounds, expectQuiet);
-      player.expectRestored();
-    }),
-    runs(20),
-  );
+  fc.assert(fc.property(history(true), fc.constantFrom(undefined, undefined, 1, 3), playWild), runs(20));
 }, 600_000);
+
+test.each(parse(readFileSync(new URL('testing/histories.yaml', import.meta.url), 'utf8')))(
+  'it does so when $name',
+  (story) => playWild(story, story.mostInOneStep),
+);
 
 /** Every policy has the same limit. It knows which objects may change freely: those with drift or an approval. */
 class BrakedPlayer extends Player {

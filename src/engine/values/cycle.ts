@@ -76,16 +76,23 @@ export function* decideCycle(
   return yield* mapInSteps(decisions, (decision) => ({ decision, flow: flowFrom(decision, unshared) }));
 }
 
-/** Returns whether any key was new. */
+/**
+ * Returns whether any key was new. A key that a source computes counts even if it has no value yet, since that can depend
+ * on what has been written, and the set of keys must not.
+ */
 function noteKeys(decisions: readonly Decision[], keysByRule: Map<Rule, Set<MetadataKey>>): boolean {
   let grew = false;
-  for (const { policy, handed } of decisions.flatMap((decision) => decision.matches)) {
-    for (const rule of policy.rules) {
-      const keys = keysByRule.get(rule) ?? new Set();
-      const before = keys.size;
-      for (const key of handed[rule.index]?.keys() ?? []) keys.add(key);
-      keysByRule.set(rule, keys);
-      grew ||= keys.size > before;
+  for (const { matches, computed } of decisions) {
+    for (const { policy, handed, source } of matches) {
+      for (const rule of policy.rules) {
+        const keys = keysByRule.get(rule) ?? new Set();
+        const before = keys.size;
+        for (const key of handed[rule.index]?.keys() ?? []) keys.add(key);
+        for (const key of source ? computed.flatMap(({ formula }) => rule.handsOnAs(formula.key) ?? []) : [])
+          keys.add(key);
+        keysByRule.set(rule, keys);
+        grew ||= keys.size > before;
+      }
     }
   }
   return grew;

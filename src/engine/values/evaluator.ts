@@ -175,7 +175,9 @@ export class Evaluator {
   /** The backlog's work on one object. Its children may have had provisional decisions meanwhile. */
   *#catchUp(root: Node, reading: Map<Node, Visit>): Steps {
     for (const members of this.#walk([root], reading)) {
-      if (members) yield* this.#evaluate(members, reading);
+      // A plan may have evaluated them meanwhile. The walk then stopped at those, and may have found only part of a cycle.
+      if (members?.some(this.#needsWork)) yield* this.#evaluate(members, reading);
+      else for (const node of members ?? []) reading.delete(node);
       yield;
     }
     for (const child of this.context.graph.childrenOf(root)) this.#listener.affected(child);

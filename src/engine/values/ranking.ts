@@ -128,11 +128,14 @@ export class Ranker {
   readonly config: Configuration;
   readonly #offers = new Map<MetadataKey, Offer[]>();
   readonly #exclusives: Exclusion[] = [];
+  /** Kept from the start, because a write can replace the node's ownership while a large cycle is being decided. */
+  readonly #isTemplate: boolean;
 
   constructor(node: Node, ownership: Ownership, config: Configuration) {
     this.node = node;
     this.ownership = ownership;
     this.config = config;
+    this.#isTemplate = ownership !== node.ownership;
   }
 
   /** Call with the best rule first. */
@@ -235,16 +238,16 @@ export class Ranker {
   #displaces({ rule, match }: Offer, key: MetadataKey, own: string): boolean {
     if (rule.spec.fallback) return false;
     if (own === '' && rule.idLabel === key) return true;
-    const isTemplate = this.ownership !== this.node.ownership;
+
     switch (rule.spec.onConflict) {
       case 'Keep':
         return false;
       case 'KeepSources':
-        return isTemplate || !match.source;
+        return this.#isTemplate || !match.source;
       case 'Overwrite':
         return true;
       case 'Exclusive':
-        return isTemplate || rule.content.kind !== 'inherit' || !match.topmost;
+        return this.#isTemplate || rule.content.kind !== 'inherit' || !match.topmost;
     }
   }
 }
