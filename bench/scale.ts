@@ -217,7 +217,8 @@ async function besideTenant(rig: Rig, row: Row): Promise<void> {
     };
     /** The mean of all that fit in ten seconds, so that those which meet an edit count too. */
     const mean = async (work: () => Promise<void>, editing: boolean): Promise<number> => {
-      const end = performance.now() + 10_000;
+      const start = performance.now();
+      const end = start + 10_000;
       const edit = async (): Promise<void> => {
         for (; editing && performance.now() < end; await pause(667)) {
           const to = [{ kind: 'ConfigMap', fields: { [`data.k${serial++}`]: '*' } }];
@@ -227,8 +228,9 @@ async function besideTenant(rig: Rig, row: Row): Promise<void> {
       const edits = edit();
       let times = 0;
       for (; performance.now() < end; times++) await work();
+      const spent = performance.now() - start;
       await edits;
-      return 10_000 / times;
+      return spent / times;
     };
     for (const [name, work] of Object.entries({ [`${apps * configMaps} writes`]: relabel, "A pod's birth": birth })) {
       const [quiet = 0, busy = 0] = await interleaved([() => mean(work, false), () => mean(work, true)]);

@@ -129,8 +129,10 @@ export class Rig {
       writes: () => metric('heirloom_writes_total'),
       /** Waits until it has made this many writes in all. It asks seldom until the end is near. */
       async written(total: number): Promise<void> {
-        for (let left = total; left > 0; left = total - (await metric('heirloom_writes_total{result="written"}'))) {
-          await pause(Math.min(1000, Math.max(25, left / 2)));
+        for (;;) {
+          const left = total - (await metric('heirloom_writes_total{result="written"}'));
+          if (left <= 0) return;
+          await pause(Math.min(1000, Math.max(20, left / 4)));
         }
       },
       peakMiB: () => peakMiB(child.pid),
