@@ -273,18 +273,17 @@ function expectQuiet(writes) {
   for (const list of [written, restored]) expect(list).toEqual([...new Set(list)]);
 }
 
+function playTame(story) {
+  const player = new Player(false, story);
+  player.play(story.rounds, (writes) => {
+    player.expectReference();
+    expectQuiet(writes);
+  });
+  player.expectRestored();
+}
+
 test('without cycles or missing parents, every history ends at the values of the reference', () => {
-  fc.assert(
-    fc.property(history(false), (story) => {
-      const player = new Player(false, story);
-      player.play(story.rounds, (writes) => {
-        player.expectReference();
-        expectQuiet(writes);
-      });
-      player.expectRestored();
-    }),
-    runs(20),
-  );
+  fc.assert(fc.property(history(false), playTame), runs(20));
 }, 600_000);
 
 function playWild(story, mostInOneStep) {
@@ -296,11 +295,6 @@ function playWild(story, mostInOneStep) {
 test('with them, every history comes to rest where a new engine would, and all is given back', () => {
   fc.assert(fc.property(history(true), fc.constantFrom(undefined, undefined, 1, 3), playWild), runs(20));
 }, 600_000);
-
-test.each(parse(readFileSync(new URL('testing/histories.yaml', import.meta.url), 'utf8')))(
-  'it does so when $name',
-  (story) => playWild(story, story.mostInOneStep),
-);
 
 /** Every policy has the same limit. It knows which objects may change freely: those with drift or an approval. */
 class BrakedPlayer extends Player {
@@ -332,32 +326,40 @@ class BrakedPlayer extends Player {
   }
 }
 
+function playBraked(story, pauses) {
+  const player = new BrakedPlayer(false, story);
+  const { bench } = player;
+  [[], ...story.rounds].forEach((round, index) => {
+    const { approval, restart, all } = pauses[index];
+    const before = bench.writes.length;
+    if (approval) player.approve(approval);
+    if (restart) bench.restart();
+    // A restart begins the minute's count afresh, so here it comes only before a round's changes.
+    for (const step of round) if (step.op !== 'restart') player[step.op](step);
+    player.expectWithinLimit(bench.settle().writes.slice(before));
+    bench.now += 30_000;
+    if (!all) return;
+    player.approveAll();
+    player.expectReference();
+    player.approvedIn.clear();
+  });
+  player.approveAll();
+  player.expectReference();
+  expectFresh(bench);
+  player.expectRestored();
+}
+
 test('with a brake, no history writes past the limit unapproved, and approval ends at the same values', () => {
   const approval = sometimes(record({ name, namespace: fc.constantFrom('n0', 'n1', 'n2') }), 3);
   const between = fc.array(record({ approval, restart: rarely(3), all: rarely(5) }), { minLength: 7, maxLength: 7 });
-  fc.assert(
-    fc.property(history(false), between, (story, pauses) => {
-      const player = new BrakedPlayer(false, story);
-      const { bench } = player;
-      [[], ...story.rounds].forEach((round, index) => {
-        const { approval, restart, all } = pauses[index];
-        const before = bench.writes.length;
-        if (approval) player.approve(approval);
-        if (restart) bench.restart();
-        // A restart begins the minute's count afresh, so here it comes only before a round's changes.
-        for (const step of round) if (step.op !== 'restart') player[step.op](step);
-        player.expectWithinLimit(bench.settle().writes.slice(before));
-        bench.now += 30_000;
-        if (!all) return;
-        player.approveAll();
-        player.expectReference();
-        player.approvedIn.clear();
-      });
-      player.approveAll();
-      player.expectReference();
-      expectFresh(bench);
-      player.expectRestored();
-    }),
-    runs(20),
-  );
+  fc.assert(fc.property(history(false), between, playBraked), runs(20));
 }, 600_000);
+
+test.each(parse(readFileSync(new URL('testing/histories.yaml', import.meta.url), 'utf8')))(
+  'those properties hold when $name',
+  (story) => {
+    if (story.play === 'tame') playTame(story);
+    else if (story.play === 'braked') playBraked(story, story.pauses);
+    else playWild(story, story.mostInOneStep);
+  },
+);

@@ -69,7 +69,7 @@ export class Brake {
     const filling = plan.changes.filter((change) => fills(plan.handle, change, isNew) && !isReleased(change));
     if (!isNew(plan.handle) && filling.length === 0) return undefined;
     const groups = [...this.#brakes.values()].filter(({ waiting }) => waiting).flatMap((brake) => [...brake.groups()]);
-    const waiting = groups.filter(({ held }) => held.size > 0);
+    const waiting = groups.filter((group) => group.held.size > 0 && !group.brake.approves(group, plan.handle));
     return interimFor(this.#engine, plan, filling, waiting, isNew);
   }
 

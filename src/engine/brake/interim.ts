@@ -90,7 +90,10 @@ export function interimFor(
   for (const [key, entry] of undecided.size > 0 ? entriesOf(engine, plan, isNew) : []) {
     if ((entry.value === undefined && !entry.tags) || !undecided.delete(key)) continue;
     // A change waits under the policy that loses the key, or under the one that gives it.
-    const involved = [entry.policy, ...changes.filter((change) => change.key === key).map(({ policy }) => policy)];
+    const ofKey = changes.filter((change) => change.key === key);
+    const involved = [entry.policy, ...ofKey.map(({ policy }) => policy)];
+    // Before a service account writes a key, another author's entry is taken back. It must not be given again.
+    if (!entry.tags && ofKey.some(({ tenant }) => tenant !== undefined && tenant !== entry.policy)) continue;
     const groups = fitting.filter((group) => group.key === key && involved.includes(group.brake.policy));
     const earlier = earlierIn(entry, groups);
     if (earlier && engine.config.policy(entry.policy)?.covers(handle.object)) interim.set(key, earlier);

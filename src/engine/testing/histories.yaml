@@ -88,3 +88,61 @@
         rules:
           - {inherit: {labels: [a, b], rename: {a: b, b: a}}, onConflict: Keep}
   rounds: []
+- name: a tenant's Exclusive rule bars the fallback that a cluster policy derives from
+  play: tame
+  start:
+    - {place: {}}
+    - {place: {second: 0}}
+    - {place: {}}
+    - {place: {boss: 0}}
+    - {place: {}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+  policies:
+    - name: p
+      spec:
+        from: [{kind: Namespace}]
+        through: [namespace, namespace-tree, owner, boss]
+        rules:
+          - {inherit: {labels: [a]}, onConflict: Keep}
+  rounds:
+    - - {op: apply, name: q, spec: {from: [{kind: Namespace}], through: [namespace, boss], rules: [{inherit: {labels: [a]}, onConflict: Keep, fallback: true}]}}
+      - {op: apply, name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, boss], rules: [{inherit: {labels: [a]}, onConflict: Exclusive, to: [{kind: Widget}]}]}}
+      - {op: restart}
+    - - {op: edit, ref: Namespace/n1, field: labels, key: a, value: x}
+      - {op: apply, name: p, spec: {from: [{kind: Namespace}], through: [namespace], rules: [{derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep}]}}
+      - {op: edit, ref: Namespace/n0, field: labels, key: a, value: null}
+- name: a tenant takes a key over from a deleted policy during a staged approval
+  play: braked
+  pauses: [{}, {}, {}, {approval: {name: p, namespace: n1}}]
+  start:
+    - {annotations: {a: x}, place: {second: 0}}
+    - {annotations: {a: ""}, place: {parent: 0}}
+    - {labels: {a: ""}, place: {parent: 3}}
+    - {place: {}}
+    - {place: {second: 0}}
+    - {place: {}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+  policies:
+    - name: p
+      spec:
+        from: [{kind: Namespace}]
+        through: [namespace, namespace-tree, owner, boss]
+        rules:
+          - {inherit: {labels: [a], annotations: [a], into: Labels}, onConflict: Exclusive}
+    - name: r
+      spec:
+        from: [{kind: Namespace}]
+        through: [namespace, namespace-tree, owner, boss]
+        rules:
+          - {derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep, exclude: [{kind: Namespace}]}
+  rounds:
+    - - {op: skip, ref: Namespace/n0, key: null}
+    - - {op: end, name: p}
+      - {op: apply, name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a], annotations: [a], into: Labels}, onConflict: Keep}]}}
+      - {op: restart}
+    - - {op: move, ref: Namespace/n0, place: {}}

@@ -219,6 +219,10 @@ export class FormulaRanker {
       return stored(this.#ownership.present(key));
     const counts = (each: Candidate): boolean => isOffer(each) && !unproven(each.rule.policy) && !!valueIn(each.maybe);
     const best = (list: Candidate[]): Value | undefined => valueIn(list.find(counts)?.maybe);
-    return best(ranking.candidates) ?? stored(ranking.own) ?? best(ranking.fallbacks);
+    // A tenant's Exclusive rule bars every fallback, and that does not count here either.
+    const barred = ranking.barred.flatMap(({ offer, why }) =>
+      why === 'exclusive' && offer.rule.spec.fallback ? offer : [],
+    );
+    return best(ranking.candidates) ?? stored(ranking.own) ?? best([...ranking.fallbacks, ...barred]);
   }
 }
