@@ -15,6 +15,9 @@ const mostReads = 32;
 
 type Located = ParentRef & ServedKind & { readonly id: string };
 
+/** A request's object, and for an update the old one. */
+export type Objects = Omit<AdmissionRequest, 'parents'>;
+
 export interface Fetched {
   readonly parents: readonly Observed[];
   /** Whether all of the object's ancestors could be read. */
@@ -31,7 +34,7 @@ export class Ancestry {
   }
 
   /** Reads the ancestors that the engine lacks, until the deadline. With `afresh`, it rereads known namespaces too. */
-  async fetch(objects: Omit<AdmissionRequest, 'parents'>, deadline: AbortSignal, afresh: boolean): Promise<Fetched> {
+  async fetch(objects: Objects, deadline: AbortSignal, afresh: boolean): Promise<Fetched> {
     const asked = new Set<string>();
     const parents: Observed[] = [];
     let complete = true;

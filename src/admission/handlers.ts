@@ -11,7 +11,7 @@ import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
 import { quoted } from '../util/printable.ts';
 import { pause } from '../util/waiting.ts';
-import { Ancestry, isPathSegment } from './ancestry.ts';
+import { Ancestry, isPathSegment, type Objects } from './ancestry.ts';
 import { managers } from './conditions.ts';
 import { isAdmitted } from './needs.ts';
 import { editWarnings } from './policy-edits.ts';
@@ -20,11 +20,6 @@ import type { Answer, Review } from './review.ts';
 import type { Handler } from './server.ts';
 
 export const probeAnswer = (revision: string): string => `revision ${revision} is in effect`;
-
-interface Objects {
-  readonly object: Observed;
-  readonly old: Observed | undefined;
-}
 
 interface Judged {
   readonly parents: readonly Observed[];

@@ -56,6 +56,8 @@ describe('the diff', () => {
       'From Namespace s0 (policy cost)\n  + team: t0  3,000 Pods, 1,000 NetworkPolicies\n',
     );
     expect(diffBlocks(changes, { ...plain, all: true })[0]).toHaveLength(4002);
+    const inMember = { ...changes[0], object: { ...changes[0].object, cluster: 'east' } };
+    expect(diffBlocks([inMember], plain)[0][0]).toBe('From Namespace s0 (policy cost), in the member east');
   });
 
   test('tags are shown one by one, whatever else their annotation holds', () => {

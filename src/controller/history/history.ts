@@ -1,5 +1,6 @@
 // Sums up each wave of writes as an entry of `status.history`, a line in the log and an Event.
 import { type HistoryEntry, mostHistory } from '../../api/brake.ts';
+import { localCluster } from '../../api/names.ts';
 import { countOfObjects, describeCause, describeGroup } from '../../cluster/change-words.ts';
 import { type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
 import {
@@ -10,7 +11,7 @@ import {
   type ObjectHandle,
   sourceOf,
 } from '../../engine/index.ts';
-import { describeObject } from '../../model/type.ts';
+import { describeObject, objectType } from '../../model/type.ts';
 import { append } from '../../util/collections.ts';
 import { postEvent } from '../policy/events.ts';
 import type { Shared } from '../shared.ts';
@@ -145,7 +146,7 @@ export class History {
     if (edit) return edit;
     if (revisedAt !== undefined) return { source: undefined, generation: policy?.object.metadata.generation };
     const table = policy && this.#shared.tables.editedSince(policy, restedAt);
-    return table ? { source: `ConfigMap ${table.namespace}/${table.name}` } : {};
+    return table ? { source: describeObject({ ...table, type: objectType(localCluster, '', 'ConfigMap') }) } : {};
   }
 }
 

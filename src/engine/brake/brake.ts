@@ -51,7 +51,7 @@ export class Brake {
     );
     this.#setGroups(handle, groups);
     const isReleased = (change: Change): boolean => {
-      const group = this.#brakeOf(handle, change)?.find(this.#sortOf(handle, change));
+      const group = this.#groupOf(handle, change);
       return group !== undefined && (group.cleared.has(handle) || group.approved.has(handle));
     };
     const interim = this.interim(free, isNew, isReleased);
@@ -66,9 +66,11 @@ export class Brake {
 
   /** What an object gets while changes wait, in place of the values that its plan would fill in. */
   interim(plan: Plan, isNew: IsNew, isReleased: (change: Change) => boolean = () => false): Interim | undefined {
+    const brakes = [...this.#brakes.values()].filter(({ waiting }) => waiting);
+    if (brakes.length === 0) return undefined;
     const filling = plan.changes.filter((change) => fills(plan.handle, change, isNew) && !isReleased(change));
     if (!isNew(plan.handle) && filling.length === 0) return undefined;
-    const groups = [...this.#brakes.values()].filter(({ waiting }) => waiting).flatMap((brake) => [...brake.groups()]);
+    const groups = brakes.flatMap((brake) => [...brake.groups()]);
     const waiting = groups.filter((group) => group.held.size > 0 && !group.brake.approves(group, plan.handle));
     return interimFor(this.#engine, plan, filling, waiting, isNew);
   }
@@ -88,7 +90,7 @@ export class Brake {
   }
 
   isApproved(handle: ObjectHandle, change: Change): boolean {
-    return this.#brakeOf(handle, change)?.find(this.#sortOf(handle, change))?.approved.has(handle) ?? false;
+    return this.#groupOf(handle, change)?.approved.has(handle) ?? false;
   }
 
   /** Counts changes that were written without approval. `before` is the object as it was. */
@@ -109,6 +111,10 @@ export class Brake {
   #brakeOf(handle: ObjectHandle, change: Change): PolicyBrake | undefined {
     const policy = this.policies.length > 0 ? brakedBy(this.#engine.config, handle, change) : undefined;
     return policy && this.of(policy.id);
+  }
+
+  #groupOf(handle: ObjectHandle, change: Change): Group | undefined {
+    return this.#brakeOf(handle, change)?.find(this.#sortOf(handle, change));
   }
 
   #sortOf(handle: ObjectHandle, change: Change): Sort {

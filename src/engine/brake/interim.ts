@@ -85,9 +85,10 @@ export function interimFor(
       takesBack && isNew(handle) && types.has(handle.object.type.id) && handle.ownership.present(key) === undefined
     );
   });
+  if (fitting.length === 0) return undefined;
   const undecided = new Set(fitting.map(({ key }) => key));
   const interim = new Map<MetadataKey, Earlier>();
-  for (const [key, entry] of undecided.size > 0 ? entriesOf(engine, plan, isNew) : []) {
+  for (const [key, entry] of entriesOf(engine, plan, isNew)) {
     if ((entry.value === undefined && !entry.tags) || !undecided.delete(key)) continue;
     // A change waits under the policy that loses the key, or under the one that gives it.
     const ofKey = changes.filter((change) => change.key === key);

@@ -238,7 +238,6 @@ export class Ranker {
   #displaces({ rule, match }: Offer, key: MetadataKey, own: string): boolean {
     if (rule.spec.fallback) return false;
     if (own === '' && rule.idLabel === key) return true;
-
     switch (rule.spec.onConflict) {
       case 'Keep':
         return false;
