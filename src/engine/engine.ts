@@ -14,7 +14,7 @@ import { nextVersion, type Observed, sameObserved } from './objects/observed.ts'
 import { Projector, type RawObject, type Reads } from './objects/project.ts';
 import { SelectorGuard } from './plan/guard.ts';
 import { LedgerOriginals } from './plan/originals.ts';
-import { type PlanOptions, planFor } from './plan/plan.ts';
+import { type PlanContext, type PlanOptions, planFor } from './plan/plan.ts';
 import type { Plan } from './plan/result.ts';
 import { Configuration, type Inputs, type Settings } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
@@ -51,6 +51,7 @@ export class Engine implements PublicEngine {
   #visibility: Visibility = fullVisibility;
   #scope: Scope;
   #explainer: Explainer | undefined;
+  #planning: PlanContext | undefined;
   #world: World;
   /** The nodes that have yet to be added to the present `World`. */
   #behind = new UniqueQueue<Node>();
@@ -199,15 +200,8 @@ export class Engine implements PublicEngine {
 
   plan(node: Node, options: PlanOptions = {}, seed?: string): Plan {
     this.#catchUp();
-    const context = {
-      config: this.config,
-      guard: this.#guard,
-      originals: this.#originals,
-      visibility: this.#visibility,
-      evaluation: this.context,
-      ...this.#lookUps,
-    };
-    return planFor(this.#world.decide(node, seed), context, options);
+    if (this.#planning?.evaluation !== this.context) this.#planning = this.#planContext();
+    return planFor(this.#world.decide(node, seed), this.#planning, options);
   }
 
   explain(node: Node, options?: ExplainOptions): Explanation {
@@ -296,12 +290,19 @@ export class Engine implements PublicEngine {
 
   readonly #find = (id: string): Node | undefined => this.#nodes.get(id);
 
-  readonly #lookUps = {
-    find: this.#find,
-    decide: (node: Node) => this.#world.decide(node),
-    ownedBy: (node: Node) => this.#world.ownedBy(node),
-    inOneCycle: (a: Node, b: Node) => this.#world.values.inOneCycle(a, b),
-  };
+  #planContext(): PlanContext {
+    return {
+      config: this.config,
+      guard: this.#guard,
+      originals: this.#originals,
+      visibility: this.#visibility,
+      evaluation: this.context,
+      find: this.#find,
+      decide: (node) => this.#world.decide(node),
+      ownedBy: (node) => this.#world.ownedBy(node),
+      inOneCycle: (a, b) => this.#world.values.inOneCycle(a, b),
+    };
+  }
 
   readonly #affect = (node: Node): void => {
     if (this.has(node)) this.#affected.push(node);

@@ -160,7 +160,10 @@ export class World {
   update(node: Node, object: Observed): void {
     const { object: was, ownership: before, indexEntries } = node;
     this.#touchIdentities(node);
-    Object.assign(node, this.read(object), { indexEntries });
+    const { ownership, templates } = this.read(object);
+    node.object = object;
+    node.ownership = ownership;
+    node.templates = templates;
     const moved = this.reindex(node) && !sameWayUp(indexEntries, node.indexEntries);
     const inPlace = !moved && sameApartFromMetadata(was, object);
     const inCycle = inPlace ? this.values.decisionInCycle(node) : undefined;

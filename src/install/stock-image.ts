@@ -17,6 +17,7 @@ const nodeFlags = [
   '--no-parallel-scavenge',
   '--no-allocation-site-pretenuring',
   '--liftoff-only',
+  '--max-inlined-bytecode-size-cumulative=200',
 ];
 
 /**

@@ -8,6 +8,14 @@ export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
   else lists.set(key, [value]);
 }
 
+/** V8's own `flatMap` is many times slower than a loop, which matters for lists that every plan walks. */
+export function flatMap<T, U>(items: readonly T[], listOf: (item: T) => readonly U[]): readonly U[] {
+  if (items.length === 1) return listOf(items[0] as T);
+  const all: U[] = [];
+  for (const item of items) for (const each of listOf(item)) all.push(each);
+  return all;
+}
+
 export function sameMap<K, V>(
   a: ReadonlyMap<K, V>,
   b: ReadonlyMap<K, V>,

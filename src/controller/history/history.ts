@@ -11,6 +11,7 @@ import {
   type ObjectHandle,
   sourceOf,
 } from '../../engine/index.ts';
+import { isLabel } from '../../model/key.ts';
 import { describeObject, objectType } from '../../model/type.ts';
 import { append } from '../../util/collections.ts';
 import { postEvent } from '../policy/events.ts';
@@ -96,15 +97,14 @@ export class History {
       if (!journal || isRoutine || mendsDrift(before, change) || !engine.config.policy(policy)?.covers(handle.object))
         continue;
       const source = sourceOf(engine.config, change);
-      const group = describeSort({ key, from, to, source: source && describeObject(source.object) }, 0);
       const approved = released.includes(change) || undefined;
       const action = actionOf(change);
-      const name = JSON.stringify([group, action, approved]);
+      const name = `${action} ${approved} ${key} ${isLabel(key) && `${from} ${to}`} ${source?.object.id}`;
       if (journal.wave.size === 0) journal.began = clock.now();
       const entry = journal.wave.get(name) ?? {
         time: '',
         action,
-        ...group,
+        ...describeSort({ key, from, to, source: source && describeObject(source.object) }, 0),
         approved,
         ...this.#causeOf(handle, change, journal, store.policy(policy)),
       };

@@ -9,14 +9,15 @@ import {
   type Write,
 } from '../../engine/index.ts';
 import { describeKey } from '../../model/key.ts';
-import { emptyList } from '../../util/collections.ts';
+import { emptyList, flatMap, sameList } from '../../util/collections.ts';
 import { Pool } from '../../util/pool.ts';
 import { Failures } from '../reports/failures.ts';
 
 /**
  * What objects are counted by. A `pending` one needs a write that has not failed. For `owed` and `stays`, see `Plan`.
  */
-export type Counter = 'sources' | 'reached' | 'written' | 'held' | 'pending' | 'owed' | 'stays';
+const allCounters = ['sources', 'reached', 'written', 'held', 'pending', 'owed', 'stays'] as const;
+export type Counter = (typeof allCounters)[number];
 
 const passed = 'Passed';
 
@@ -29,6 +30,46 @@ type Finding = Problem | (StatusProblem & { readonly policy: string });
 interface OutstandingWrites {
   readonly pending: readonly Write[];
   readonly failed: readonly { readonly write: Write; readonly problem: StatusProblem }[];
+}
+
+type Marks = Readonly<Record<Counter, string>>;
+
+const marksByPolicy = new Pool<Marks>();
+
+/** The names under which a policy's counts are kept. Making them anew for each plan would be most of the work. */
+function marksOf(policy: string): Marks {
+  return marksByPolicy.get(
+    policy,
+    () => Object.fromEntries(allCounters.map((counter) => [counter, `${counter} ${policy}`])) as Marks,
+  );
+}
+
+function authorsOf({ changes }: Write, plan: Plan): readonly string[] {
+  return changes.length > 0 ? changes.map(({ policy }) => policy) : plan.counts.owed;
+}
+
+function countersOf(plan: Plan, pending: readonly Write[], covers: (policy: string) => boolean): Counters {
+  const { matches, counts, verdicts } = plan;
+  const counters = new Set<string>();
+  const mark = (counter: Counter, policies: readonly string[]): void => {
+    for (const policy of policies) if (covers(policy)) counters.add(marksOf(policy)[counter]);
+  };
+  for (const { policy, source, reached } of matches) {
+    if (source) counters.add(marksOf(policy.id).sources);
+    if (reached) counters.add(marksOf(policy.id).reached);
+  }
+  mark('written', counts.written);
+  mark('held', counts.held);
+  mark('owed', counts.owed);
+  mark('stays', counts.stays);
+  for (const write of pending) {
+    // A deleted policy, and so its watches, must stay while Heirloom still has a claim in managedFields to give up.
+    if (write.settlesClaims) mark('pending', ['']);
+    mark('pending', authorsOf(write, plan));
+  }
+  for (const { requirement, finding } of verdicts)
+    if (requirement.key !== undefined) counters.add(`${finding?.reason ?? passed} ${requirement.key}`);
+  return [...counters];
 }
 
 /** The first `count` objects in the order of their ids, so that the same state always gives the same status. */
@@ -49,6 +90,7 @@ export class StatusCounts {
   readonly failures = new Failures();
   readonly #counters = new Map<ObjectHandle, Counters>();
   readonly #shared = new Pool<Counters>();
+  #last: Counters = emptyList;
   readonly #counts = new Map<string, number>();
   readonly #findings = new Map<ObjectHandle, readonly Finding[]>();
   /** Grows whenever a count or a problem may have changed. */
@@ -78,31 +120,13 @@ export class StatusCounts {
     config: Configuration,
     { pending, failed }: OutstandingWrites = { pending: [], failed: [] },
   ): void {
-    const { handle, matches, counts } = plan;
+    const { handle } = plan;
     // A tenant's status must name, and count, no object outside its namespace.
     const covers = (policy: string): boolean => config.policy(policy)?.covers(handle.object) ?? policy === '';
-    const authors = (write: Write): readonly string[] =>
-      write.changes.length > 0 ? write.changes.map(({ policy }) => policy) : counts.owed;
-
-    const counters = new Set<string>();
-    const mark = (counter: Counter, policy: string): unknown => covers(policy) && counters.add(`${counter} ${policy}`);
-    for (const { policy, source, reached } of matches) {
-      if (source) counters.add(`sources ${policy.id}`);
-      if (reached) counters.add(`reached ${policy.id}`);
-    }
-    for (const counter of ['written', 'held', 'owed', 'stays'] as const)
-      for (const policy of counts[counter]) mark(counter, policy);
-    // A deleted policy, and so its watches, must stay while Heirloom still has a claim in managedFields to give up.
-    if (pending.some(({ settlesClaims }) => settlesClaims)) mark('pending', '');
-    for (const write of pending) for (const policy of authors(write)) mark('pending', policy);
-    for (const { requirement, finding } of plan.verdicts)
-      if (requirement.key !== undefined) counters.add(`${finding?.reason ?? passed} ${requirement.key}`);
+    this.#setCounters(handle, this.#share(countersOf(plan, pending, covers)));
     this.failures.record(handle, plan.verdicts);
-    const list = [...counters];
-    this.#setCounters(handle, list.length === 0 ? undefined : this.#shared.get(list.join(), () => list));
-
-    const refused = failed.flatMap(({ write, problem }) =>
-      [...new Set(authors(write))].map((policy) => ({ ...problem, policy })),
+    const refused = flatMap(failed, ({ write, problem }) =>
+      [...new Set(authorsOf(write, plan))].map((policy) => ({ ...problem, policy })),
     );
     this.#setFindings(
       handle,
@@ -156,6 +180,12 @@ export class StatusCounts {
       return first.flatMap((handle) => of(handle).map((finding) => inWords(handle, finding)));
     };
     return [0, 1, 2].flatMap(pick).slice(0, most);
+  }
+
+  /** Siblings are planned together, so the last list is mostly the one. */
+  #share(counters: Counters): Counters | undefined {
+    if (!sameList(counters, this.#last)) this.#last = this.#shared.get(counters.join(), () => counters);
+    return counters.length === 0 ? undefined : this.#last;
   }
 
   #setCounters(handle: ObjectHandle, counters: Counters | undefined): void {

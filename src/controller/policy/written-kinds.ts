@@ -7,7 +7,7 @@ import { anyMember, everything, overlaps } from '../../cluster/unswept.ts';
 import { includesKind, mergeKinds, recordingPatch, writtenKind } from '../../cluster/written-kinds.ts';
 import { type Change, entersCluster, leavesEntry, type ObjectHandle } from '../../engine/index.ts';
 import type { ObjectType } from '../../model/type.ts';
-import { append } from '../../util/collections.ts';
+import { append, flatMap } from '../../util/collections.ts';
 import { backOff, type Jobs } from '../../util/retry.ts';
 import { jobsFor, refusalOf, type Shared } from '../shared.ts';
 import { type Swept, sweep } from './sweep.ts';
@@ -82,7 +82,7 @@ export class WrittenKinds {
 
   /** Adds the kind of an object that has a copy of a policy's ledger, so that it is watched until the copy is gone. */
   noteCopies({ object, ownership }: ObjectHandle): void {
-    for (const id of ownership.ledger.copies.flatMap(({ policies }) => policies)) {
+    for (const id of flatMap(ownership.ledger.copies, ({ policies }) => policies)) {
       const policy = this.#shared.store.policy(id);
       if (policy && (policy.input.namespace ?? object.namespace) === object.namespace)
         this.want(policy, [writtenKind(object.type, undefined)]);

@@ -1,6 +1,5 @@
 // Detects controllers that react to Heirloom's writes, for the kinds that the table of sensitive objects lacks.
 
-import { isDeepStrictEqual } from 'node:util';
 import {
   type Engine,
   knownSensitivity,
@@ -16,6 +15,7 @@ import { isBuiltIn } from '../../model/built-in.ts';
 import { describeKey, keyIn, type MetadataKey } from '../../model/key.ts';
 import { describeObject, isKind, kinds } from '../../model/type.ts';
 import type { Clock } from '../../util/clock.ts';
+import { sameList } from '../../util/collections.ts';
 import { ExpiringMap } from '../../util/expiring-map.ts';
 
 /** A change to a template counts as a reaction for this long, since some operators look only every few minutes. */
@@ -137,9 +137,10 @@ export class ReactionDetector {
   #wasWritten(object: Observed, policies: readonly string[]): void {
     if (policies.length === 0 || churns(object)) return;
     const deletions = (this.#remade.take(object.id) ?? this.#written.get(object.id))?.deletions ?? 0;
-    const history = { policies, deletions, owners: ownersOf(object) };
-    if (!isDeepStrictEqual(history, this.#lastWritten)) this.#lastWritten = history;
-    this.#written.set(object.id, this.#lastWritten ?? history);
+    const [last, owners] = [this.#lastWritten, ownersOf(object)];
+    const isSame = last?.deletions === deletions && last.owners === owners && sameList(last.policies, policies);
+    this.#lastWritten = isSame ? last : { policies, deletions, owners };
+    this.#written.set(object.id, this.#lastWritten);
   }
 
   #wasCreated({ object, ownership }: ObjectHandle): void {

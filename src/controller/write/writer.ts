@@ -6,6 +6,7 @@ import { type Gate, isTenant, type ObjectHandle, type Observed, type Plan, type 
 import { describeKey } from '../../model/key.ts';
 import { namespaceOf } from '../../model/object-ref.ts';
 import { describeObject } from '../../model/type.ts';
+import { flatMap } from '../../util/collections.ts';
 import type { History } from '../history/history.ts';
 import { StatusCounts } from '../policy/status-counts.ts';
 import type { WrittenKinds } from '../policy/written-kinds.ts';
@@ -212,7 +213,7 @@ export class Writer {
       (write) => this.#informerOf(handle)?.state !== 'failed' && !(tidies(write) && this.reverts.isPaused(handle)),
     );
     if (writes.length < plan.writes.length) this.#blocked.add(handle);
-    const failed = writes.flatMap((write) => {
+    const failed = flatMap(writes, (write) => {
       const problem = this.#backoff.problem(handle, write);
       return problem ? [{ write, problem }] : [];
     });

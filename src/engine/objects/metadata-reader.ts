@@ -15,6 +15,8 @@ const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** One set of keys, and where each one's value is. */
 interface KeySet {
+  readonly labels: readonly string[];
+  readonly annotations: readonly string[];
   readonly positions: ReadonlyMap<MetadataKey, number>;
   readonly hasLedger: boolean;
 }
@@ -64,22 +66,15 @@ export class MetadataReader {
     const dropped = textOf(annotations[lastApplied]);
     const droppedBytes = dropped === undefined ? 0 : lastApplied.length + Buffer.byteLength(dropped);
 
-    const keySet = this.#keySets.get(JSON.stringify([labelKeys, annotationKeys]), () => {
-      // An invalid label, as a file may have, must not take an annotation's place.
-      const keys = [
-        ...labelKeys.map((key) => key.replace(/^@/, '\0@')),
-        ...annotationKeys.map((key) => keyIn('annotations', key)),
-      ];
-      return {
-        positions: new Map(keys.map((key, position) => [key, position])),
-        hasLedger: keys.some(isLedger),
-      };
-    });
+    const recent = this.#recent.get(namespace, () => []);
+    const keySet =
+      recent.find(({ keySet }) => sameList(keySet.labels, labelKeys) && sameList(keySet.annotations, annotationKeys))
+        ?.keySet ??
+      this.#keySets.get(JSON.stringify([labelKeys, annotationKeys]), () => keySetOf(labelKeys, annotationKeys));
     const { claims, applied, appliers } = hasApplier(managed, location)
       ? this.#withApplier(managed, location, valuesAt(holder, []), keySet.hasLedger)
       : { claims: this.#sharedClaims(managed, location), applied: emptySet, appliers: undefined };
 
-    const recent = this.#recent.get(namespace, () => []);
     const known = recent.find(
       ({ keySet: keys, values: others, metadata }) =>
         keys === keySet &&
@@ -141,6 +136,16 @@ export class MetadataReader {
       return new Map(keys.map((key) => [key, !sharedSet.has(key)]));
     });
   }
+}
+
+function keySetOf(labels: readonly string[], annotations: readonly string[]): KeySet {
+  // An invalid label, as a file may have, must not take an annotation's place.
+  const keys = [
+    ...labels.map((key) => key.replace(/^@/, '\0@')),
+    ...annotations.map((key) => keyIn('annotations', key)),
+  ];
+  const positions = new Map(keys.map((key, position) => [key, position]));
+  return { labels, annotations, positions, hasLedger: keys.some(isLedger) };
 }
 
 function mapOf(value: unknown): Record<string, unknown> {

@@ -3,9 +3,10 @@ import { isLabel, type Labels } from '../../model/key.ts';
 import { select } from '../../model/paths.ts';
 import { type Selecting, selecting } from '../../model/selecting.ts';
 import { type Selector, selectorFrom, selectorFromMap, selects } from '../../model/selectors.ts';
-import { describeObject, describeType, type GroupKind, isKind } from '../../model/type.ts';
+import { describeObject, describeType, isKind, type ObjectType } from '../../model/type.ts';
 import { addCount, setOrDelete } from '../../util/collections.ts';
 import { MultiMap } from '../../util/multimap.ts';
+import { Pool } from '../../util/pool.ts';
 import { Waiters } from '../../util/waiters.ts';
 import type { Node } from '../links/graph.ts';
 import { keyFrom } from '../links/join.ts';
@@ -24,8 +25,12 @@ const selectorPaths = new Map(selecting.map((kind) => [kind, parsePath(kind.path
 
 export type Withhold = (change: Change, reason: Problem['reason'], detail?: string, remedy?: string) => void;
 
-function selectorsOf(type: GroupKind): Selecting[] {
-  return selecting.filter((kind) => kind.selects.some((selected) => isKind(type, selected)));
+const selectorsByType = new Pool<readonly Selecting[]>();
+
+function selectorsOf(type: ObjectType): readonly Selecting[] {
+  return selectorsByType.get(type.id, () =>
+    selecting.filter(({ selects }) => selects.some((kind) => isKind(type, kind))),
+  );
 }
 
 /** Keeps label changes from changing what a Service, a workload controller or a disruption budget selects. */

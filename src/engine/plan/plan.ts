@@ -1,7 +1,7 @@
 import { fieldManager, restoreManager } from '../../api/names.ts';
 import { isLabel, type MetadataKey } from '../../model/key.ts';
 import { isKind, kinds } from '../../model/type.ts';
-import { emptyList } from '../../util/collections.ts';
+import { emptyList, flatMap } from '../../util/collections.ts';
 import type { Deferral, PlanOptions as PublicOptions } from '../interface.ts';
 import { ledgerKey } from '../ledger/names.ts';
 import type { LedgerCopy } from '../ledger/ownership.ts';
@@ -39,7 +39,7 @@ export interface PlanOptions extends Omit<PublicOptions, 'defer'> {
   readonly admission?: boolean | undefined;
 }
 
-interface PlanContext extends Relatives {
+export interface PlanContext extends Relatives {
   readonly guard: SelectorGuard;
   readonly originals: LedgerOriginals;
   readonly visibility: Visibility;
@@ -66,6 +66,11 @@ export function planFor(decision: Decision, context: PlanContext, options: PlanO
 function mayBeInvalid({ offer }: Change): boolean {
   const origin = valueIn(offer?.maybe)?.origin;
   return !offer || offer.rule.mayBeInvalid || (origin !== 'own' && origin !== 'set');
+}
+
+/** The policies that a place's ledger names, and those that some copies of other ledgers name. */
+function authorsOf({ ownership: { ledger } }: Place, copies: readonly LedgerCopy[]): readonly string[] {
+  return copies.length === 0 ? ledger.mentions : [...ledger.mentions, ...copies.flatMap(({ policies }) => policies)];
 }
 
 class Planning {
@@ -104,7 +109,7 @@ class Planning {
     // After a rollback the Deployment can carry a ReplicaSet's ledger. Kubernetes copies that over any written here.
     const frozen = this.#frozen(ledgerKey(kinds.replicaSet));
     const untouchable = !files && (this.#node.object.deleting || frozen || decision.provisional);
-    const changes = untouchable ? emptyList : places.flatMap((place) => this.#changesIn(place));
+    const changes = untouchable ? emptyList : flatMap(places, (place) => this.#changesIn(place));
     const writes = untouchable || files ? emptyList : this.#writes(places, changes);
     this.#problems.push(...formulaProblems(decision), ...sharingProblems(decision, this.#context.evaluation));
     this.#reportLearned();
@@ -136,8 +141,8 @@ class Planning {
     const [owed, stays]: [string[], string[]] = [[], []];
     const note = (list: string[], policy: string): unknown => list.includes(policy) || list.push(policy);
     for (const place of this.#node.object.deleting ? emptyList : places) {
-      const copied = this.#abandonedCopies(place).flatMap(({ policies }) => policies);
-      for (const policy of [...place.ownership.ledger.mentions, ...copied]) {
+      const copies = this.#abandonedCopies(place);
+      for (const policy of authorsOf(place, copies)) {
         const found = this.#staying.get(policy) ?? this.#disruption.forbids(policy);
         if (!found || changes.some((change) => change.policy === policy)) note(owed, policy);
         else if (found.basis !== 'copy') note(stays, policy);
@@ -279,11 +284,11 @@ class Planning {
       // The Deployment may have changed by the time that the edits are asked for.
       const copied = this.#copiedFrom && { ...this.#copiedFrom };
       const frozen = (key: MetadataKey): boolean => copied !== undefined && isCopiedFrom(copied, key);
-      const abandoned = untidy.flatMap((place) =>
+      const abandoned = flatMap(untidy, (place) =>
         this.#abandonedCopies(place).map(({ key }) => ({ location: place.location, key, value: undefined })),
       );
       const edits = (): Edit[] => [
-        ...places.flatMap((place) => {
+        ...flatMap(places, (place) => {
           const here = step.filter((change) => change.place === place);
           const stays = (key: MetadataKey): boolean => frozen(key) || awaits(place, key);
           return here.length > 0 || untidy.includes(place) ? editsFor(place, here, stays) : [];
@@ -317,10 +322,10 @@ class Planning {
   }
 
   #needsTidying(place: Place): boolean {
-    const { staleLedgerKeys, mentions } = place.ownership.ledger;
+    const { staleLedgerKeys } = place.ownership.ledger;
     const copies = this.#abandonedCopies(place);
     if (staleLedgerKeys.length + copies.length === 0 || this.#options.admission) return false;
-    const authors = [...mentions, ...copies.flatMap(({ policies }) => policies)];
+    const authors = authorsOf(place, copies);
     if ((authors.length > 0 ? authors : ['']).some((policy) => this.#disruption.forbids(policy))) return false;
     if (this.#deferred.some((change) => change.place === place)) return false;
     // Writing a template starts a rollout, which is only worth it to remove what a known policy has left there.

@@ -1,4 +1,4 @@
-import { emptyList } from '../../util/collections.ts';
+import { emptyList, flatMap } from '../../util/collections.ts';
 import type { PolicyCounts, Plan as PublicPlan, Sides, Verdict } from '../interface.ts';
 import type { Node } from '../links/graph.ts';
 import type { Decision } from '../values/decide.ts';
@@ -18,21 +18,31 @@ type Parts = Pick<
 
 /** A plan, with the rankings behind it, which only the engine sees. The parts that few hosts need are getters. */
 export class Plan implements PublicPlan {
-  declare readonly decision: Decision;
+  readonly decision: Decision;
   /** The top level, and then each pod template that may be written. */
-  declare readonly places: readonly Place[];
-  declare readonly changes: readonly Change[];
-  declare readonly withheld: readonly Change[];
-  declare readonly deferred: readonly Change[];
-  declare readonly problems: readonly Problem[];
-  declare readonly verdicts: readonly Verdict[];
-  declare readonly writes: readonly Write[];
-  declare readonly waiting: boolean;
-  declare private readonly remains: Remains;
-  declare private readonly inOneCycle: (a: Node, b: Node) => boolean;
+  readonly places: readonly Place[];
+  readonly changes: readonly Change[];
+  readonly withheld: readonly Change[];
+  readonly deferred: readonly Change[];
+  readonly problems: readonly Problem[];
+  readonly verdicts: readonly Verdict[];
+  readonly writes: readonly Write[];
+  readonly waiting: boolean;
+  private readonly remains: Remains;
+  private readonly inOneCycle: (a: Node, b: Node) => boolean;
 
   constructor(parts: Parts & { remains: Remains; inOneCycle(a: Node, b: Node): boolean }) {
-    Object.assign(this, parts);
+    this.decision = parts.decision;
+    this.places = parts.places;
+    this.changes = parts.changes;
+    this.withheld = parts.withheld;
+    this.deferred = parts.deferred;
+    this.problems = parts.problems;
+    this.verdicts = parts.verdicts;
+    this.writes = parts.writes;
+    this.waiting = parts.waiting;
+    this.remains = parts.remains;
+    this.inOneCycle = parts.inOneCycle;
   }
 
   get handle(): Node {
@@ -59,7 +69,7 @@ export class Plan implements PublicPlan {
     }
     const places = this.handle.object.deleting ? [] : this.places;
     const { owed, stays } = this.remains;
-    return { written: places.flatMap(({ ownership }) => ownership.ledger.mentions), held, owed, stays };
+    return { written: flatMap(places, ({ ownership }) => ownership.ledger.mentions), held, owed, stays };
   }
 
   get leftAlone(): PublicPlan['leftAlone'] {

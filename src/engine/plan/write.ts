@@ -2,7 +2,7 @@ import { fieldOf, type MetadataKey, nameOfKey } from '../../model/key.ts';
 import { sameList, setOrDelete } from '../../util/collections.ts';
 import type { Location } from '../../util/json.ts';
 import type { Write as PublicWrite } from '../interface.ts';
-import { encode, keysOf } from '../ledger/format.ts';
+import { type Entry, encode, keysOf } from '../ledger/format.ts';
 import { isLedger } from '../ledger/names.ts';
 import { FieldOwnership, settled, valuesAt } from '../objects/field-ownership.ts';
 import type { Claim, ManagedFieldsEntry } from '../objects/managed-fields.ts';
@@ -120,11 +120,13 @@ export function editsFor(place: Place, changes: readonly Change[], frozen?: (key
   const { location, ownership } = place;
   const { mine, others, ids, staleLedgerKeys, unreadable } = ownership.ledger;
   const { type } = ownership.metadata;
-  const ledger = { entries: new Map([...others, ...mine]), ids: new Map(ids) };
-  const keys = new Set(changes.map(({ key }) => key));
-  const changed = new Map([...ledger.entries].filter(([key]) => keys.has(key)));
+  const ledger = { entries: new Map(others), ids: new Map(ids) };
+  for (const [key, entry] of mine) ledger.entries.set(key, entry);
+  const changed = new Map<MetadataKey, Entry>();
+  for (const { key } of changes) setOrDelete(changed, key, ledger.entries.get(key));
   const values = new Map<MetadataKey, string | undefined>();
-  for (const key of [...staleLedgerKeys, ...keysOf(type, { entries: changed, ids })]) values.set(key, undefined);
+  for (const key of staleLedgerKeys) values.set(key, undefined);
+  for (const key of keysOf(type, { entries: changed, ids })) values.set(key, undefined);
 
   for (const { key, to, entry, issued } of changes) {
     values.set(key, to);
@@ -135,9 +137,10 @@ export function editsFor(place: Place, changes: readonly Change[], frozen?: (key
 
   // A lock is enforced even under a newer ledger, but that ledger may hold displaced values, so it stays.
   const kept = (key: MetadataKey): boolean => frozen?.(key) || (unreadable === 'newer' && isLedger(key));
-  return [...values]
-    .filter(([key, value]) => value !== ownership.present(key) && !kept(key))
-    .map(([key, value]) => ({ location, key, value }));
+  const edits: Edit[] = [];
+  for (const [key, value] of values)
+    if (value !== ownership.present(key) && !kept(key)) edits.push({ location, key, value });
+  return edits;
 }
 
 type Patch = { [key: string]: Patch | unknown };
