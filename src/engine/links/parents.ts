@@ -1,4 +1,5 @@
 import { compareText } from '../../util/collections.ts';
+import type { Observed } from '../objects/observed.ts';
 import type { JoinIndex, JoinUse, Node } from './graph.ts';
 import { hidesParents, type Visibility } from './visibility.ts';
 
@@ -8,7 +9,7 @@ export interface Parent {
   readonly leads: boolean;
 }
 
-/** What lies directly above an object, by all followed links. */
+/** What lies directly above an object, by the links that some policy follows on it. */
 export interface Parents {
   /** Within each link, the best parent comes first. */
   readonly found: Parent[];
@@ -26,14 +27,20 @@ function byPrecedence(a: Parent, b: Parent): number {
   );
 }
 
-export function parentsOf(node: Node, visibility: Visibility): Parents {
+interface LinkContext {
+  readonly visibility: Visibility;
+  readonly config: { isFollowedOn(object: Observed, link: string): boolean };
+}
+
+/** The graph also has links that only other namespaces' policies follow. Here they would close cycles that none has. */
+export function parentsOf(node: Node, { visibility, config }: LinkContext): Parents {
   const parents: Parents = { found: [], missing: [] };
   const { indexEntries } = node;
   let keys: string[] = [];
   indexEntries.forEach(({ index, side, key }, position) => {
     if (side === 'children' && index.use.followed) keys.push(key);
     if (keys.length === 0 || indexEntries[position + 1]?.index === index) return;
-    addJoin(parents, node, index, keys, visibility);
+    if (config.isFollowedOn(node.object, index.use.link)) addJoin(parents, node, index, keys, visibility);
     keys = [];
   });
   if (parents.found.length > 1) parents.found.sort(byPrecedence);

@@ -118,9 +118,7 @@ class Planning {
     const verdicts = judge(decision, withheld, this.#context.evaluation);
     for (const { finding, failure } of verdicts)
       if (finding ?? failure) this.#problems.push((finding ?? failure) as Problem);
-    const waiting =
-      decision.parents.missing.some(({ link }) => this.#context.config.isFollowedOn(this.#node.object, link)) ||
-      this.#lacksDeployment;
+    const waiting = decision.parents.missing.length > 0 || this.#lacksDeployment;
     return new Plan({
       decision,
       places,

@@ -24,7 +24,7 @@ export function missingParents(engine: Engine, request: AdmissionRequest, afresh
   const nodes = new Set([request.object, request.old].flatMap((object) => (object ? engine.visitor(object) : [])));
   for (const node of nodes) {
     const { namespace, owners } = node.object;
-    const parents = parentsOf(node, engine.visibility);
+    const parents = parentsOf(node, engine);
     for (const { node: parent } of parents.found) {
       nodes.add(parent);
       if (afresh && isKind(parent.object.type, kinds.namespace)) want(kinds.namespace, '', parent.object.name);

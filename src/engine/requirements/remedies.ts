@@ -34,7 +34,7 @@ function* sourcesAbove(
   for (const node of seen) {
     if (node !== start && matchesAny(policy.from, node, context.namespaceLabels)) yield node;
     if (seen.size > mostAncestors) continue;
-    for (const parent of (node === start ? parents : parentsOf(node, context.visibility)).found)
+    for (const parent of (node === start ? parents : parentsOf(node, context)).found)
       if (policy.through.includes(parent.use.link) && policy.covers(parent.node.object)) seen.add(parent.node);
   }
 }

@@ -146,3 +146,72 @@
       - {op: apply, name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a], annotations: [a], into: Labels}, onConflict: Keep}]}}
       - {op: restart}
     - - {op: move, ref: Namespace/n0, place: {}}
+- name: the members of a cycle wait for each other's locked key, which is also derived
+  start:
+    - {place: {second: 0}}
+    - {labels: {a: x}, place: {parent: 0, boss: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {second: 0, boss: 0}}
+  policies:
+    - {name: p, spec: {from: [{kind: Namespace}], through: [namespace-tree], rules: [{derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep}]}}
+  rounds:
+    - - {op: apply, name: r, spec: {from: [{kind: Namespace}], through: [namespace-tree], rules: [{derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep}]}}
+    - - {op: apply, name: l, spec: {from: [{kind: Namespace}], through: [namespace-tree, namespace], rules: [{inherit: {labels: [a]}, onConflict: Overwrite, locked: true}]}}
+    - - {op: move, ref: Namespace/n0, place: {parent: 1}}
+      - {op: apply, name: p, spec: {from: [{kind: Namespace}], through: [namespace], rules: [{set: {labels: {a: y}}, onConflict: Keep}]}}
+- name: a derived key is held in a cycle with a missing parent
+  start:
+    - {place: {}}
+    - {labels: {a: x}, place: {second: 0, boss: 0}}
+    - {place: {}}
+    - {place: {boss: 0}}
+    - {place: {boss: 0}}
+    - {place: {}}
+    - {place: {parent: 2}}
+    - {place: {boss: 0}}
+    - {place: {}}
+  policies:
+    - {name: p, spec: {from: [{kind: Gadget}, {kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a, b], rename: {a: b}}, onConflict: Keep}, {set: {annotations: {a: x}}, onConflict: Keep, exclude: [{kind: Namespace}]}]}}
+    - {name: r, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a]}, onConflict: Keep, to: [{kind: Namespace}]}]}}
+  rounds:
+    - - {op: toggle, ref: Widget/n1/w0}
+    - - {op: apply, name: r, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep}, {inherit: {labels: [a]}, onConflict: Keep, fallback: true}, {inherit: {labels: [a], into: Annotations}, onConflict: Keep}]}}
+      - {op: edit, ref: Namespace/n0, field: labels, key: a, value: null}
+- name: a link that no policy follows any more would close a cycle
+  start:
+    - {place: {}}
+    - {place: {parent: 2}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {boss: 0}}
+    - {place: {}}
+    - {labels: {a: x}, place: {parent: 0}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {parent: 1}}
+    - {place: {second: 0}}
+  policies:
+    - {name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a]}, onConflict: Keep}]}}
+    - {name: n1/t, spec: {from: [{kind: Widget}], through: [owner, boss], rules: [{inherit: {labels: [a]}, onConflict: Keep, exclude: [{kind: Namespace}]}, {derive: {labels: {a: labels.a + 'd'}}, onConflict: Overwrite}, {set: {labels: {a: x}}, onConflict: Keep, to: [{kind: Namespace}]}]}}
+  rounds:
+    - - {op: move, ref: Namespace/n2, place: {second: 0, boss: 5}}
+- name: an expression in a cycle reads a value that has just been given back
+  start:
+    - {place: {boss: 0}}
+    - {place: {boss: 0}}
+    - {place: {}}
+    - {place: {second: 0}}
+    - {place: {parent: 2}}
+    - {place: {second: 0}}
+    - {annotations: {a: x}, place: {boss: 0}}
+    - {place: {}}
+    - {place: {second: 0}}
+  policies:
+    - {name: q, spec: {from: [{kind: Gadget}], through: [namespace-tree], rules: [{derive: {labels: {b: labels.a}, annotations: {a: labels.b}}, onConflict: Exclusive}]}}
+    - {name: p, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep}]}}
+  rounds:
+    - - {op: apply, name: q, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{derive: {annotations: {b: annotations.a + '-' + labels.b}}, onConflict: Keep}, {inherit: {labels: [a, b], rename: {a: b, b: a}}, onConflict: Keep}]}}
+      - {op: edit, ref: Namespace/n1, field: labels, key: a, value: x}

@@ -14,12 +14,22 @@ import { type Candidate, type HoldOf, type Ranker, type Ranking, winnerOf } from
  *
  * On a key that has once been left without an offer, Heirloom neither replaces a held value nor writes a new one.
  * The held values that count are therefore the same before, during and after its writes, and so is the decision.
+ *
+ * A key that is derived from what comes round the cycle is decided after it, so its held value never counts here.
  */
 export class CycleHolds {
   /** The members' rankings from each time that the cycle has been decided. */
   readonly #earlier: ReadonlyMap<Node, Rankings>[] = [];
+  readonly #postponed = new Map<Node, Set<MetadataKey>>();
   /** The held values that the latest decision left out. */
   #ignored: { readonly node: Node; readonly key: MetadataKey; readonly entry: Entry }[] = [];
+
+  /** A member's keys that wait until the cycle is settled. Once a key is among them, it stays. */
+  postponedOn(node: Node): Set<MetadataKey> {
+    const keys = this.#postponed.get(node) ?? new Set();
+    this.#postponed.set(node, keys);
+    return keys;
+  }
 
   /** Ranks a member's keys, with only the held values that count. */
   rank(node: Node, ranker: Ranker, holdOf: HoldOf): Map<MetadataKey, Ranking> {
@@ -62,6 +72,7 @@ export class CycleHolds {
 
   /** A fallback offer replaces only a fallback, so it counts as an offer only if `forFallback` is set. */
   #hadNoOffer(node: Node, key: MetadataKey, forFallback: boolean | undefined): boolean {
+    if (this.#postponed.get(node)?.has(key)) return false;
     return this.#earlier.some((members) => {
       const winner = winnerOf(members.get(node)?.get(key));
       return winner?.kind !== 'offer' || (winner.rule.spec.fallback && !forFallback);

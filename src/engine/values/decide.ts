@@ -8,7 +8,7 @@ import { lockedRules, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
 import type { CycleHolds } from './cycle-holds.ts';
 import { type Flow, type Reach, sameFlow, sameReach, templateMark } from './flow.ts';
-import { type Computed, FormulaRanker } from './formulas.ts';
+import { type Computed, FormulaRanker, type Setting } from './formulas.ts';
 import { handedOn, handOn, handOnLate, receive } from './hand-on.ts';
 import { type MaybeValue, valueIn } from './placeholder.ts';
 import type { EvaluationContext, PolicyMatch, Visit } from './policy-match.ts';
@@ -92,7 +92,7 @@ export function decide(
   const identified = identify(node, applied, rankings, context, context.config.settings.files ? '' : seed);
 
   const isFixed = (key: MetadataKey): boolean => identified.has(key) || reserved.includes(key);
-  const top = withFormulas(ranker, rankings, applied, holdAtTop, isFixed);
+  const top = withFormulas(ranker, rankings, applied, holdAtTop, isFixed, { cycle });
 
   for (const { rule, match, received } of applied) {
     match.handed[rule.index] = handOn({ node, rule, match, received, rankings });
@@ -104,7 +104,7 @@ export function decide(
     const inTemplate = new Ranker(node, node.templates[index] ?? node.ownership, context.config);
     for (const each of given) enter(inTemplate, node, each, false);
     const ranked = inTemplate.rank(holdOf);
-    formulas.push(...[withFormulas(inTemplate, ranked, given, holdOf, () => false, top) ?? []].flat());
+    formulas.push(...[withFormulas(inTemplate, ranked, given, holdOf, () => false, { top }) ?? []].flat());
     return ranked;
   };
   const templates = hasWritableTemplates(node.object)
@@ -141,11 +141,13 @@ function withFormulas(
   applied: readonly Applied[],
   holdOf: HoldOf,
   isFixed: (key: MetadataKey) => boolean,
-  top?: FormulaRanker,
+  setting: Setting,
 ): FormulaRanker | undefined {
   let needed = applied.some(computes);
   if (!needed) for (const { tags } of ranker.ownership.ledger.mine.values()) needed ||= tags !== undefined;
-  return needed ? new FormulaRanker(ranker, rankings, holdOf, top).rank(applied.filter(computes), isFixed) : undefined;
+  return needed
+    ? new FormulaRanker(ranker, rankings, holdOf, setting).rank(applied.filter(computes), isFixed)
+    : undefined;
 }
 
 function computes({ rule, written, match }: Applied): boolean {

@@ -144,7 +144,7 @@ export class Evaluator {
   }
 
   #visit(node: Node): Visit {
-    return new Visit(node, parentsOf(node, this.context.visibility));
+    return new Visit(node, parentsOf(node, this.context));
   }
 
   #decideAlone(visit: Visit, seed?: string): Decision {

@@ -7,6 +7,7 @@ import type { Ownership } from '../ledger/ownership.ts';
 import type { Node } from '../links/graph.ts';
 import { isTenant, type Policy } from '../policies/policy.ts';
 import type { Rule } from '../policies/rule.ts';
+import type { CycleHolds } from './cycle-holds.ts';
 import { CyclePlaceholder, valueIn } from './placeholder.ts';
 import type { PolicyMatch } from './policy-match.ts';
 import {
@@ -39,6 +40,12 @@ export interface Computed extends Wanted {
   readonly hold: Hold | undefined;
 }
 
+/** A pod template gives its workload's `top` level, and the top level of a cycle's member gives the `cycle`. */
+export interface Setting {
+  readonly top?: FormulaRanker | undefined;
+  readonly cycle?: CycleHolds | undefined;
+}
+
 const isPlaceholder = ({ maybe }: Candidate): boolean => maybe instanceof CyclePlaceholder;
 
 function awaitsCycle(ranking: Ranking | undefined): boolean {
@@ -47,6 +54,12 @@ function awaitsCycle(ranking: Ranking | undefined): boolean {
   return (
     candidates.some(isPlaceholder) || fallbacks.some(isPlaceholder) || barred.some(({ offer }) => isPlaceholder(offer))
   );
+}
+
+/** The candidates above the winner. They had no value yet when members that waited for each other had to choose. */
+function passedOver(ranking: Ranking | undefined): readonly Candidate[] {
+  const position = ranking?.candidates.indexOf(winnerOf(ranking) as Candidate) ?? -1;
+  return ranking && position > 0 ? ranking.candidates.slice(0, position) : emptyList;
 }
 
 /** Whether a rule that could not be evaluated is the one that wrote the entry. */
@@ -62,7 +75,7 @@ function holds({ hold, rule }: Computed, entry: Entry | undefined): boolean {
 export class FormulaRanker {
   readonly computed: Computed[] = [];
   /** The keys that read a value which is still going round a cycle of objects. They get no offer until `resume`. */
-  readonly postponed = new Set<MetadataKey>();
+  readonly postponed: Set<MetadataKey>;
   readonly #node: Node;
   readonly #ownership: Ownership;
   readonly #ranker: Ranker;
@@ -75,7 +88,7 @@ export class FormulaRanker {
   readonly #due = new Set<MetadataKey>();
   #settled = false;
 
-  constructor(ranker: Ranker, rankings: Map<MetadataKey, Ranking>, holdOf: HoldOf, top?: FormulaRanker) {
+  constructor(ranker: Ranker, rankings: Map<MetadataKey, Ranking>, holdOf: HoldOf, { top, cycle }: Setting) {
     this.#node = ranker.node;
     this.#ownership = ranker.ownership;
     this.#ranker = ranker;
@@ -83,6 +96,7 @@ export class FormulaRanker {
     this.#holdOf = holdOf;
     this.#computer = new Computer(ranker.node, ranker.config);
     this.#top = top;
+    this.postponed = cycle?.postponedOn(ranker.node) ?? new Set();
   }
 
   /** The marks of the tables and rows that were read. */
@@ -128,8 +142,9 @@ export class FormulaRanker {
     }
     let hold = before?.hold;
     if (this.#settled) {
+      const lost = passedOver(before);
       offers = offers.flatMap((offer) =>
-        valueIn(offer.maybe) ? { ...offer, maybe: valueIn(offer.maybe) as Value } : [],
+        valueIn(offer.maybe) && !lost.includes(offer) ? { ...offer, maybe: valueIn(offer.maybe) as Value } : [],
       );
       hold = entry && this.#holdOf(key, entry);
     }
@@ -164,7 +179,7 @@ export class FormulaRanker {
 
   #mustWait(key: MetadataKey, wanted: readonly Wanted[], hasTags: boolean): boolean {
     if (this.#settled) return false;
-    if (this.#top?.postponed.has(key) || (hasTags && awaitsCycle(this.#rankings.get(key)))) return true;
+    if ((this.#top ?? this).postponed.has(key) || (hasTags && awaitsCycle(this.#rankings.get(key)))) return true;
     if (this.#top) return false;
     const waits = (read: MetadataKey): boolean => awaitsCycle(this.#rankingOf(read)) || this.postponed.has(read);
     return wanted.some(({ formula }) => formula.expression.keys.some(waits));
@@ -182,7 +197,8 @@ export class FormulaRanker {
       if (read === key && winnerOf(ranking)?.kind === 'held') return undefined;
       const value = ranking ? this.#read(read, ranking, match, read === key) : undefined;
       inputs.set(read, ranking ? value?.value : this.#ownership.get(read));
-      source ??= value?.source;
+      // An own value has a ranking only while something else wants its key, so it must not decide the source.
+      if (value?.source !== this.#node) source ??= value?.source;
     }
     const computation = this.#computer.compute(rule.policy, expression, inputs);
     const { outcome } = computation;
