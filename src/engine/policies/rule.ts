@@ -66,13 +66,24 @@ export class Rule {
     this.exclude = (spec.exclude ?? []).map((matcher) => new Matcher(matcher));
     this.usesNamespaceSelector = usesNamespaceSelector(this.matchers);
     this.content = contentOf(this, spec, reserved);
-    this.mayBeInvalid = this.storedAt !== undefined || spec.inherit?.into === 'Labels' || spec.derive !== undefined;
-    this.exclusive = spec.remove !== undefined || (spec.onConflict === 'Exclusive' && !spec.fallback && !spec.tags);
+    const { kind } = this.content;
+    this.mayBeInvalid = this.storedAt !== undefined || this.keySpec?.into === 'Labels' || kind === 'derive';
+    this.exclusive = kind === 'remove' || (spec.onConflict === 'Exclusive' && !spec.fallback && kind !== 'tags');
   }
 
   /** The path at which sources store what the rule hands down, if that is not their own metadata. */
   get storedAt(): Path | undefined {
     return this.content.kind === 'inherit' ? this.content.at : undefined;
+  }
+
+  /** The keys and globs that an `inherit` or `remove` rule names, as its author wrote them. */
+  get keySpec(): RuleSpec['inherit'] {
+    return this.spec.inherit ?? this.spec.remove;
+  }
+
+  /** Undefined for any rule but `tags`. */
+  get tagFormat(): TagFormat | undefined {
+    return this.content.kind === 'tags' ? this.content.format : undefined;
   }
 
   /** The label that the rule gives its sources as their ID, if it gives one. */

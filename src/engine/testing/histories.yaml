@@ -215,3 +215,19 @@
   rounds:
     - - {op: apply, name: q, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{derive: {annotations: {b: annotations.a + '-' + labels.b}}, onConflict: Keep}, {inherit: {labels: [a, b], rename: {a: b, b: a}}, onConflict: Keep}]}}
       - {op: edit, ref: Namespace/n1, field: labels, key: a, value: x}
+- name: two expressions compute one key while it is held
+  start:
+    - {place: {second: 0}}
+    - {place: {}}
+    - {place: {}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {boss: 0}}
+    - {labels: {a: z, b: z}, place: {}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {}}
+    - {place: {}}
+  policies:
+    - {name: p, spec: {from: [{kind: "*"}], through: [namespace, boss], rules: [{derive: {labels: {a: object.metadata.labels.b}}, onConflict: Overwrite}, {derive: {labels: {a: labels.a + 'd'}}, onConflict: Overwrite, to: [{kind: "*"}]}]}}
+    - {name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a]}, onConflict: Keep, to: [{kind: Namespace}]}]}}
+  rounds:
+    - - {op: toggle, ref: Namespace/n1}

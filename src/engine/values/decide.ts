@@ -160,7 +160,7 @@ function enter(ranker: Ranker, node: Node, { rule, match, received }: Applied, k
       rule.content.kind === 'identify' && rule.content.keys.namespace === key && valueIn(maybe)?.value === '';
     if (!noNamespace && !skips(node, rule, key)) ranker.offer(key, maybe, rule, match);
   }
-  if (rule.exclusive && !rule.spec.derive && match.reached && !keepsOwn) ranker.exclude(rule, match);
+  if (rule.exclusive && rule.content.kind !== 'derive' && match.reached && !keepsOwn) ranker.exclude(rule, match);
 }
 
 /** A template is offered what its workload hands on, since that is what the pods would be offered. */

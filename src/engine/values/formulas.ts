@@ -62,9 +62,8 @@ function passedOver(ranking: Ranking | undefined): readonly Candidate[] {
   return ranking && position > 0 ? ranking.candidates.slice(0, position) : emptyList;
 }
 
-/** Whether a rule that could not be evaluated is the one that wrote the entry. */
-function holds({ hold, rule }: Computed, entry: Entry | undefined): boolean {
-  if (!hold || !entry || entry.tags) return false;
+function mayHaveWritten(rule: Rule, entry: Entry | undefined): boolean {
+  if (!entry || entry.tags) return false;
   return (entry.policy === '' || entry.policy === rule.policy.id) && !entry.fallback === !rule.spec.fallback;
 }
 
@@ -86,6 +85,8 @@ export class FormulaRanker {
   readonly #top: FormulaRanker | undefined;
   readonly #wanted = new Map<MetadataKey, Wanted[]>();
   readonly #due = new Set<MetadataKey>();
+  /** The formulas that would read a held value of their own key, which may be their own earlier result. */
+  readonly #skipped = new Set<Formula>();
   #settled = false;
 
   constructor(ranker: Ranker, rankings: Map<MetadataKey, Ranking>, holdOf: HoldOf, { top, cycle }: Setting) {
@@ -134,7 +135,7 @@ export class FormulaRanker {
     const wanted = this.#wanted.get(key) ?? emptyList;
     const before = this.#rankings.get(key);
     const entry = this.#ownership.ledger.mine.get(key);
-    const hasTags = entry?.tags !== undefined || wanted.some(({ rule }) => rule.spec.tags);
+    const hasTags = entry?.tags !== undefined || wanted.some(({ rule }) => rule.content.kind === 'tags');
     let offers = before ? allCandidates(before).filter(isOffer) : [];
     if (this.#mustWait(key, wanted, hasTags)) {
       this.postponed.add(key);
@@ -154,21 +155,23 @@ export class FormulaRanker {
     const all = [...offers];
     const tags: Computed[] = [];
     const exclusions: Exclusion[] = [];
-    let failed: Computed | undefined;
+    let failed: Pick<Computed, 'rule' | 'hold'> | undefined;
     for (const each of wanted) {
       const result = this.#compute(each, plain);
+      if ((this.#top ?? this).#skipped.has(each.formula) && !each.rule.tagFormat && mayHaveWritten(each.rule, entry))
+        failed ??= { rule: each.rule, hold };
       if (!result) continue;
       const { rule, match, offer } = result;
       this.computed.push(result);
-      if (rule.spec.tags) {
+      if (rule.content.kind === 'tags') {
         tags.push(result);
         continue;
       }
       if (offer) all.push(offer);
       if (rule.exclusive) exclusions.push({ rule, uncertain: match.uncertain || result.hold !== undefined });
-      if (!failed && holds(result, entry)) failed = result;
+      if (result.hold && mayHaveWritten(rule, entry)) failed ??= result;
     }
-    // What a failed rule wrote keeps that rule's rank.
+    // What a failed or skipped rule wrote keeps that rule's rank.
     const above = failed?.rule;
     const unbeaten = above
       ? all.filter(({ rule }) => !above.outranks(rule) || rule.spec.fallback !== above.spec.fallback)
@@ -193,8 +196,7 @@ export class FormulaRanker {
     let source: Node | undefined;
     for (const read of expression.keys) {
       const ranking = read === key ? plain() : this.#rankingOf(read);
-      // The held value may be this formula's own earlier result.
-      if (read === key && winnerOf(ranking)?.kind === 'held') return undefined;
+      if (read === key && winnerOf(ranking)?.kind === 'held') return void this.#skipped.add(formula);
       const value = ranking ? this.#read(read, ranking, match, read === key) : undefined;
       inputs.set(read, ranking ? value?.value : this.#ownership.get(read));
       // An own value has a ranking only while something else wants its key, so it must not decide the source.
