@@ -79,7 +79,7 @@ export class Admission {
     this.#options = options;
     this.#host = controller;
     this.#server = new WebhookServer(
-      new Handlers(controller, clock, options.newSeed, () => this.#user).routes,
+      new Handlers(controller, clock, log, options.newSeed, () => this.#user).routes,
       options,
     );
     const watching = { client, log, signal: this.#stop.signal, onChange: this.#wake };

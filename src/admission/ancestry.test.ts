@@ -8,12 +8,21 @@ test('after one parent cannot be read, the ancestors of the others are still awa
       .flatMap(({ name }) => parentsOf[name])
       .map((name) => ({ group: '', kind: 'Namespace', namespace: '', name }));
   const get = async (_resource, { name }) => (name in parentsOf ? { name } : Promise.reject(new Error('no answer')));
-  const ancestry = new Ancestry({
-    engine: { missingParents, scope: { reads: () => ({}) }, get() {}, project: (object) => object },
-    hub: { client: { get }, discovery: { find: () => ({ verbs: ['watch'] }) } },
-  });
+  const failures = [];
+  const onFailure = (_resource, error) => {
+    failures.push(error.message);
+    throw error;
+  };
+  const ancestry = new Ancestry(
+    {
+      engine: { missingParents, scope: { reads: () => ({}) }, get() {}, project: (object) => object },
+      hub: { client: { get }, discovery: { find: () => ({ verbs: ['watch'] }) } },
+    },
+    onFailure,
+  );
   expect(await ancestry.fetch({ object: { name: 'child' } }, new AbortController().signal, false)).toEqual({
     parents: [{ name: 'parent' }, { name: 'grandparent' }],
     complete: false,
   });
+  expect(failures).toEqual(['no answer', 'no answer']);
 });

@@ -5,6 +5,7 @@ import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { ServedKind } from '../cluster/served.ts';
 import type { AdmissionRequest, Observed, ParentRef } from '../engine/index.ts';
 import { unlessStatus } from '../kube/errors.ts';
+import type { ResourceAddress } from '../kube/objects.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { objectId, objectType } from '../model/type.ts';
 import { abortable } from '../util/waiting.ts';
@@ -24,13 +25,18 @@ export interface Fetched {
   readonly complete: boolean;
 }
 
+/** Is told of a read that failed, and throws the error again. */
+type OnFailure = (resource: ResourceAddress, error: unknown) => never;
+
 export class Ancestry {
   readonly #host: AdmissionHost;
+  readonly #onFailure: OnFailure;
   /** The pods of a new ReplicaSet arrive together, and share one read of it. */
   readonly #reading = new Map<string, Promise<Observed | undefined>>();
 
-  constructor(host: AdmissionHost) {
+  constructor(host: AdmissionHost, onFailure: OnFailure) {
     this.#host = host;
+    this.#onFailure = onFailure;
   }
 
   /** Reads the ancestors that the engine lacks, until the deadline. With `afresh`, it rereads known namespaces too. */
@@ -61,7 +67,10 @@ export class Ancestry {
     const { engine, hub } = this.#host;
     const metadataOnly = !engine.scope.reads(type).full;
     const options = { metadataOnly, timeoutMs: timeoutSeconds * 1000, retry: false, unthrottled: true };
-    const object = await hub.client.get(resource, { namespace, name }, options).catch(unlessStatus(404));
+    const object = await hub.client
+      .get(resource, { namespace, name }, options)
+      .catch(unlessStatus(404))
+      .catch((error) => this.#onFailure(resource, error));
     const known = engine.get(id);
     if (object && known) hub.informer(type, namespaceOf(known.object))?.accept(known, object, false);
     return object && !known ? engine.project(object, type) : undefined;

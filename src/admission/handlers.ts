@@ -5,10 +5,13 @@ import { clusterPolicies } from '../cluster/resources.ts';
 import { lockedRules, type Observed, type Policy, settleClaims, type Verdict } from '../engine/index.ts';
 import { namespaces } from '../kube/core.ts';
 import { unlessStatus } from '../kube/errors.ts';
-import type { KubeObject, ResourceAddress } from '../kube/objects.ts';
+import { type KubeObject, qualifiedName, type ResourceAddress } from '../kube/objects.ts';
 import { describeKey, fields, keyIn } from '../model/key.ts';
 import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
 import type { Clock } from '../util/clock.ts';
+import { ExpiringMap } from '../util/expiring-map.ts';
+import type { Logger } from '../util/log.ts';
+import { messageOf } from '../util/message.ts';
 import { quoted } from '../util/printable.ts';
 import { pause } from '../util/waiting.ts';
 import { Ancestry, isPathSegment, type Objects } from './ancestry.ts';
@@ -42,13 +45,18 @@ export class Handlers {
   readonly #newSeed: () => string;
   readonly #ownUser: () => string;
   readonly #ancestry: Ancestry;
+  readonly #log: Logger;
+  /** The kinds for which a failed read has been logged in the last minute. */
+  readonly #logged: ExpiringMap<true>;
 
-  constructor(host: AdmissionHost, clock: Clock, newSeed: () => string, ownUser: () => string) {
+  constructor(host: AdmissionHost, clock: Clock, log: Logger, newSeed: () => string, ownUser: () => string) {
     this.#ownUser = ownUser;
     this.#host = host;
     this.#clock = clock;
     this.#newSeed = newSeed;
-    this.#ancestry = new Ancestry(host);
+    this.#log = log;
+    this.#logged = new ExpiringMap(clock, 60_000);
+    this.#ancestry = new Ancestry(host, this.#failedToRead);
   }
 
   /** By the first segment of their paths. */
@@ -193,8 +201,20 @@ export class Handlers {
   async #get(resource: ResourceAddress, name: string, signal: AbortSignal): Promise<KubeObject | undefined> {
     if (!isPathSegment(name)) return undefined;
     const options = { metadataOnly: true, signal, retry: false, unthrottled: true };
-    return this.#host.hub.client.get(resource, { name }, options).catch(unlessStatus(404));
+    return this.#host.hub.client
+      .get(resource, { name }, options)
+      .catch(unlessStatus(404))
+      .catch((error) => this.#failedToRead(resource, error));
   }
+
+  readonly #failedToRead = (resource: ResourceAddress, error: unknown): never => {
+    const kind = qualifiedName(resource);
+    if (!this.#logged.get(kind)) {
+      this.#logged.set(kind, true);
+      this.#log.warn({ kind, error: messageOf(error) }, 'cannot read an object that a webhook needs');
+    }
+    throw error;
+  };
 
   #informer({ group, kind }: GroupKind): WatchedKind | undefined {
     return this.#host.hub.informer(objectType(localCluster, group, kind));

@@ -10,7 +10,7 @@ import type { Snapshot, SnapshotOptions } from '../oneshot/load.ts';
 import type { Outcome } from '../oneshot/outcome.ts';
 import { refuseLocks, sync } from '../oneshot/sync.ts';
 import { failedLists, unreadFor } from '../oneshot/unread.ts';
-import { withdrawFromSensitive, withdrawPolicies } from '../oneshot/withdraw.ts';
+import { type Releases, withdrawFromSensitive, withdrawPolicies } from '../oneshot/withdraw.ts';
 import { printOutcome } from '../report/changes/print.ts';
 import { idlePolicies } from '../report/idle.ts';
 import { policyHint } from '../report/policy-hint.ts';
@@ -78,6 +78,7 @@ export function runSync(flags: SyncFlags, context: Context): Promise<void> {
     const outcome = await sync(snapshot, load, { ...writing('Syncing', flags, terminal, context), pastLimit });
     if (outcome.waiting.length > 0 && !flags.approve) context.reportFindings();
     warnIfIdle(snapshot, outcome, { files }, terminal);
+    warnIfKept(outcome, terminal);
     await printOutcome(terminal, snapshot, outcome, { ...flags, files });
     const failed = failedLists(snapshot).map(describeType);
     if (failed.length > 0) throw new Error(`${someOf(failed)} could not be listed: run this again to finish`);
@@ -124,8 +125,15 @@ export function runWithdraw(id: string | undefined, flags: WithdrawFlags, contex
       context.reportFindings();
     }
     for (const note of stayingNotes(staying, retain)) terminal.warn(note);
+    warnIfKept(withdrawal, terminal);
     await printOutcome(terminal, snapshot, withdrawal, flags);
   });
+}
+
+function warnIfKept({ kept }: Releases, terminal: Terminal): void {
+  const remedy = 'Run this again once that has changed, or leave it to the controller';
+  for (const [id, cause] of kept)
+    terminal.warn(`the deleted policy ${id} keeps its finalizer, since ${cause}. ${remedy}`);
 }
 
 export function runAdopt(id: string, flags: ChangeFlags, context: Context): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Discovery } from '../kube/discovery.ts';
 import type { Resource } from '../kube/objects.ts';
-import { type ObjectType, objectType } from '../model/type.ts';
+import { isKind, type ObjectType, objectType } from '../model/type.ts';
 
 /** A kind of stored objects that a cluster serves. */
 export interface ServedKind {
@@ -13,4 +13,9 @@ export function servedKinds(cluster: string, { resources }: Discovery): ServedKi
   return resources
     .filter(({ verbs }) => verbs.includes('list') && verbs.includes('watch'))
     .map((resource) => ({ type: objectType(cluster, resource.group, resource.kind), resource }));
+}
+
+/** Whether a search for a policy's entries lists a kind. Events are many, and expire by themselves. */
+export function isSweepable({ type, resource }: ServedKind): boolean {
+  return resource.verbs.includes('patch') && !isKind(type, { group: '', kind: 'Event' });
 }

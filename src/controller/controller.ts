@@ -120,7 +120,7 @@ export class Controller implements AdmissionHost {
       engine: this.engine,
       brake: this.brake,
       store: this.store,
-      tables: new TableWatches(client, clock, signal, this.wake),
+      tables: new TableWatches(client, clock, log, signal, this.wake),
       clusters: this.clusters,
       clock,
       log,

@@ -1,10 +1,12 @@
 import { mainShard } from '../api/shards.ts';
 import type { InstalledPolicy } from '../cluster/resources.ts';
+import type { Jobs } from '../util/retry.ts';
 import type { DryRunEvaluator } from './policy/dry-run.ts';
 import { Finalizer } from './policy/finalizer.ts';
 import { Statuses, type StatusSources } from './policy/status.ts';
 import { StatusWriter } from './policy/status-writer.ts';
 import { ReportPublisher } from './reports/publisher.ts';
+import { jobsFor } from './shared.ts';
 import type { Writer } from './write/writer.ts';
 
 export interface ReporterOptions extends Omit<StatusSources, 'counts' | 'dryRun' | 'finalizer'> {
@@ -20,15 +22,16 @@ export class Reporter {
   readonly #sources: Omit<StatusSources, 'dryRun'>;
   readonly #statusWriter: StatusWriter;
   readonly #reports: ReportPublisher;
+  readonly #jobs: Jobs;
   #realignments = 0;
   /** The state that the stored statuses describe. */
   #reported = '';
-  #resting = false;
 
   constructor({ writer, wake, ...sources }: ReporterOptions) {
     const { shared, writtenKinds, shards, tenants } = sources;
     const finalizer = new Finalizer({ ...shared, wake }, writtenKinds, writer, shards);
     this.#sources = { ...sources, counts: writer.counts, finalizer };
+    this.#jobs = jobsFor(shared, 'cannot work out the statuses');
     this.#statusWriter = new StatusWriter({ ...shared, wake });
     this.#reports = new ReportPublisher({
       shared,
@@ -48,13 +51,14 @@ export class Reporter {
     const { shared, counts } = this.#sources;
     this.#reports.advance();
     const state = `${this.#realignments} ${counts.version} ${dryRunPlanned && dryRun?.counts.version}`;
-    if (this.#resting || state === this.#reported) return;
-    const startedAt = shared.clock.now();
-    this.#reported = this.#writeStatuses(dryRun, dryRunPlanned) ? state : '';
-    this.#resting = true;
-    shared.clock.after(Math.max(statusEveryMs, 20 * (shared.clock.now() - startedAt)), () => {
-      this.#resting = false;
-      shared.wake();
+    if (state === this.#reported) return;
+    this.#jobs.start('all', async () => {
+      const { clock } = shared;
+      const startedAt = clock.now();
+      this.#reported = this.#writeStatuses(dryRun, dryRunPlanned) ? state : '';
+      await new Promise<void>((resolve) =>
+        clock.after(Math.max(statusEveryMs, 20 * (clock.now() - startedAt)), resolve),
+      );
     });
   }
 

@@ -1,4 +1,4 @@
-// The only file of the engine that other folders may import.
+// The only file of the engine from which other folders may import. `eager.ts` exports nothing.
 import { Engine as Implementation } from './engine.ts';
 import type { Engine } from './interface.ts';
 import type { Settings } from './policies/configuration.ts';
@@ -9,7 +9,7 @@ export function createEngine(settings: Partial<Settings> = {}): Engine {
 
 export { Brake } from './brake/brake.ts';
 export { limitOf, mendsDrift, sourceOf } from './brake/counted.ts';
-export { describeSort } from './brake/policy-brake.ts';
+export { describeSignature } from './brake/policy-brake.ts';
 export { lacksParsers, loadParsers } from './computed/parsers.ts';
 export { slug } from './computed/slug.ts';
 export {
@@ -20,6 +20,7 @@ export {
   tableSources,
   withTables,
 } from './computed/tables.ts';
+export { copyPaths, whereCopied } from './copied-keys.ts';
 export { trackingKeys } from './data/argocd.ts';
 export type {
   AbsenceReason,
@@ -77,8 +78,6 @@ export type { Breach } from './requests/locks.ts';
 export type { ParentRef } from './requests/parents.ts';
 export { settleClaims } from './requests/patch.ts';
 export type { AdmissionRequest, PatchOperation } from './requests/request.ts';
-export type { Requirement } from './requirements/requirement.ts';
 export { type ClusterFacts, entersCluster, isServed, type NamedKind, Scope, type Watch } from './scope.ts';
-export { uptakeOf, uptakePaths } from './uptake.ts';
 export { knownSensitivity, sensitivityOf } from './values/sensitivity.ts';
 export { bundledTemplatePaths, hasWritableTemplates, isLeftAloneKind, templatePathsOf } from './values/targets.ts';

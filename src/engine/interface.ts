@@ -87,7 +87,7 @@ export interface PlanOptions {
   readonly adopt?: string | undefined;
   /** Take keys back from sensitive objects too. */
   readonly allowDisruption?: boolean | undefined;
-  /** The values that the object gets, where it has none of Heirloom's, in place of what is offered. The brake sets them. */
+  /** While a change waits for approval, a new object gets the values that its siblings still have. The brake sets them. */
   readonly interim?: Interim | undefined;
 }
 

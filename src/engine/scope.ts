@@ -7,6 +7,7 @@ import { fields } from '../model/key.ts';
 import { selecting } from '../model/selecting.ts';
 import { type GroupKind, isKind, kinds, type ObjectType, objectType, type TypePattern } from '../model/type.ts';
 import { Pool } from '../util/pool.ts';
+import { copyPaths } from './copied-keys.ts';
 import { identityLink, type LinkCatalogue } from './links/catalogue.ts';
 import type { Visibility } from './links/visibility.ts';
 import type { Reads } from './objects/project.ts';
@@ -14,7 +15,6 @@ import { readsOf, unionOf } from './objects/reads.ts';
 import type { Configuration } from './policies/configuration.ts';
 import type { Policy } from './policies/policy.ts';
 import type { Rule } from './policies/rule.ts';
-import { uptakePaths } from './uptake.ts';
 import { bundledTemplatePaths, isLeftAloneKind, templatePathsOf } from './values/targets.ts';
 
 /** A kind that a policy or one of its links spells out. */
@@ -80,8 +80,8 @@ export class Scope {
     const watched = new Map<ObjectType, Reads>();
     for (const type of served) {
       const wanted = this.wants(type) ? this.#readsWith(type, []) : undefined;
-      const uptake = writesCustom || wanted?.full ? uptakePaths(type) : [];
-      const reads = uptake.length > 0 ? this.#readsWith(type, uptake) : wanted;
+      const copies = writesCustom || wanted?.full ? copyPaths(type) : [];
+      const reads = copies.length > 0 ? this.#readsWith(type, copies) : wanted;
       if (reads) watched.set(type, reads);
     }
     return watched;

@@ -30,7 +30,9 @@ function specOf(object: KubeObject): PolicySpec {
 export function handsDown(spec: PolicySpec | undefined, key: MetadataKey): boolean {
   const engine = createEngine();
   engine.configure({ policies: [{ name: policyName, spec }], links: [] });
-  return engine.config.policies.some(({ rules }) => rules.some((rule) => rule.spec.inherit && rule.writes(key)));
+  return engine.config.policies.some(({ rules }) =>
+    rules.some((rule) => rule.content.kind === 'inherit' && rule.writes(key)),
+  );
 }
 
 /** `Overwrite` is HNC's rule: the topmost value wins. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isOutdated } from '../cluster/send.ts';
+import { describeRefusal, isOutdated } from '../cluster/send.ts';
 import {
   type Brake,
   type Engine,
@@ -11,7 +11,7 @@ import {
   sensitivityOf,
   type Write,
 } from '../engine/index.ts';
-import { asError, ConnectionError, hasStatus } from '../kube/errors.ts';
+import { ConnectionError, hasStatus } from '../kube/errors.ts';
 import { refTo } from '../model/object-ref.ts';
 import { append, compareText, setOrDelete } from '../util/collections.ts';
 import { components } from '../util/components.ts';
@@ -212,10 +212,9 @@ class SyncRun {
         if (sent && write.changes.length === plan.changes.length) return this.#engine.revisit(handle);
       } catch (error) {
         if (signal?.aborted) return;
-        const { message } = asError(error);
         if (error instanceof ConnectionError || hasStatus(error, 401))
-          this.#lost.set(handle.object.type.cluster, message);
-        else this.#failures.set(handle, { object: refTo(handle.object), message });
+          this.#lost.set(handle.object.type.cluster, error.message);
+        else this.#failures.set(handle, { object: refTo(handle.object), message: describeRefusal(error, write) });
         attempts.refused.add(write.tenant);
       }
     }

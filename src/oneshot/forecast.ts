@@ -34,7 +34,7 @@ export interface ObjectForecast extends Explanation {
 }
 
 /** What the policies in DryRun would do if they were enforced too. Its outcome has only what they add. */
-export interface Trial {
+export interface DryRunForecast {
   readonly policies: readonly string[];
   readonly forecast: Forecast;
 }
@@ -175,7 +175,7 @@ export class Forecast {
   }
 
   /** Undefined if no policy is in DryRun. This moves the engine on, so only the outcome here may be used afterwards. */
-  async tryDryRuns(): Promise<Trial | undefined> {
+  async tryDryRuns(): Promise<DryRunForecast | undefined> {
     const policies = this.snapshot.inputs.policies.filter(isDryRun).map(policyId);
     if (policies.length === 0) return undefined;
     enforce(this.snapshot, policies);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defaultHubName, defaultNamespace, localCluster } from '../api/names.ts';
 import { mayList } from '../cluster/access.ts';
+import { isSweepable } from '../cluster/served.ts';
 import { writtenKind } from '../cluster/written-kinds.ts';
 import {
   bundledLinkNames,
@@ -128,7 +129,7 @@ async function readSnapshot(client: Client, options: SnapshotOptions, countsAll:
   const clusters = await openMembers(hub, (name) => involvesMember(engine, name, options), options);
   const aim = { namespace: options.namespace, ...options.aim?.(clusters) };
   const served = [...clusters.all.values()].flatMap(servedBy);
-  const sweepable = served.map(({ type }) => type).filter(({ group, kind }) => group !== '' || kind !== 'Event');
+  const sweepable = served.filter(isSweepable).map(({ type }) => type);
   const accounts = await readAccounts(hub, chosen.policies, options.signal);
   const policies = await Promise.all(
     chosen.policies.map((policy) => {

@@ -3,12 +3,9 @@ import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot } from './load.ts';
 import type { Outcome } from './outcome.ts';
 import { PolicyRecords } from './records.ts';
-import { type Load, waitingPolicies, withdrawPolicies } from './withdraw.ts';
+import { type Load, noReleases, type Releases, waitingPolicies, withdrawPolicies } from './withdraw.ts';
 
-export interface Synced extends Outcome {
-  /** The deleted policies that were let go. */
-  readonly released: readonly string[];
-}
+export type Synced = Outcome & Releases;
 
 /** A lock is enforced at admission, which a command cannot do. Writing its keys would only look like one. */
 export function refuseLocks({ engine }: Snapshot): void {
@@ -27,7 +24,7 @@ export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions
   const waiting = waitingPolicies(snapshot).filter(
     (id) => options.pastLimit === 'approve' || !outcome.waiting.some(({ policy }) => policy === id),
   );
-  if (waiting.length === 0 || options.dryRun || outcome.stopped) return { ...outcome, released: [] };
+  if (waiting.length === 0 || options.dryRun || outcome.stopped) return { ...outcome, ...noReleases };
   // One that has been created again since must not be withdrawn.
   const stillWaiting: Load = (extra) =>
     load({
@@ -37,6 +34,13 @@ export async function sync(snapshot: Snapshot, load: Load, options: ApplyOptions
     });
   const last = await withdrawPolicies(stillWaiting, { ...options, policies: 'installed', asUser: false });
   const failures = new Map([...outcome.failures, ...last.failures].map((each) => [JSON.stringify(each.object), each]));
-  const { written, stopped, released } = last;
-  return { ...outcome, written: [...outcome.written, ...written], failures: [...failures.values()], stopped, released };
+  const { written, stopped, released, kept } = last;
+  return {
+    ...outcome,
+    written: [...outcome.written, ...written],
+    failures: [...failures.values()],
+    stopped,
+    released,
+    kept,
+  };
 }

@@ -15,6 +15,14 @@ function carrying({ status }: InstalledPolicy): TypePattern[] {
   });
 }
 
+export function outOfReach(member: string): string {
+  return member === anyMember ? 'the members cannot be listed' : `the member ${member} is out of reach`;
+}
+
+export function describeUnread(gap: Gap): string {
+  return gap.group === undefined ? outOfReach(gap.cluster) : `${describeType(gap)} cannot be listed: ${gap.message}`;
+}
+
 /**
  * Describes where a policy's entries may remain. Without `status.kinds`, that is everything that failed to answer. A
  * forbidden kind counts only if `status.kinds` has it, or a user with narrow permissions could never finish.
@@ -32,14 +40,7 @@ export function unreadFor(snapshot: Snapshot, policy: InstalledPolicy | undefine
   const members = [...recorded, ...unswept]
     .flatMap(({ cluster }: Partial<TypePattern>) => cluster ?? [])
     .filter((name) => (name === anyMember ? clusters.mayBeMore : !clusters.all.has(name)));
-  const outOfReach = (name: string): string =>
-    name === anyMember ? 'the members cannot be listed' : `the member ${name} is out of reach`;
-  const lines = gaps
-    .filter(hides)
-    .map((gap) =>
-      gap.group === undefined ? outOfReach(gap.cluster) : `${describeType(gap)} cannot be listed: ${gap.message}`,
-    );
-  return [...new Set([...members.map(outOfReach), ...lines])];
+  return [...new Set([...members.map(outOfReach), ...gaps.filter(hides).map(describeUnread)])];
 }
 
 /** The kinds whose list failed, although the cluster serves them and the user may read them. */

@@ -1,12 +1,13 @@
 import { localCluster } from '../api/names.ts';
+import { anyMember } from '../cluster/unswept.ts';
 import { type ObjectHandle, type PolicyInput, policyId } from '../engine/index.ts';
 import { type ObjectRef, refTo } from '../model/object-ref.ts';
-import { append } from '../util/collections.ts';
+import { append, emptyMap } from '../util/collections.ts';
 import { type ApplyOptions, applyOnce } from './apply.ts';
 import type { Snapshot, SnapshotOptions } from './load.ts';
 import type { Outcome } from './outcome.ts';
 import { PolicyRecords } from './records.ts';
-import { unreadFor } from './unread.ts';
+import { describeUnread, outOfReach, unreadFor } from './unread.ts';
 
 /** Reads the clusters afresh, as in `(extra) => loadSnapshot(client, {...options, ...extra})`. */
 export type Load = (extra: SnapshotOptions) => Promise<Snapshot>;
@@ -20,15 +21,22 @@ export interface WithdrawOptions extends Omit<ApplyOptions, 'adopt'> {
   readonly asDeleted?: boolean | undefined;
 }
 
-export interface Withdrawal extends Outcome {
+export interface Releases {
+  /** The deleted policies whose finalizer was removed. */
+  readonly released: readonly string[];
+  /** The deleted policies whose finalizer has to stay, each with the cause. */
+  readonly kept: ReadonlyMap<string, string>;
+}
+
+export const noReleases: Releases = { released: [], kept: emptyMap };
+
+export interface Withdrawal extends Outcome, Releases {
   /** The last snapshot. Entries may remain in its `gaps`, which could not be listed. */
   readonly snapshot: Snapshot;
   /** The objects that still carry an entry, as when a selector depends on the key. */
   readonly remaining: readonly ObjectRef[];
   /** By policy: the sensitive objects on which its entries stay. They hold up nothing. */
   readonly staying: ReadonlyMap<string, readonly ObjectRef[]>;
-  /** The deleted policies whose finalizer was removed. */
-  readonly released: readonly string[];
 }
 
 const mostPasses = 3;
@@ -49,10 +57,10 @@ export async function withdrawPolicies(load: Load, options: WithdrawOptions): Pr
     if (isLast) {
       const { owed, stays } = carriers(snapshot, options.allowDisruption);
       const finished = quiet && !options.dryRun && !outcome.stopped;
-      const released = finished ? await releaseFinished(snapshot, owed, options.signal) : [];
+      const releases = finished ? await releaseFinished(snapshot, owed, options.signal) : noReleases;
       const remaining = [...new Set([...owed.values()].flat())];
       const written = passes.flatMap((pass) => pass.written);
-      return { ...outcome, written, snapshot, remaining, staying: stays, released };
+      return { ...outcome, written, snapshot, remaining, staying: stays, ...releases };
     }
     // Only a fresh read shows the copies that Kubernetes made meanwhile.
     snapshot = await load(reading);
@@ -110,31 +118,38 @@ export function waitingPolicies({ engine, installed }: Snapshot): string[] {
     .map(({ id }) => id);
 }
 
-/**
- * Removes the finalizer of each deleted policy that has no entry left, and can have none in a kind that could not be
- * listed. The snapshot must have been read after the last write.
- */
-async function releaseFinished(snapshot: Snapshot, owed: Carriers, signal: AbortSignal | undefined): Promise<string[]> {
+/** Removes the finalizer of each deleted policy that can have no entry left. Read the snapshot after the last write. */
+async function releaseFinished(snapshot: Snapshot, owed: Carriers, signal: AbortSignal | undefined): Promise<Releases> {
   const records = new PolicyRecords(snapshot, signal);
   const released: string[] = [];
+  const kept = new Map<string, string>();
   for (const id of waitingPolicies(snapshot)) {
     const policy = snapshot.installed.policies.get(id);
-    if (!policy || mayHide(snapshot, policy.input) || owed.has(id)) continue;
-    if (unreadFor(snapshot, policy).length > 0) continue;
-    await records.release(policy);
-    released.push(id);
+    if (!policy) continue;
+    const cause = owed.has(id)
+      ? 'some of its entries remain'
+      : (unreadFor(snapshot, policy)[0] ?? mayHide(snapshot, policy.input));
+    if (cause) {
+      kept.set(id, cause);
+    } else {
+      await records.release(policy);
+      released.push(id);
+    }
   }
-  return released;
+  return { released, kept };
 }
 
-function mayHide({ gaps, namespace, clusters }: Snapshot, policy: PolicyInput): boolean {
-  if (namespace !== undefined && namespace !== policy.namespace) return true;
-  if (clusters.mayBeMore && !policy.written && !policy.namespace) return true;
-  if (policy.written?.some(({ cluster = localCluster }) => !clusters.all.has(cluster))) return true;
-  return gaps.some(({ cluster, group, kind, seenIn }) => {
+/** Where entries could still hide. This is stricter than `unreadFor`: the controller may see what the user may not. */
+function mayHide({ gaps, namespace, clusters }: Snapshot, policy: PolicyInput): string | undefined {
+  if (namespace !== undefined && namespace !== policy.namespace) return `only the namespace ${namespace} was read`;
+  if (clusters.mayBeMore && !policy.written && !policy.namespace) return outOfReach(anyMember);
+  const away = policy.written?.find(({ cluster = localCluster }) => !clusters.all.has(cluster));
+  if (away) return outOfReach(away.cluster ?? localCluster);
+  const gap = gaps.find(({ cluster, group, kind, seenIn }) => {
     if (policy.namespace && (cluster !== localCluster || seenIn?.includes(policy.namespace))) return false;
     // Kubernetes copies entries between its own kinds, so `status.kinds` can rule out only a whole API group.
     const isGroup = group !== undefined && kind === undefined;
     return !isGroup || (policy.written?.some((each) => each.group === group) ?? true);
   });
+  return gap && describeUnread(gap);
 }

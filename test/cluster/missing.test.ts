@@ -5,7 +5,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { finalizer } from '../../src/api/names.ts';
 import { useCluster } from '../support/cluster.ts';
 import { heirloom, startController } from '../support/heirloom.ts';
-import { configMap, namespace, policy, secret, treePolicy } from '../support/objects.ts';
+import { configMap, crd, namespace, policy, secret, treePolicy } from '../support/objects.ts';
 import {
   applyPolicy,
   countWrites,
@@ -154,4 +154,53 @@ test('a dead API group is waited for by a policy that has lost its record, and n
     .toContain('until API group dead.example.com can be listed');
   await cluster.remove('apiservice/v1.dead.example.com');
   await expect.poll(() => cluster.exists('cmp/restored')).toBe(false);
+});
+
+test('sync and withdraw say why a deleted policy keeps its finalizer', async () => {
+  await cluster.create([namespace('kept', { team: 'a' }), configMap('kept/c')]);
+  await cluster.apply(treePolicy('kept', [{ ...team, to: [{ kind: 'ConfigMap' }] }]));
+  await heirloom(['sync'], { cluster });
+  await cluster.remove('cmp/kept');
+  const proxy = await startFaultProxy(cluster);
+  proxy.refuse(403, { when: ({ url }) => url.startsWith('/api/v1/secrets') });
+  for (const args of [['sync'], ['withdraw', 'kept']]) {
+    expect(await heirloom(args, { cluster: { kubeconfig: proxy.kubeconfig() } })).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('the deleted policy kept keeps its finalizer, since Secret cannot be listed'),
+    });
+  }
+  expect(await cluster.labels('kept/cm/c')).toEqual({});
+  expect((await heirloom(['sync'], { cluster })).stderr).not.toContain('finalizer');
+  expect(await cluster.exists('cmp/kept')).toBe(false);
+});
+
+test('a sweep finds the entries on a custom kind that is named Event', async () => {
+  await cluster.apply(crd('Event'));
+  await cluster.kubectl('wait', '--for=condition=Established', 'crd/events.example.com');
+  await cluster.create(namespace('agenda', { team: 'a' }));
+  await cluster.apply({ apiVersion: 'example.com/v1', kind: 'Event', metadata: { namespace: 'agenda', name: 'e' } });
+  const teamOf = () =>
+    cluster.kubectl('get', 'events.example.com/e', '-n', 'agenda', '-o', 'jsonpath={.metadata.labels.team}');
+  const writing = (target) => treePolicy('agenda', [{ ...team, to: [target] }]);
+  await heirloom(['sync', '--policy', fileOf(writing({ group: 'example.com', kind: 'Event' }))], { cluster });
+  expect(await teamOf()).toBe('a');
+  await stoppedAfterwards(startController(cluster));
+  await applyPolicy(cluster, writing({ kind: 'ConfigMap' }));
+  await expect.poll(teamOf).toBe('');
+  await deletePolicy(cluster, 'agenda');
+});
+
+test('a table that cannot be watched is logged with the cause', async () => {
+  const proxy = await startFaultProxy(cluster);
+  proxy.refuse(400, { when: ({ url }) => url.includes('watch=true') && url.includes('tiers') });
+  await cluster.create([
+    namespace('tabled'),
+    configMap('tabled/tiers', {}, { data: { 't.csv': 'name,tier\nweb,gold' } }),
+  ]);
+  const controller = await stoppedAfterwards(startController({ kubeconfig: proxy.kubeconfig() }));
+  const tables = [{ name: 't', configMap: { namespace: 'tabled', name: 'tiers' } }];
+  const rules = [{ derive: { labels: { tier: 'tables.t[object.metadata.name].tier' } }, to: [{ kind: 'Service' }] }];
+  await cluster.apply(treePolicy('tabled', rules, { tables }));
+  await expect.poll(controller.logs).toMatch(/"tabled\/tiers".*the proxy answered 400.*cannot watch a table/);
+  await deletePolicy(cluster, 'tabled');
 });

@@ -418,6 +418,15 @@ describe('with policies installed', () => {
     await cluster.remove('clustermetadatapolicy/order');
   });
 
+  test("sync leaves an annotation's value out of a refusal that quotes it", async () => {
+    await cluster.apply([object('Namespace', 'quoted'), object('ConfigMap', 'quoted/app')]);
+    const proxy = await startFaultProxy(cluster);
+    proxy.refuse(403, { when: ({ method }) => method === 'PATCH' });
+    const noting = file(treePolicy('quoted', [{ set: { annotations: { note: 'proxy' } }, to: team.to }]));
+    const { failures } = await json(`sync --policy ${noting}`, { kubeconfig: proxy.kubeconfig() });
+    expect(failures).toMatchObject([{ message: 'the … answered 403' }]);
+  });
+
   test('sync reports a write that fails while it sees off a deleted policy', async () => {
     await cluster.apply([
       object('Namespace', 'going', { team: 'ops' }),

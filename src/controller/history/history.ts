@@ -5,7 +5,7 @@ import { countOfObjects, describeCause, describeGroup } from '../../cluster/chan
 import { type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
 import {
   type Change,
-  describeSort,
+  describeSignature,
   isBookkeeping,
   mendsDrift,
   type ObjectHandle,
@@ -104,7 +104,7 @@ export class History {
       const entry = journal.wave.get(name) ?? {
         time: '',
         action,
-        ...describeSort({ key, from, to, source: source && describeObject(source.object) }, 0),
+        ...describeSignature({ key, from, to, source: source && describeObject(source.object) }, 0),
         approved,
         ...this.#causeOf(handle, change, journal, store.policy(policy)),
       };

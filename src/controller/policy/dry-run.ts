@@ -20,7 +20,10 @@ import { firstById, StatusCounts } from './status-counts.ts';
 export class DryRunEvaluator {
   readonly engine: Engine;
   readonly counts = new StatusCounts();
-  /** The objects that each policy would change. A policy that enters DryRun stays the same here, so all are kept. */
+  /**
+   * The objects that each policy would change. Enforced policies are counted too: switching one to DryRun changes
+   * nothing in this engine, so its objects would not be planned again.
+   */
   readonly #changing = new Map<string, Set<ObjectHandle>>();
   #inDryRun = new Set<string>();
   /** The real engine's objects are copied a few at a time, so that nothing else has to wait. */

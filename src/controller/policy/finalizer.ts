@@ -34,7 +34,7 @@ export class Finalizer {
   readonly #writtenKinds: WrittenKinds;
   readonly #writer: Writer;
   readonly #shards: Shards;
-  /** The revisions of the policies whose kinds have all been listed since they last had an entry, each with the members then. */
+  /** The policy revisions whose kinds were all listed after their last entry went, and the members that those lists covered. */
   readonly #read = new Map<string, string[]>();
   readonly #jobs: Jobs;
   readonly #namespaceChecks: Jobs;
@@ -156,7 +156,7 @@ export class Finalizer {
     await store.patch(installed, releasingPatch(installed.object.metadata), true, leaderSignal());
     const retained = installed.input.deleting === 'Retain';
     const message = releaseMessage(installed.id, retained, stays);
-    log.info({ policy: installed.id, sensitiveObjects: stays }, 'policy let go');
+    log.info({ policy: installed.id, sensitiveObjects: stays, outcome: message }, 'policy let go');
     if (done)
       await postEvent(this.#shared, installed, {
         type: stays > 0 ? 'Warning' : 'Normal',

@@ -9,7 +9,7 @@ import type { ShardLeases } from '../watch/shard-leases.ts';
 import { asStored, combine, reportOf } from './shard-status.ts';
 
 type Member = NonNullable<Report['members']>[number];
-type Verdict = Pick<Condition, 'reason' | 'message'>;
+type NotReady = Pick<Condition, 'reason' | 'message'>;
 
 function notRunning({ name, shard }: Member): StatusProblem {
   return {
@@ -149,30 +149,30 @@ export class Shards {
   }
 
   #ready(stored: InstalledPolicy, policy: Policy, own: Condition, members: readonly Member[]): Condition {
-    const verdict = this.#notReady(stored, policy, own, members);
+    const notReady = this.#notReady(stored, policy, own, members);
     const before = readyCondition(stored);
-    const status = verdict ? 'False' : 'True';
+    const status = notReady ? 'False' : 'True';
     const lastTransitionTime = before?.status === status ? before.lastTransitionTime : this.#shared.clock.timestamp();
-    const { reason, message } = verdict ?? own;
+    const { reason, message } = notReady ?? own;
     return { ...own, status, reason, message, lastTransitionTime };
   }
 
   /** As with a member that is out of reach, a policy can be Ready without a shard that is not running. */
-  #notReady(stored: InstalledPolicy, policy: Policy, own: Condition, members: readonly Member[]): Verdict | undefined {
-    let applying: Verdict | undefined;
-    let stopped: Verdict | undefined;
+  #notReady(stored: InstalledPolicy, policy: Policy, own: Condition, members: readonly Member[]): NotReady | undefined {
+    let applying: NotReady | undefined;
+    let stopped: NotReady | undefined;
     for (const { shard = '', state } of members) {
       const reported = reportOf(stored.status, shard)?.conditions?.[0];
       const ready = reported?.observedGeneration === own.observedGeneration ? reported : undefined;
-      const verdict = ready?.status === 'False' && {
+      const notReady = ready?.status === 'False' && {
         reason: ready.reason,
         message: `Shard ${shard}: ${ready.message}`,
       };
       // A shard that cannot see a source learns from `lastFrom`, a moment later, that another has found it.
       const passing = ready?.reason === 'Applying' || (ready?.reason === 'SourceNotFound' && !policy.lacksSource);
-      if (verdict && !passing) stopped ??= verdict;
+      if (notReady && !passing) stopped ??= notReady;
       else if (state !== 'ShardNotRunning' && (!ready || passing || state === 'Syncing'))
-        applying ??= { reason: 'Applying', message: verdict ? verdict.message : `Waiting for the shard ${shard}.` };
+        applying ??= { reason: 'Applying', message: notReady ? notReady.message : `Waiting for the shard ${shard}.` };
     }
     if (own.status === 'False') return own.reason === 'SourceNotFound' ? (applying ?? own) : own;
     // A generation that was Ready stays Ready, even while a member moves.

@@ -1,4 +1,5 @@
 import type { Unswept, WrittenKind } from '../../api/status.ts';
+import { isSweepable } from '../../cluster/served.ts';
 import { anyMember, describeUnswept, overlaps } from '../../cluster/unswept.ts';
 import { writtenKind } from '../../cluster/written-kinds.ts';
 import { LedgerReader, type Ownership } from '../../engine/index.ts';
@@ -12,7 +13,8 @@ import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';
 
 function authorsOf({ ledger }: Ownership): string[] {
-  return [...ledger.mine.values(), ...ledger.others.values(), ...ledger.ids.values()].map(({ policy }) => policy);
+  const entries = [...ledger.mine.values(), ...ledger.others.values(), ...ledger.ids.values()];
+  return [...entries.map(({ policy }) => policy), ...ledger.mentions];
 }
 
 export interface Swept {
@@ -73,10 +75,7 @@ export async function sweep(
     const kinds = view
       .types()
       .filter(({ type }) => wanted(type) && !dead.includes(type.group))
-      .filter(
-        ({ resource }) =>
-          resource.verbs.includes('patch') && resource.kind !== 'Event' && (!namespace || resource.namespaced),
-      );
+      .filter((served) => isSweepable(served) && (!namespace || served.resource.namespaced));
     await inParallel(kinds, 2, async ({ type, resource }) => {
       try {
         await read(view, type, resource);

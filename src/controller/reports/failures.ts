@@ -6,8 +6,8 @@ export type Failing = ReadonlyMap<ObjectHandle, readonly Verdict[]>;
 /** The failed requirements in one cluster. */
 export class ClusterFailures {
   readonly byNamespace = new Map<string, Map<ObjectHandle, readonly Verdict[]>>();
-  /** The namespaces whose reports may be out of date. Whoever publishes them empties this. */
-  readonly changed = new Set<string>();
+  /** While reports are published: the namespaces whose reports may be out of date. The publisher empties it. */
+  changed: Set<string> | undefined;
 }
 
 /** Keeps the failed requirements by cluster and namespace, one plan at a time. */
@@ -26,13 +26,13 @@ export class Failures {
       const { byNamespace, changed } = this.in(type.cluster);
       const failed = verdicts.filter(({ finding }) => finding);
       byNamespace.set(namespace, (byNamespace.get(namespace) ?? new Map()).set(handle, failed));
-      changed.add(namespace);
+      changed?.add(namespace);
       return;
     }
     const cluster = this.#clusters.get(type.cluster);
     const failing = cluster?.byNamespace.get(namespace);
     if (!cluster || !failing?.delete(handle)) return;
     if (failing.size === 0) cluster.byNamespace.delete(namespace);
-    cluster.changed.add(namespace);
+    cluster.changed?.add(namespace);
   }
 }

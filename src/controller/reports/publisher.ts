@@ -7,7 +7,7 @@ import { WatchCache } from '../../kube/watch-cache.ts';
 import { append, emptyMap } from '../../util/collections.ts';
 import { messageOf } from '../../util/message.ts';
 import { Jobs } from '../../util/retry.ts';
-import { pause } from '../../util/waiting.ts';
+import { onAbort, pause } from '../../util/waiting.ts';
 import type { Shared } from '../shared.ts';
 import type { ClusterView } from '../watch/cluster-view.ts';
 import type { ClusterFailures, Failures } from './failures.ts';
@@ -37,6 +37,7 @@ class ClusterReports {
   readonly #view: ClusterView;
   readonly #reporter: string;
   readonly #failures: ClusterFailures;
+  readonly #changed: Set<string>;
   readonly #caches: readonly WatchCache<StoredReport>[];
   /** The reports as they were last seen, by namespace. */
   #stored = new Map<string, StoredReport[]>();
@@ -48,7 +49,11 @@ class ClusterReports {
     this.#view = view;
     this.#reporter = engine.config.hubIn(view.name) ?? '';
     this.#failures = sources.failures.in(view.name);
-    for (const namespace of this.#failures.byNamespace.keys()) this.#failures.changed.add(namespace);
+    this.#changed = new Set(this.#failures.byNamespace.keys());
+    this.#failures.changed = this.#changed;
+    onAbort(this.stop.signal, () => {
+      if (this.#failures.changed === this.#changed) this.#failures.changed = undefined;
+    });
     this.#caches = Object.values(addresses).map(
       (address) =>
         new WatchCache(view.client, address, {
@@ -65,12 +70,12 @@ class ClusterReports {
   }
 
   get isDue(): boolean {
-    return (this.#storedChanged || this.#failures.changed.size > 0) && this.#caches.every(({ synced }) => synced);
+    return (this.#storedChanged || this.#changed.size > 0) && this.#caches.every(({ synced }) => synced);
   }
 
   /** A namespace that fails holds up no other, and is tried again. */
   async publish(): Promise<void> {
-    const { changed } = this.#failures;
+    const changed = this.#changed;
     const signal = AbortSignal.any([this.stop.signal, this.#sources.shared.leaderSignal()]);
     const errors: unknown[] = [];
     this.#readStored();
@@ -92,7 +97,7 @@ class ClusterReports {
     const [before, now] = [this.#stored, new Map<string, StoredReport[]>()];
     for (const cache of this.#caches) for (const report of cache.values()) append(now, report.namespace, report);
     for (const namespace of new Set([...before.keys(), ...now.keys()]))
-      if (!isDeepStrictEqual(before.get(namespace), now.get(namespace))) this.#failures.changed.add(namespace);
+      if (!isDeepStrictEqual(before.get(namespace), now.get(namespace))) this.#changed.add(namespace);
     this.#stored = now;
     this.#storedChanged = false;
   }
@@ -107,7 +112,7 @@ class ClusterReports {
     for (const policy of store.policies.filter(({ input }) => (input.namespace ?? namespace) === namespace)) {
       const name = reportName(policy, this.#reporter);
       if (this.#sources.isAwaited(policy)) {
-        if (unwanted.delete(name) || failing.size > 0) this.#failures.changed.add(namespace);
+        if (unwanted.delete(name) || failing.size > 0) this.#changed.add(namespace);
         continue;
       }
       const stored = unwanted.get(name);

@@ -14,6 +14,7 @@ import { configMaps } from '../../kube/core.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
 import type { Clock } from '../../util/clock.ts';
+import type { Logger } from '../../util/log.ts';
 
 interface Watch {
   readonly stop: AbortController;
@@ -36,13 +37,15 @@ export class TableWatches {
   version = 0;
   readonly #client: Client;
   readonly #clock: Clock;
+  readonly #log: Logger;
   readonly #signal: AbortSignal;
   readonly #onChange: () => void;
   readonly #watches = new Map<string, Watch>();
 
-  constructor(client: Client, clock: Clock, signal: AbortSignal, onChange: () => void) {
+  constructor(client: Client, clock: Clock, log: Logger, signal: AbortSignal, onChange: () => void) {
     this.#client = client;
     this.#clock = clock;
+    this.#log = log;
     this.#signal = signal;
     this.#onChange = onChange;
   }
@@ -88,7 +91,8 @@ export class TableWatches {
         fieldSelector: `metadata.name=${name}`,
         maxBackOffMs: 5000,
         read: contentOf,
-        onError() {},
+        onError: (error) =>
+          this.#log.warn({ table: `${namespace}/${name}`, error: error.message }, 'cannot watch a table'),
         onChange: () => {
           // Through an outage the last table stays in force. A right that is taken away ends it.
           const isLost = cache.error && (!cache.synced || hasStatus(cache.error, 403));

@@ -17,7 +17,7 @@ export interface TenantOptions {
 
 interface Account {
   access?: Access;
-  failure?: string;
+  failure?: string | undefined;
 }
 
 /** Tracks what each tenant's service account may list. Permissions cannot be watched, so it polls. */
@@ -50,9 +50,11 @@ export class Tenants {
   async #ask(policy: InstalledPolicy, account: Account): Promise<void> {
     const { client, clock, log, signal, resources, onChange } = this.#options;
     if (signal.aborted || this.#accounts.get(accountOf(policy).user) !== account) return;
+    const lastFailure = account.failure;
+    account.failure = undefined;
     const access = await readAccess(client, policy, resources(), signal).catch((error): Access => {
       const message = `Cannot check what the policy's service account may do: ${messageOf(error)}`;
-      if (!signal.aborted && message !== account.failure) log.warn({ policy: policy.id }, message);
+      if (!signal.aborted && message !== lastFailure) log.warn({ policy: policy.id }, message);
       account.failure = message;
       // An earlier answer stays in force.
       return account.access?.listable.length

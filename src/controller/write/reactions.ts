@@ -1,15 +1,15 @@
 // Detects controllers that react to Heirloom's writes, for the kinds that the table of sensitive objects lacks.
 
 import {
+  copyPaths,
   type Engine,
   knownSensitivity,
   ledgerKey,
   type ObjectHandle,
   type Observed,
   ownersAbove,
-  uptakeOf,
-  uptakePaths,
   type Write,
+  whereCopied,
 } from '../../engine/index.ts';
 import { isBuiltIn } from '../../model/built-in.ts';
 import { describeKey, keyIn, type MetadataKey } from '../../model/key.ts';
@@ -19,7 +19,7 @@ import { sameList } from '../../util/collections.ts';
 import { ExpiringMap } from '../../util/expiring-map.ts';
 
 /** A change to a template counts as a reaction for this long, since some operators look only every few minutes. */
-const uptakeWithinMs = 10 * 60_000;
+const copiedWithinMs = 10 * 60_000;
 /** An object counts as deleted by a write, and then as made again, if each follows within this time. */
 const promptlyMs = 15_000;
 const deletionsToLearn = 3;
@@ -67,8 +67,8 @@ export class ReactionDetector {
   constructor(engine: Engine, clock: Clock, learn: Learn) {
     this.#engine = engine;
     this.#learn = learn;
-    this.#keys = new ExpiringMap(clock, uptakeWithinMs);
-    this.#replaced = new ExpiringMap(clock, uptakeWithinMs);
+    this.#keys = new ExpiringMap(clock, copiedWithinMs);
+    this.#replaced = new ExpiringMap(clock, copiedWithinMs);
     this.#written = new ExpiringMap(clock, promptlyMs);
     this.#deleted = new ExpiringMap(clock, promptlyMs);
     this.#remade = new ExpiringMap(clock, promptlyMs);
@@ -97,12 +97,12 @@ export class ReactionDetector {
     const isNew = before?.object.uid !== object.uid;
     if (isNew) this.#wasCreated(handle);
     const predecessor = isNew ? this.#replaced.get(object.id) : before;
-    if (predecessor && predecessor.object.body !== object.body && uptakePaths(object.type).length > 0)
-      this.#findUptake(predecessor, handle);
+    if (predecessor && predecessor.object.body !== object.body && copyPaths(object.type).length > 0)
+      this.#findCopy(predecessor, handle);
   }
 
   gone({ object, ownership, templates }: ObjectHandle): void {
-    if (object.owners.length > 0 && uptakePaths(object.type).length > 0)
+    if (object.owners.length > 0 && copyPaths(object.type).length > 0)
       this.#replaced.set(object.id, { object, ownership, templates });
     const written = this.#written.take(object.id);
     // A finalizer can keep a deleted object for a while. The wait for its successor then starts again.
@@ -116,12 +116,12 @@ export class ReactionDetector {
     return !isBuiltIn(type.group) || (this.#engine.scope.isOwnerType(type) && !own.some((kind) => isKind(type, kind)));
   }
 
-  #findUptake(before: ObjectHandle, handle: ObjectHandle): void {
+  #findCopy(before: ObjectHandle, handle: ObjectHandle): void {
     for (const { handle: owner } of ownersAbove(handle.object, (id) => this.#engine.get(id))) {
       if (!owner) continue;
       for (const { policy, key, value } of this.#keys.get(owner.object.id) ?? []) {
-        const keyPath = uptakeOf(before, handle, key, value);
-        const path = keyPath ?? uptakeOf(before, handle, ledgerKey(owner.object.type), undefined);
+        const keyPath = whereCopied(before, handle, key, value);
+        const path = keyPath ?? whereCopied(before, handle, ledgerKey(owner.object.type), undefined);
         if (!path) continue;
         const what = keyPath ? `the ${describeKey(key)}` : 'the ledger';
         const where = `${path} of ${describeObject(handle.object)}`;

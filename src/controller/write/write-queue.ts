@@ -22,7 +22,7 @@ export class WriteQueue {
   readonly #readySlow = new FairQueue<ObjectHandle>(groupOf);
   /** Each object whose write is in flight, and whether it has a slow slot. */
   readonly #taken = new Map<ObjectHandle, boolean>();
-  /** The slow groups, each with its number of overdue writes in flight. A quick write with none of those ends that. */
+  /** Each slow group's number of overdue writes. A group stops being slow when it has none, and a write ends in time. */
   readonly #slowGroups = new Map<string, number>();
   readonly #overdue = new Set<ObjectHandle>();
   readonly #concurrency: number;

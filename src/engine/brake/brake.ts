@@ -8,7 +8,7 @@ import type { Configuration } from '../policies/configuration.ts';
 import type { Policy } from '../policies/policy.ts';
 import { brakedBy, limitOf, sourceOf, undoneBefore } from './counted.ts';
 import { fills, type IsNew, interimFor } from './interim.ts';
-import { type Group, PolicyBrake, type Sort } from './policy-brake.ts';
+import { type Group, PolicyBrake, type Signature } from './policy-brake.ts';
 
 /**
  * A host plans through the brake, tells it of each write, and calls `review` whenever every object has been planned.
@@ -47,7 +47,7 @@ export class Brake {
     const free = this.#engine.plan(handle, options);
     if (this.policies.length + this.#groupsOf.size === 0) return free;
     const groups = free.changes.flatMap(
-      (change) => this.#brakeOf(handle, change)?.add(this.#sortOf(handle, change), handle) ?? [],
+      (change) => this.#brakeOf(handle, change)?.add(this.#signatureOf(handle, change), handle) ?? [],
     );
     this.#setGroups(handle, groups);
     const isReleased = (change: Change): boolean => {
@@ -85,7 +85,7 @@ export class Brake {
     const brake = from === change.to ? undefined : this.#brakeOf(stored, change);
     // A namespace that moves under a lock must get its value in the same request.
     if (!brake || (locked && !brake.waiting)) return false;
-    const group = brake.find(this.#sortOf(stored, change));
+    const group = brake.find(this.#signatureOf(stored, change));
     return !group || !brake.approves(group, stored);
   }
 
@@ -114,10 +114,10 @@ export class Brake {
   }
 
   #groupOf(handle: ObjectHandle, change: Change): Group | undefined {
-    return this.#brakeOf(handle, change)?.find(this.#sortOf(handle, change));
+    return this.#brakeOf(handle, change)?.find(this.#signatureOf(handle, change));
   }
 
-  #sortOf(handle: ObjectHandle, change: Change): Sort {
+  #signatureOf(handle: ObjectHandle, change: Change): Signature {
     const { key, tags, action } = change;
     const source = sourceOf(this.#engine.config, change);
     // The rest of an annotation with tags differs from object to object, and is no part of the change.

@@ -14,7 +14,7 @@ const mostStored = 2000;
 const everyGroup = '*';
 
 /** What the changes of one group have in common. */
-export interface Sort {
+export interface Signature {
   readonly key: MetadataKey;
   readonly from: string | undefined;
   readonly to: string | undefined;
@@ -24,7 +24,7 @@ export interface Sort {
   readonly takesBack: boolean;
 }
 
-export interface Group extends Sort {
+export interface Group extends Signature {
   readonly brake: PolicyBrake;
   readonly name: string;
   readonly id: string;
@@ -83,14 +83,14 @@ export class PolicyBrake {
     return this.#groups.values();
   }
 
-  find(sort: Sort): Group | undefined {
-    return this.#groups.get(nameOf(sort));
+  find(signature: Signature): Group | undefined {
+    return this.#groups.get(nameOf(signature));
   }
 
-  add(sort: Sort, handle: ObjectHandle): Group {
-    const name = nameOf(sort);
+  add(signature: Signature, handle: ObjectHandle): Group {
+    const name = nameOf(signature);
     const group = this.#groups.get(name) ?? {
-      ...sort,
+      ...signature,
       brake: this,
       name,
       id: shortDigest(name),
@@ -187,7 +187,7 @@ export class PolicyBrake {
       id: this.#wait.id,
       objects:
         groups.length === 1 ? (groups[0] as Group).held.size : new Set(groups.flatMap(({ held }) => [...held])).size,
-      changes: groups.slice(0, mostListed).map((group) => describeSort(group, group.held.size)),
+      changes: groups.slice(0, mostListed).map((group) => describeSignature(group, group.held.size)),
       omitted: groups.length > mostListed ? groups.length - mostListed : undefined,
     };
   }
@@ -236,11 +236,14 @@ export class PolicyBrake {
   }
 }
 
-function nameOf({ key, from, to, source }: Sort): string {
+function nameOf({ key, from, to, source }: Signature): string {
   return JSON.stringify([key, from, to, source]);
 }
 
 /** An annotation's values may be secret, so they stay out of statuses, logs and Events. */
-export function describeSort({ key, from, to, source }: Omit<Sort, 'takesBack'>, objects: number): ChangeGroup {
+export function describeSignature(
+  { key, from, to, source }: Omit<Signature, 'takesBack'>,
+  objects: number,
+): ChangeGroup {
   return { key: describeKey(key), ...(isLabel(key) && { from, to }), source, objects };
 }

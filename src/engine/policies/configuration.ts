@@ -98,7 +98,7 @@ export class Configuration implements Custodian {
       const [before, now] = [kept ? kept.#tables.get(policy) : undefined, tablesOf(policy)];
       this.#tables.set(policy, before && sameMap(before, now) ? before : now);
     }
-    const tagging = this.policies.flatMap(({ rules }) => rules.filter((rule) => rule.spec.tags));
+    const tagging = this.policies.flatMap(({ rules }) => rules.filter((rule) => rule.content.kind === 'tags'));
     this.tagged = new Set(tagging.flatMap((rule) => rule.exactKeys()));
     this.enforced = this.policies.filter((policy) => policy.state === 'enforce');
     this.rules = this.enforced.flatMap((policy) => policy.rules);

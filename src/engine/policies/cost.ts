@@ -13,8 +13,7 @@ const bodySizes = new WeakMap<object, number>();
 /** Counts a policy's key globs, requirements and `fields` entries. A rule with none counts as one. */
 export function globsOf({ from, rules }: Policy): number {
   const inFields = [...from, ...rules.flatMap((rule) => rule.matchers)].flatMap(({ paths }) => paths);
-  const inKeys = rules.map(({ spec, requirements, formulas }) => {
-    const keys = spec.inherit ?? spec.remove;
+  const inKeys = rules.map(({ keySpec: keys, requirements, formulas }) => {
     if (!keys) return Math.max(1, requirements.length, formulas.length);
     return [keys.labels, keys.annotations, keys.exceptKeys].flatMap((globs) => globs ?? []).length;
   });

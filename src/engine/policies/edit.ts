@@ -31,11 +31,12 @@ export function droppedKeys(policy: Policy, objects: Iterable<Subject>): Map<Met
 /** Describes each key that `inherit` names in full, that none of these sources has, and that no other rule gives them. */
 export function unknownKeys({ rules }: Policy, sources: readonly Observed[]): string[] {
   const present = new Set(sources.flatMap(({ metadata }) => [...metadata.values.keys()]));
-  const inheriting = rules.filter(({ spec }) => spec.inherit && !spec.inherit.at);
-  const named = inheriting.flatMap(({ spec }) =>
-    fields.flatMap((field) => (spec.inherit?.[field] ?? []).filter(isExact).map((key) => keyIn(field, key))),
+  const inheriting = rules.filter(({ content, storedAt }) => content.kind === 'inherit' && !storedAt);
+  const named = inheriting.flatMap(({ keySpec }) =>
+    fields.flatMap((field) => (keySpec?.[field] ?? []).filter(isExact).map((key) => keyIn(field, key))),
   );
-  const isGiven = (key: MetadataKey): boolean => rules.some((rule) => !rule.spec.inherit && rule.writes(key));
+  const isGiven = (key: MetadataKey): boolean =>
+    rules.some((rule) => rule.content.kind !== 'inherit' && rule.writes(key));
   const names = [...present].map(nameOfKey);
   return [...new Set(sources.length > 0 ? named : [])]
     .filter((key) => !present.has(key) && !isGiven(key))

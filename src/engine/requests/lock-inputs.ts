@@ -2,7 +2,6 @@
 
 import { skipAnnotation } from '../../api/names.ts';
 import type { Path } from '../../api/path.ts';
-import type { RuleSpec } from '../../api/policy.ts';
 import { isExact } from '../../model/glob.ts';
 import { type Field, fieldOf, fields, keyIn, nameOfKey } from '../../model/key.ts';
 import { selectorFrom } from '../../model/selectors.ts';
@@ -43,7 +42,7 @@ function selectorKeys(selector: unknown): KeyPattern[] {
 /** The keys that a rule reads or writes. The patterns may cover more, never less. */
 function keysOf(rule: Rule): KeyPattern[] {
   const exact = rule.exactKeys().map((key) => pattern(fieldOf(key), nameOfKey(key)));
-  const inherit: RuleSpec['inherit'] = rule.spec.inherit ?? rule.spec.remove;
+  const inherit = rule.keySpec;
   if (!inherit) return exact;
   const into = inherit.into === 'Labels' ? 'labels' : inherit.into && 'annotations';
   const globs = fields.flatMap((field) =>
@@ -130,7 +129,7 @@ export function lockInputsOf(config: Configuration, policy: Policy, type: Object
   );
   const placements = [...locks, ...rivals].map((rule) => placement(rule, type));
   const read = placements.flatMap(({ keys }) => keys);
-  const renamed = covering.filter(({ spec }) => spec.inherit?.rename || spec.inherit?.into).flatMap(keysOf);
+  const renamed = covering.filter(({ keySpec }) => keySpec?.rename || keySpec?.into).flatMap(keysOf);
   const skipped = rivals.some(({ spec }) => spec.onConflict === 'Keep') ? [pattern('annotations', skipAnnotation)] : [];
   return {
     keys: [...locked, ...read, ...skipped],

@@ -74,8 +74,8 @@ function byRank(a: { readonly rule: Rule }, b: { readonly rule: Rule }): number 
 }
 
 /** A derived value depends on what a tenant can set, so it never counts for a locked key. */
-function countsUnderLock({ policy, spec }: Rule): boolean {
-  return policy.mayOfferLocked && !spec.derive;
+function countsUnderLock({ policy, content }: Rule): boolean {
+  return policy.mayOfferLocked && content.kind !== 'derive';
 }
 
 const keyProblems = new Pool<string>();

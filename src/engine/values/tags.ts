@@ -55,13 +55,13 @@ export function rankTags(
   const recorded = ownership.ledger.mine.get(key) ?? (custody === 'orphan' ? other : undefined);
   const entry = recorded?.tags && recorded;
   const own = entry ? entry.displaced : ownership.get(key);
-  const format = results[0]?.rule.spec.tags?.format ?? entry?.tags?.format ?? 'KeyValue';
+  const format = results[0]?.rule.tagFormat ?? entry?.tags?.format ?? 'KeyValue';
   const earlier = new Map(entry?.tags?.format === format ? entry.tags.entries.map((tag) => [tag.name, tag]) : []);
   const ownTags = parseTags(format, own);
   const [usable, unusable] = [true, false].map((wanted) =>
-    results.filter(({ rule }) => (ownTags !== undefined && rule.spec.tags?.format === format) === wanted),
+    results.filter(({ rule }) => (ownTags !== undefined && rule.tagFormat === format) === wanted),
   ) as [Computed[], Computed[]];
-  refuse(unusable, 'UnreadableTags', unusable[0]?.rule.spec.tags?.format ?? format);
+  refuse(unusable, 'UnreadableTags', unusable[0]?.rule.tagFormat ?? format);
 
   const rankOne = (name: string): RankedTag | undefined => {
     const before = earlier.get(name);

@@ -13,33 +13,28 @@ import { refusal } from './refusal.ts';
 /** Reads a file that a kustomization names. Undefined if there is no such file. */
 export type ReadBeside = (kustomization: Source, name: string) => readonly ParsedDocument[] | undefined;
 
-interface Surroundings {
+interface ImportContext {
   readonly report: Report;
   readonly readBeside?: ReadBeside | undefined;
 }
 
 /** What another tool's configuration writes, in the order in which that tool does. Throws with file and line. */
-export function readImports(part: Part, importer: Importer, surroundings: Surroundings): CommonMetadata[] {
+export function readImports(part: Part, importer: Importer, context: ImportContext): CommonMetadata[] {
   const value = importer.takesAnyScalar ? withScalarsAsText(part) : partValue(part);
   const own = parse(part, importer.schema, value).filter(({ pairs }) => pairs.size > 0);
   for (const [key, text] of own.flatMap(({ pairs }) => [...pairs])) {
     const variable = (importer === kustomization || importer.takesAnyScalar) && /\$\([\w.-]+\)/.exec(text ?? '')?.[0];
     if (variable)
-      warn(
-        part,
-        [],
-        `vars are not followed, so ${key} gets the text ${variable}; write the value itself`,
-        surroundings,
-      );
+      warn(part, [], `vars are not followed, so ${key} gets the text ${variable}; write the value itself`, context);
   }
-  const imports = importer === kustomization ? withFilesOf(part, own, surroundings) : own;
-  if (imports.length === 0) warn(part, [], `this policy sets nothing: it has no ${importer.wanted}`, surroundings);
+  const imports = importer === kustomization ? withFilesOf(part, own, context) : own;
+  if (imports.length === 0) warn(part, [], `this policy sets nothing: it has no ${importer.wanted}`, context);
   return imports;
 }
 
 const partValue = ({ document, path }: Part): unknown => valueAt(document.root.value, path);
 
-function warn(part: Part, field: Location, message: string, { report }: Surroundings): void {
+function warn(part: Part, field: Location, message: string, { report }: ImportContext): void {
   report({ severity: 'warning', message, position: positionOf(part, field) });
 }
 
@@ -50,16 +45,16 @@ function parse<Result>(part: Part, schema: z.ZodType<Result>, value = partValue(
 }
 
 /** Adds the places that a kustomization's `configurations` name, and then the keys of its `transformers`. */
-function withFilesOf(part: Part, own: readonly CommonMetadata[], surroundings: Surroundings): CommonMetadata[] {
+function withFilesOf(part: Part, own: readonly CommonMetadata[], context: ImportContext): CommonMetadata[] {
   const listed = (field: string): Part[] => {
     const names = child(partValue(part), field);
     return (Array.isArray(names) ? names.map(String) : []).flatMap((name, index) => {
       const { source } = part.document;
       const documents = name.includes('\n')
         ? parseDocuments({ name: `${source.name} (${field}[${index}])`, text: name })
-        : surroundings.readBeside?.(source, name);
+        : context.readBeside?.(source, name);
       const remedy = 'pass a LabelTransformer or AnnotationsTransformer with --policy';
-      if (!documents) warn(part, [field, index], `${field}: ${name} is not followed; ${remedy}`, surroundings);
+      if (!documents) warn(part, [field, index], `${field}: ${name} is not followed; ${remedy}`, context);
       return documents?.map((document) => ({ document, path: [] })) ?? [];
     });
   };
@@ -70,9 +65,7 @@ function withFilesOf(part: Part, own: readonly CommonMetadata[], surroundings: S
   });
   const transformers = listed('transformers').flatMap((each) => {
     const importer = importerFor(fieldsAt(partValue(each), []));
-    return importer?.takesAnyScalar && child(partValue(each), 'fieldSpecs')
-      ? readImports(each, importer, surroundings)
-      : [];
+    return importer?.takesAnyScalar && child(partValue(each), 'fieldSpecs') ? readImports(each, importer, context) : [];
   });
   return [...configured, ...transformers];
 }

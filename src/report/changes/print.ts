@@ -1,5 +1,5 @@
 import { consequencesOf } from '../../oneshot/consequences.ts';
-import type { Trial } from '../../oneshot/forecast.ts';
+import type { DryRunForecast } from '../../oneshot/forecast.ts';
 import { newGaps } from '../../oneshot/gaps.ts';
 import type { Snapshot } from '../../oneshot/load.ts';
 import type { Outcome } from '../../oneshot/outcome.ts';
@@ -23,13 +23,13 @@ interface Printing extends Given {
 
 interface Extras {
   /** It moves the snapshot's engine on, so it is called once the outcome has been summed up. */
-  readonly tryDryRuns?: (() => Promise<Trial | undefined>) | undefined;
+  readonly tryDryRuns?: (() => Promise<DryRunForecast | undefined>) | undefined;
   /** The deleted policies whose finalizers were removed. */
   readonly released?: readonly string[] | undefined;
 }
 
 export interface PlanBody extends ChangeSummary {
-  readonly ifEnforced: (ChangeSummary & Pick<Trial, 'policies'>) | undefined;
+  readonly ifEnforced: (ChangeSummary & Pick<DryRunForecast, 'policies'>) | undefined;
 }
 
 export interface ResultBody extends ChangeSummary {
@@ -37,7 +37,7 @@ export interface ResultBody extends ChangeSummary {
   readonly stopped: string | undefined;
 }
 
-async function summarizeTrial({ policies, forecast: { snapshot, outcome } }: Trial) {
+async function summarizeDryRuns({ policies, forecast: { snapshot, outcome } }: DryRunForecast) {
   const problems = outcome.problems.filter(({ policy }) => policies.includes(policy));
   const consequences = await consequencesOf(snapshot, outcome.written, new Map());
   const summary = summarize({ ...outcome, problems }, consequences, hazardsIn(snapshot, outcome.written, false));
@@ -54,8 +54,8 @@ export async function printOutcome(
   const { released = [], stopped, failures, written } = outcome;
   const consequences = await consequencesOf(snapshot, stopped ? [] : written);
   const summary = summarize(outcome, consequences, hazardsIn(snapshot, written, dryRun));
-  const trial = await outcome.tryDryRuns?.();
-  const { summary: tried, gaps = [] } = trial ? await summarizeTrial(trial) : {};
+  const dryRuns = await outcome.tryDryRuns?.();
+  const { summary: tried, gaps = [] } = dryRuns ? await summarizeDryRuns(dryRuns) : {};
   const unseen = newGaps(snapshot.gaps, [...consequences.gaps, ...gaps]);
   for (const line of describeGaps(unseen)) terminal.warn(line);
 

@@ -10,20 +10,20 @@ const rolling = [kinds.deployment, kinds.statefulSet, { group: 'apps', kind: 'Da
 const service = { group: '', kind: 'Service' };
 
 /** The maps in which a new key restarts pods or changes a selection. A workload's selector is part of its template's labels. */
-export function uptakePaths(type: GroupKind): string[][] {
+export function copyPaths(type: GroupKind): string[][] {
   if (isKind(type, service)) return [['spec', 'selector']];
   return rolling.some((kind) => isKind(type, kind)) ? fields.map((field) => [...template, field]) : [];
 }
 
 /** The map in which an object has gained this key and value, if any. For a ledger key, any new value counts. */
-export function uptakeOf(
+export function whereCopied(
   before: Subject,
   after: Subject,
   key: MetadataKey,
   value: string | undefined,
 ): string | undefined {
   const holds = (map: Path): boolean => (map.at(-1) === 'selector' ? isLabel(key) : map.at(-1) === fieldOf(key));
-  const map = uptakePaths(after.object.type)
+  const map = copyPaths(after.object.type)
     .filter(holds)
     .find((path) => {
       const [was, is] = [before, after].map((subject) => valuesAt(subject, [...path, nameOfKey(key)])[0]);
