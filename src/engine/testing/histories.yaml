@@ -231,3 +231,20 @@
     - {name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{inherit: {labels: [a]}, onConflict: Keep, to: [{kind: Namespace}]}]}}
   rounds:
     - - {op: toggle, ref: Namespace/n1}
+- name: a key that is derived in a cycle gets the value that a tenant offers
+  start:
+    - {place: {}}
+    - {place: {parent: 7, second: 0}}
+    - {place: {}}
+    - {place: {second: 0, boss: 0}}
+    - {place: {}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+    - {place: {second: 0}}
+    - {place: {boss: 0}}
+  policies:
+    - {name: n1/t, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{set: {labels: {b: x}}, onConflict: KeepSources, exclude: [{kind: Namespace}]}, {set: {labels: {a: x}}, onConflict: Keep}]}}
+    - {name: p, spec: {from: [{kind: "*"}], through: [namespace, namespace-tree, owner, boss], rules: [{derive: {labels: {b: labels.a}, annotations: {a: labels.b}}, onConflict: Exclusive}, {inherit: {labels: ["*"], annotations: ["*"]}, onConflict: Keep}]}}
+  rounds:
+    - - {op: edit, ref: Widget/n1/w0, field: labels, key: b, value: z}
+      - {op: apply, name: q, spec: {from: [{kind: Namespace}], through: [namespace, namespace-tree, owner, boss], rules: [{derive: {labels: {a: labels.a + 'd'}}, onConflict: Keep, exclude: [{kind: Namespace}]}]}}

@@ -139,7 +139,7 @@ export class FormulaRanker {
     let offers = before ? allCandidates(before).filter(isOffer) : [];
     if (this.#mustWait(key, wanted, hasTags)) {
       this.postponed.add(key);
-      return this.#ranker.rankAgain(key, offers, undefined);
+      return { ...this.#ranker.rankAgain(key, offers, undefined), postponed: true };
     }
     let hold = before?.hold;
     if (this.#settled) {

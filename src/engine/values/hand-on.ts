@@ -154,7 +154,7 @@ function effectiveFor({ node, rule, match, rankings }: Passage, key: MetadataKey
   const values = sure.map(({ maybe }) => maybe);
   if (unproven(clearedBy) && own !== undefined) values.push(valueOn(node, key, own, 'own'));
   // In a cycle a tenant's offer never counts. It would come back round, displace itself, and so stop counting.
-  if (candidates.some(({ maybe }) => maybe instanceof CyclePlaceholder)) return first(values);
+  if (ranking.postponed || candidates.some(({ maybe }) => maybe instanceof CyclePlaceholder)) return first(values);
   match.readsWritten = true;
   const present = node.ownership.present(key);
   if (valueIn(effective)?.value === present || (sure[0] && sure[0] === candidates[0])) return effective;

@@ -60,6 +60,8 @@ export interface Ranking {
   clearedBy: Policy | undefined;
   readonly lock: Rule | undefined;
   readonly hold?: Hold | undefined;
+  /** Set while the key's formulas wait for a cycle to be settled. */
+  readonly postponed?: true;
   /** These two are set for an annotation in which rules keep tags. */
   readonly tags?: TagRanking;
   readonly problems?: readonly Pick<Problem, 'reason' | 'policy' | 'detail'>[];
