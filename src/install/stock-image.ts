@@ -11,7 +11,7 @@ export const stockImage =
 
 /** The Dockerfile's flags, which it explains. */
 const nodeFlags = [
-  '--max-semi-space-size=4',
+  '--max-semi-space-size=8',
   '--heap-growing-percent=15',
   '--initial-old-space-size=64',
   '--no-parallel-scavenge',
