@@ -9,10 +9,7 @@ test('after one parent cannot be read, the ancestors of the others are still awa
       .map((name) => ({ group: '', kind: 'Namespace', namespace: '', name }));
   const get = async (_resource, { name }) => (name in parentsOf ? { name } : Promise.reject(new Error('no answer')));
   const failures = [];
-  const onFailure = (_resource, error) => {
-    failures.push(error.message);
-    throw error;
-  };
+  const onFailure = (_resource, error) => failures.push(error.message);
   const ancestry = new Ancestry(
     {
       engine: { missingParents, scope: { reads: () => ({}) }, get() {}, project: (object) => object },

@@ -4,8 +4,9 @@ import { localCluster } from '../api/names.ts';
 import type { AdmissionHost } from '../cluster/admission-host.ts';
 import type { ServedKind } from '../cluster/served.ts';
 import type { AdmissionRequest, Observed, ParentRef } from '../engine/index.ts';
+import type { GetOptions } from '../kube/client.ts';
 import { unlessStatus } from '../kube/errors.ts';
-import type { ResourceAddress } from '../kube/objects.ts';
+import type { KubeObject, ObjectName, ResourceAddress } from '../kube/objects.ts';
 import { namespaceOf } from '../model/object-ref.ts';
 import { objectId, objectType } from '../model/type.ts';
 import { abortable } from '../util/waiting.ts';
@@ -25,8 +26,7 @@ export interface Fetched {
   readonly complete: boolean;
 }
 
-/** Is told of a read that failed, and throws the error again. */
-type OnFailure = (resource: ResourceAddress, error: unknown) => never;
+type OnFailure = (resource: ResourceAddress, error: unknown) => void;
 
 export class Ancestry {
   readonly #host: AdmissionHost;
@@ -62,15 +62,22 @@ export class Ancestry {
     }
   }
 
+  /** Reads one object for a request that is waiting, and so tries only once. Undefined if it does not exist. */
+  async get(resource: ResourceAddress, name: ObjectName, options: GetOptions): Promise<KubeObject | undefined> {
+    try {
+      const hurried = { ...options, retry: false, unthrottled: true };
+      return await this.#host.hub.client.get(resource, name, hurried).catch(unlessStatus(404));
+    } catch (error) {
+      this.#onFailure(resource, error);
+      throw error;
+    }
+  }
+
   /** Returns the object, unless it does not exist or the engine has it by now. */
   async #read({ id, type, resource, namespace, name }: Located): Promise<Observed | undefined> {
     const { engine, hub } = this.#host;
     const metadataOnly = !engine.scope.reads(type).full;
-    const options = { metadataOnly, timeoutMs: timeoutSeconds * 1000, retry: false, unthrottled: true };
-    const object = await hub.client
-      .get(resource, { namespace, name }, options)
-      .catch(unlessStatus(404))
-      .catch((error) => this.#onFailure(resource, error));
+    const object = await this.get(resource, { namespace, name }, { metadataOnly, timeoutMs: timeoutSeconds * 1000 });
     const known = engine.get(id);
     if (object && known) hub.informer(type, namespaceOf(known.object))?.accept(known, object, false);
     return object && !known ? engine.project(object, type) : undefined;

@@ -4,7 +4,6 @@ import type { AdmissionHost, WatchedKind } from '../cluster/admission-host.ts';
 import { clusterPolicies } from '../cluster/resources.ts';
 import { lockedRules, type Observed, type Policy, settleClaims, type Verdict } from '../engine/index.ts';
 import { namespaces } from '../kube/core.ts';
-import { unlessStatus } from '../kube/errors.ts';
 import { type KubeObject, qualifiedName, type ResourceAddress } from '../kube/objects.ts';
 import { describeKey, fields, keyIn } from '../model/key.ts';
 import { type GroupKind, isKind, kinds, objectType } from '../model/type.ts';
@@ -199,21 +198,14 @@ export class Handlers {
   }
 
   async #get(resource: ResourceAddress, name: string, signal: AbortSignal): Promise<KubeObject | undefined> {
-    if (!isPathSegment(name)) return undefined;
-    const options = { metadataOnly: true, signal, retry: false, unthrottled: true };
-    return this.#host.hub.client
-      .get(resource, { name }, options)
-      .catch(unlessStatus(404))
-      .catch((error) => this.#failedToRead(resource, error));
+    return isPathSegment(name) ? this.#ancestry.get(resource, { name }, { metadataOnly: true, signal }) : undefined;
   }
 
-  readonly #failedToRead = (resource: ResourceAddress, error: unknown): never => {
+  readonly #failedToRead = (resource: ResourceAddress, error: unknown): void => {
     const kind = qualifiedName(resource);
-    if (!this.#logged.get(kind)) {
-      this.#logged.set(kind, true);
-      this.#log.warn({ kind, error: messageOf(error) }, 'cannot read an object that a webhook needs');
-    }
-    throw error;
+    if (this.#logged.get(kind)) return;
+    this.#logged.set(kind, true);
+    this.#log.warn({ kind, error: messageOf(error) }, 'cannot read an object that a webhook needs');
   };
 
   #informer({ group, kind }: GroupKind): WatchedKind | undefined {
