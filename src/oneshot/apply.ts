@@ -253,7 +253,7 @@ class SyncRun {
     written.after = after;
     written.changes.push(...without(write.changes.map(keyChange), written.changes));
     this.#written.set(handle, written);
-    const unapproved = write.changes.filter((change) => !this.#brake?.isApproved(handle, change));
+    const unapproved = write.changes.filter((change) => !this.#brake?.approvalOf(handle, change));
     const waited = this.#stopped.has(handle) && unapproved.length < write.changes.length;
     written.onceApproved ||= waited;
     written.now ||= unapproved.length > 0 || !written.onceApproved;

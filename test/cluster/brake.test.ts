@@ -13,6 +13,7 @@ import {
   statusOf,
 } from '../support/policies.ts';
 import { grant, startWithWebhooks, webhooksOf } from '../support/webhooks.ts';
+import { startFaultProxy } from './fault-proxy.ts';
 import { oneShot } from './one-shot.ts';
 
 const cluster = useCluster();
@@ -79,6 +80,35 @@ test('a view of one namespace, or of a policy in DryRun, counts the whole cluste
   expect(triedMap.ifEnforced).toMatchObject({ waiting, timing });
   expect(JSON.stringify(triedMap.notes)).toContain('"its policy is in DryRun"');
   await run('withdraw wide');
+});
+
+test('each approval has its own history entry, even if the one before is still being written', async () => {
+  await Promise.all([fill('stage-dev'), fill('stage-prod')]);
+  await cluster.apply(configMap('stage-prod/c6', { mine: 'yes' }));
+  const proxy = await startFaultProxy(cluster);
+  const controller = await startController({ kubeconfig: proxy.kubeconfig() });
+  await applyPolicy(cluster, team('stage'));
+  await cluster.apply(team('stage', { labels: ['team'], rename: { team: 'squad' } }));
+  await expect.poll(pendingOf('stage')).toMatchObject({ objects: 13 });
+  const { id } = await pendingOf('stage')();
+
+  // One write of the first stage is held back until the second stage has been written.
+  const prodIsWritten = () => expect.poll(() => valuesIn('stage-prod')).toEqual([undefined]);
+  proxy.before(prodIsWritten, {
+    when: ({ method, url }) => method === 'PATCH' && url.includes('stage-dev/configmaps/c0'),
+  });
+  await cluster.annotate('cmp/stage', { 'heirloom.dev/approve': `${id}=stage-dev` });
+  await expect.poll(pendingOf('stage')).toMatchObject({ objects: 7 });
+  await cluster.annotate('cmp/stage', { 'heirloom.dev/approve': id });
+  const removals = async () => (await json('history stage')).entries.filter(({ action }) => action === 'remove');
+  await expect.poll(removals).toMatchObject([
+    { objects: 6, approved: true },
+    { objects: 7, approved: true },
+  ]);
+
+  await cluster.patch('cmp/stage', { spec: { safety: null } });
+  await deletePolicy(cluster, 'stage');
+  await controller.stop();
 });
 
 describe('with the controller', { sequential: true }, () => {

@@ -2,7 +2,7 @@
 import { type HistoryEntry, mostHistory } from '../../api/brake.ts';
 import { localCluster } from '../../api/names.ts';
 import { countOfObjects, describeCause, describeGroup } from '../../cluster/change-words.ts';
-import { type InstalledPolicy, revisionOf } from '../../cluster/resources.ts';
+import { revisionOf } from '../../cluster/resources.ts';
 import {
   type Change,
   describeSignature,
@@ -28,16 +28,20 @@ interface Written {
   /** The object and its ledger as they were. */
   readonly before: ObjectHandle;
   readonly changes: readonly Change[];
-  readonly approved: readonly Change[];
+  /** For each change, the number of the approval that released it. */
+  readonly approvals: readonly (number | undefined)[];
   readonly isNew: boolean;
 }
+
+/** The groups of alike changes in one wave, by name. */
+type Wave = Map<string, HistoryEntry>;
 
 interface Journal {
   readonly uid: string | undefined;
   /** The newest first. */
   entries: HistoryEntry[];
-  /** What has been written since the policy was last at rest. */
-  readonly wave: Map<string, HistoryEntry>;
+  /** What has been written since the policy was last at rest, by approval. Changes that needed none are under 0. */
+  readonly waves: Map<number, Wave>;
   began: number;
   revision: string;
   /** When the policy was edited, unless it has come to rest since. */
@@ -67,7 +71,7 @@ export class History {
       const journal = this.#journals.get(id) ?? {
         uid: object.metadata.uid,
         entries: status.history ?? [],
-        wave: new Map(),
+        waves: new Map(),
         began: 0,
         revision: isApplied ? revision : '',
         revisedAt: undefined,
@@ -87,28 +91,29 @@ export class History {
   }
 
   /** A new object's first keys and mended drift are routine, and are left out. */
-  wrote({ handle, before, changes, approved: released, isNew }: Written): void {
-    const { engine, clock, store } = this.#shared;
+  wrote({ handle, before, changes, approvals, isNew }: Written): void {
+    const { engine, clock } = this.#shared;
     const counted = new Set<HistoryEntry>();
-    for (const change of changes) {
+    for (const [index, change] of changes.entries()) {
       const { policy, key, from, to } = change;
       const journal = this.#journals.get(policy);
       const isRoutine = from === to || isBookkeeping(key) || (isNew && from === undefined);
       if (!journal || isRoutine || mendsDrift(before, change) || !engine.config.policy(policy)?.covers(handle.object))
         continue;
       const source = sourceOf(engine.config, change);
-      const approved = released.includes(change) || undefined;
+      const approval = approvals[index] ?? 0;
       const action = actionOf(change);
-      const name = `${action} ${approved} ${key} ${isLabel(key) && `${from} ${to}`} ${source?.object.id}`;
-      if (journal.wave.size === 0) journal.began = clock.now();
-      const entry = journal.wave.get(name) ?? {
+      const name = `${action} ${key} ${isLabel(key) && `${from} ${to}`} ${source?.object.id}`;
+      if (journal.waves.size === 0) journal.began = clock.now();
+      const wave: Wave = journal.waves.get(approval) ?? new Map();
+      const entry = wave.get(name) ?? {
         time: '',
         action,
         ...describeSignature({ key, from, to, source: source && describeObject(source.object) }, 0),
-        approved,
-        ...this.#causeOf(handle, change, journal, store.policy(policy)),
+        approved: approval > 0 || undefined,
+        ...this.#causeOf(handle, change, journal, wave),
       };
-      journal.wave.set(name, entry);
+      journal.waves.set(approval, wave.set(name, entry));
       if (!counted.has(entry)) entry.objects++;
       counted.add(entry);
     }
@@ -121,9 +126,12 @@ export class History {
       const policy = store.policy(id);
       const writing = isWriting(id);
       if (!policy || (writing && clock.now() - journal.began < longestWaveMs)) continue;
-      const entries = summed([...journal.wave.values()]).map((entry) => ({ ...entry, time: clock.timestamp() }));
-      journal.wave.clear();
-      if (entries.length > 0) journal.entries = [...entries, ...journal.entries].slice(0, mostHistory);
+      const entries = [...journal.waves]
+        .sort(([a], [b]) => a - b)
+        .flatMap(([, wave]) => summed([...wave.values()]))
+        .map((entry) => ({ ...entry, time: clock.timestamp() }));
+      journal.waves.clear();
+      if (entries.length > 0) journal.entries = [...entries.toReversed(), ...journal.entries].slice(0, mostHistory);
       if (!writing && !brake.of(id)?.waiting) this.#rest(journal);
       for (const entry of entries) {
         const cause = describeCause(entry);
@@ -139,8 +147,8 @@ export class History {
     Object.assign(journal, { revisedAt: undefined, restedAt: this.#shared.clock.now() });
   }
 
-  #causeOf(handle: ObjectHandle, change: Change, journal: Journal, policy: InstalledPolicy | undefined): Cause {
-    const { revisedAt, restedAt, wave } = journal;
+  #causeOf(handle: ObjectHandle, change: Change, { revisedAt, restedAt }: Journal, wave: Wave): Cause {
+    const policy = this.#shared.store.policy(change.policy);
     // With so many groups the wave will be summed up, so looking for more causes would be wasted.
     const edit = wave.size < 1000 ? this.causes.find(handle, change, revisedAt ?? restedAt) : undefined;
     if (edit) return edit;
@@ -159,8 +167,7 @@ function actionOf({ from, to }: Change): HistoryEntry['action'] {
 function summed(groups: readonly HistoryEntry[]): HistoryEntry[] {
   const by = (nameOf: (entry: HistoryEntry) => unknown[]): HistoryEntry[] => {
     const alike = new Map<string, HistoryEntry[]>();
-    for (const entry of groups)
-      append(alike, JSON.stringify([entry.key, entry.action, entry.approved, ...nameOf(entry)]), entry);
+    for (const entry of groups) append(alike, JSON.stringify([entry.key, entry.action, ...nameOf(entry)]), entry);
     return [...alike.values()].map((all) => {
       const common = Object.entries(all[0] ?? {}).filter(([field, value]) =>
         all.every((each) => each[field as 'key'] === value),

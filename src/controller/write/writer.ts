@@ -289,7 +289,7 @@ export class Writer {
     this.#reactions.writing(handle, write);
     // The watch may bring the written object before the answer does.
     const before = { object, ownership: handle.ownership, templates: handle.templates };
-    const approved = write.changes.filter((change) => brake.isApproved(handle, change));
+    const approvals = write.changes.map((change) => brake.approvalOf(handle, change));
     try {
       const as = tenant && accountOf(tenant).user;
       const destination = { client, discovery, resource, full: reads.full, as, signal };
@@ -302,9 +302,9 @@ export class Writer {
         },
         'wrote',
       );
-      const unapproved = write.changes.filter((change) => !approved.includes(change));
+      const unapproved = write.changes.filter((_, index) => !approvals[index]);
       brake.wrote(before, unapproved, clock.now());
-      this.#history.wrote({ handle, before, changes: write.changes, approved, isNew: this.#new.has(handle) });
+      this.#history.wrote({ handle, before, changes: write.changes, approvals, isNew: this.#new.has(handle) });
       if (!engine.has(handle)) return;
       this.reverts.wrote(handle, write, repairing);
       // Only what is missing from the write's own answer was undone by the API server, and not by another writer.

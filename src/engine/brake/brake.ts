@@ -89,8 +89,10 @@ export class Brake {
     return !group || !brake.approves(group, stored);
   }
 
-  isApproved(handle: ObjectHandle, change: Change): boolean {
-    return this.#groupOf(handle, change)?.approved.has(handle) ?? false;
+  /** The number of the approval that released a change, counted from 1. Undefined if none did. */
+  approvalOf(handle: ObjectHandle, change: Change): number | undefined {
+    const group = this.#groupOf(handle, change);
+    return group?.brake.approvalOf(group, handle);
   }
 
   /** Counts changes that were written without approval. `before` is the object as it was. */

@@ -47,6 +47,8 @@ interface Wait {
 }
 
 interface Release {
+  /** Counts this brake's approvals from 1, in the order in which they came. */
+  readonly number: number;
   readonly groups: ReadonlySet<string>;
   readonly namespaces: ReadonlySet<string> | undefined;
 }
@@ -68,6 +70,7 @@ export class PolicyBrake {
   #releases: Release[] = [];
   /** From the approval that names the present wait. */
   #current: (Release & { readonly approval: string }) | undefined;
+  #approvals = 0;
   #dirty = false;
 
   constructor(policy: string, revisit: (handle: ObjectHandle) => void) {
@@ -114,10 +117,15 @@ export class PolicyBrake {
     if (group.held.size + group.cleared.size + group.approved.size === 0) this.#groups.delete(group.name);
   }
 
-  approves({ id }: Group, { object }: ObjectHandle): boolean {
+  approves(group: Group, handle: ObjectHandle): boolean {
+    return this.approvalOf(group, handle) !== undefined;
+  }
+
+  /** The number of the first approval that releases a group's change to an object. */
+  approvalOf({ id }: Group, { object }: ObjectHandle): number | undefined {
     const covers = (release: Release | undefined): boolean =>
       release?.groups.has(id) === true && (release.namespaces?.has(namespaceOf(object)) ?? true);
-    return covers(this.#current) || this.#releases.some(covers);
+    return [...this.#releases, this.#current].find(covers)?.number;
   }
 
   wroteUnapproved({ object }: ObjectHandle, now: number): void {
@@ -130,7 +138,7 @@ export class PolicyBrake {
     if (!this.#wait || !approval || !namesWait(approval, this.#wait.id) || text === this.#current?.approval) return;
     this.#retireCurrent();
     const namespaces = approval.namespaces && new Set(approval.namespaces);
-    this.#current = { approval: text, groups: this.#wait.groups, namespaces };
+    this.#current = { number: ++this.#approvals, approval: text, groups: this.#wait.groups, namespaces };
     this.#sortAgain();
   }
 
@@ -139,6 +147,7 @@ export class PolicyBrake {
     this.#wait = wait && { ...wait, groups: fromStored(wait.groups), stopped: fromStored(wait.stopped) };
     this.#current = undefined;
     this.#releases = approvals.map(({ groups, namespaces }) => ({
+      number: ++this.#approvals,
       groups: fromStored(groups),
       namespaces: namespaces && new Set(namespaces),
     }));

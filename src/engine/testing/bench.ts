@@ -193,7 +193,7 @@ export class Bench {
     const live = this.store.objects.get(ref);
     if (this.store.patch(ref, write.mergePatch(node.object, live), write.manager)) {
       if (this.store.get(ref) === live) throw new Error(`a write to ${ref} changed nothing`);
-      const unapproved = write.changes.filter((change) => !this.brake.isApproved(node, change));
+      const unapproved = write.changes.filter((change) => !this.brake.approvalOf(node, change));
       this.brake.wrote(node, unapproved, this.now);
       this.writes.push(Object.assign(write, { ref }));
       const settling = write.settlingPatch(this.store.get(ref));
